@@ -1,0 +1,3 @@
+from polyevent.cli import main
+
+raise SystemExit(main())

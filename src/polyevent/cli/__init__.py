@@ -1,0 +1,65 @@
+"""The `polyevent` command.
+
+Each command is a module with `configure(parser)` and `run(args)`. Only the chosen command is imported, and it imports
+heavy libraries inside `run`, so that help is quick.
+"""
+
+import argparse
+import importlib
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from polyevent.errors import PolyeventError
+
+COMMANDS = {
+    "init": "lay down a workspace",
+    "run": "run the workspace's pipeline as a Prefect flow",
+    "tag": "find the event triggers in text",
+    "score": "score predictions against gold labels",
+    "compare": "test whether two systems' scores differ",
+    "convert": "convert a corpus to another format",
+    "align": "align two sets of word vectors with a dictionary",
+    "inspect": "show what a corpus, table or model holds",
+    "train-parser": "train Stanza models from treebanks",
+    "stage": "run one stage, as dvc.yaml does",
+}
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="polyevent", description="Cross-lingual event detection.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if argv and argv[0] == name:
+            module = importlib.import_module(f"polyevent.cli.{name.replace('-', '_')}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+            return command.parse_intermixed_args(argv[1:])
+    return parser.parse_args(argv)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    args = _parse(sys.argv[1:] if argv is None else argv)
+    log, handler = logging.getLogger("polyevent"), logging.StreamHandler()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        status = args.run(args) or 0
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (PolyeventError, OSError) as error:
+        print(f"polyevent: error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        log.removeHandler(handler)
+    return int(status)

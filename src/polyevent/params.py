@@ -1,0 +1,133 @@
+"""`params.yaml`: the keys that all stages share, and checked access to each stage's own section."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from ruamel.yaml import YAML, YAMLError
+
+from polyevent.errors import PolyeventError
+from polyevent.files import open_text
+
+PARAMS = Path("params.yaml")
+MAX_CHARACTERS = 1_000_000
+
+T = TypeVar("T")
+S = TypeVar("S", bound=BaseModel)
+
+
+def _language(code: str) -> str:
+    code = code.strip().lower().replace("_", "-")
+    if not re.fullmatch(r"[a-z]{2,3}(-[a-z0-9]{2,8})*", code):
+        raise ValueError("write a language code, such as en, es or zh")
+    return code
+
+
+def as_list(value: Any) -> Any:
+    """Let one value stand for a list of one."""
+    return value if isinstance(value, list) else [value]
+
+
+def lowered(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Language = Annotated[str, AfterValidator(_language)]
+Listed = BeforeValidator(as_list)
+AnyCase = BeforeValidator(lowered)
+LanguageOrDefault = Annotated[Literal["default"] | Language, AnyCase]
+
+
+class Settings(BaseModel):
+    """A section of `params.yaml`. A misspelt key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def for_language(choices: Mapping[str, T], lang: str, key: str) -> T:
+    """The entry for `lang` in a per-language setting, or else its `default`."""
+    for name in (lang, "default"):
+        if name in choices:
+            return choices[name]
+    raise PolyeventError(f"{PARAMS}: {key} has no entry for {lang}. Add {key}.{lang} or {key}.default.")
+
+
+class Params(Settings):
+    source: Language
+    targets: Annotated[list[Language], Listed, Field(min_length=1)]
+    method: Annotated[Literal["liu2019", "encoder"], AnyCase]
+    parser: Annotated[
+        dict[LanguageOrDefault, str], BeforeValidator(lambda v: v if isinstance(v, dict) else {"default": v})
+    ]
+    seed: Annotated[int, Field(ge=0, lt=2**32)]
+    # Each stage checks its own section, so that a change to one stage's settings class leaves the others fresh.
+    ingest: dict[str, Any] = {}
+    embed: dict[str, Any] = {}
+    align: dict[str, Any] = {}
+    index: dict[str, Any] = {}
+    train: dict[str, Any] = {}
+    score: dict[str, Any] = {}
+
+    @model_validator(mode="after")
+    def _languages_differ(self) -> Self:
+        if len(set(self.languages)) < len(self.languages):
+            raise ValueError(f"source and targets repeat a language ({', '.join(self.languages)}). Name each once")
+        return self
+
+    @property
+    def languages(self) -> list[str]:
+        return [self.source, *self.targets]
+
+    def parser_for(self, lang: str) -> str:
+        return for_language(self.parser, lang, "parser")
+
+    def section(self, name: str, model: type[S]) -> S:
+        return validated(model, getattr(self, name), name)
+
+
+def validated(model: type[S], content: Any, *prefix: str) -> S:
+    try:
+        return model.model_validate(content)
+    except ValidationError as failure:
+        # A misspelt key also leaves the right one missing: the misspelling says more.
+        error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        key = ".".join(str(part) for part in (*prefix, *error["loc"]) if "[" not in str(part))
+        if error["type"] == "extra_forbidden":
+            close = difflib.get_close_matches(str(error["loc"][-1]).lower(), _all_keys(model), n=1)
+            problem = f"{key} is not a setting. " + (f"Did you mean {close[0]}?" if close else "Remove it.")
+        elif error["type"] == "missing":
+            problem = f"{key} is missing. Add it."
+        else:
+            message = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            problem = f"{key} is {error['input']!r:.80}: {message}." if key else f"{message}."
+        raise PolyeventError(f"{PARAMS}: {problem}") from failure
+
+
+def _all_keys(model: type[BaseModel]) -> list[str]:
+    schema = model.model_json_schema()
+    return [key for part in (schema, *schema.get("$defs", {}).values()) for key in part.get("properties", {})]
+
+
+def parse_yaml(text: str, name: object, keep_comments: bool = False) -> Any:
+    """Parse YAML 1.2, as DVC does: `no` is Norwegian, not false."""
+    if len(text) > MAX_CHARACTERS:
+        raise PolyeventError(f"{name}: over {MAX_CHARACTERS:,} characters. Keep data in files of its own.")
+    try:
+        return YAML(typ="rt" if keep_comments else "safe", pure=True).load(text)
+    except (YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{name}:{mark.line + 1}" if mark else name
+        raise PolyeventError(f"{place}: not YAML ({getattr(error, 'problem', error)}). Mend that line.") from error
+
+
+def load_params(path: Path = PARAMS) -> Params:
+    if not path.exists():
+        raise PolyeventError(f"{path}: not found. Run this in a workspace, or make one with `polyevent init DIR`.")
+    with open_text(path) as stream:
+        content = parse_yaml(stream.read(MAX_CHARACTERS + 1), path)
+    if not isinstance(content, dict):
+        raise PolyeventError(f"{path}: holds {content!r:.60}, not `key: value` lines. `polyevent init` writes a model.")
+    return validated(Params, content)

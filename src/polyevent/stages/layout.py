@@ -1,0 +1,17 @@
+"""Where the stages keep their outputs, relative to the workspace. `dvc.yaml` names the same paths."""
+
+from pathlib import Path
+
+TEXT = Path("data/corpus/text.parquet")  # all training text in every language, without triggers
+TRAIN = Path("data/corpus/train.parquet")  # the labelled documents to learn from
+HELDOUT = Path("data/corpus/heldout.parquet")  # labelled source documents, for stopping
+GOLD = {"dev": Path("data/corpus/dev.parquet"), "test": Path("data/corpus/test.parquet")}
+CORPUS_CARD = Path("data/corpus/card.json")  # the event types, and the training data with its terms
+PARSED = Path("data/parsed/tokens.parquet")
+VECTORS = Path("data/vectors")
+ALIGNMENT = Path("models/alignment")
+CANDIDATES = Path("data/candidates")
+TRANSLATED = Path("data/translated")
+ACCURATE = Path("models/accurate")
+PREDICTIONS = Path("data/predictions")
+REPORTS = Path("reports")
