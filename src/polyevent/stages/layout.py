@@ -7,6 +7,7 @@ TRAIN = Path("data/corpus/train.parquet")  # the labelled documents to learn fro
 HELDOUT = Path("data/corpus/heldout.parquet")  # labelled source documents, for stopping
 GOLD = {"dev": Path("data/corpus/dev.parquet"), "test": Path("data/corpus/test.parquet")}
 CORPUS_CARD = Path("data/corpus/card.json")  # the event types, and the training data with its terms
+GOLD_CARD = Path("data/corpus/gold.json")  # per language, a note on its gold data and the types that are scored
 PARSED = Path("data/parsed/tokens.parquet")
 VECTORS = Path("data/vectors")
 ALIGNMENT = Path("models/alignment")
