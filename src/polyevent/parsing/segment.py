@@ -1,0 +1,75 @@
+"""Sentences and words without a model: sentencex finds the sentences, and ICU the words."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import sentencex
+from icu4py.breakers import WordBreaker
+
+MAX_TOKENS = 200  # in a sentence: a parser's work grows with the square of the length
+
+Span = tuple[int, int]
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_NON_SPACE = re.compile(r"\S+")
+# ICU keeps a word whole across an apostrophe, which would hide the noun in "attack's" and "l'attaque".
+_POSSESSIVE = re.compile(r"\S+(?=['’][sS]$)|\S+")
+_ELISION = re.compile(r"[^\s'’]+['’]?|\S")
+_ELIDING = {"ca", "fr", "it"}
+
+
+def base_language(lang: str) -> str:
+    return lang.partition("-")[0]
+
+
+def encodable(text: str) -> str:
+    """`text` with a stand-in for each lone surrogate, which compiled libraries refuse. Offsets are unchanged."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def sentence_spans(text: str, lang: str) -> list[Span]:
+    """Spans that cover all of `text`, which must be `encodable`."""
+    starts = {found["start_index"] for found in sentencex.get_sentence_boundaries(base_language(lang), text)}
+    return list(pairwise(sorted({0, *starts, len(text)})))
+
+
+def _words(text: str, start: int, end: int, lang: str) -> list[Span]:
+    parts = _ELISION if base_language(lang) in _ELIDING else _POSSESSIVE
+    spans = []
+    for piece in WordBreaker(text[start:end], lang):  # its own offsets count UTF-16 units
+        stop = start + len(piece)
+        if piece.isalnum():
+            spans.append((start, stop))
+        elif piece != " ":
+            for word in _NON_SPACE.finditer(text, start, stop):
+                spans += [part.span() for part in parts.finditer(text, *word.span())]
+        start = stop
+    return spans
+
+
+def cut_long(spans: Sequence[Span], text: str) -> Iterator[slice]:
+    """Divide a sentence's tokens into runs of at most `MAX_TOKENS`, after punctuation if the second half has any."""
+    first = 0
+    while len(spans) - first > MAX_TOKENS:
+        limit = first + MAX_TOKENS
+        stops = range(limit, limit - MAX_TOKENS // 2, -1)
+        stop = next((stop for stop in stops if _closes(text[spans[stop - 1][1] - 1])), limit)
+        yield slice(first, stop)
+        first = stop
+    if spans:
+        yield slice(first, len(spans))
+
+
+def _closes(character: str) -> bool:
+    return unicodedata.category(character) in ("Po", "Pe", "Pf")
+
+
+def segment(text: str, lang: str) -> Iterator[list[Span]]:
+    """Each sentence's tokens. Every character but space is in exactly one."""
+    text = encodable(text)
+    for start, end in sentence_spans(text, lang):
+        spans = _words(text, start, end, lang)
+        for run in cut_long(spans, text):
+            yield spans[run]

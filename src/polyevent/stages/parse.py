@@ -1,0 +1,88 @@
+"""The `parse` stage: sentences, tokens and trees for all the training text."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from tqdm import tqdm
+
+from polyevent.corpora.parquet import read_documents
+from polyevent.document import Document
+from polyevent.params import Params
+from polyevent.parsing import load_parser
+from polyevent.parsing.table import TOKENS, to_table
+from polyevent.stages import layout
+from polyevent.stages.gate import Gate, equal, not_empty, not_null, one_of, unique
+from polyevent.tables import write_table
+
+BATCH_CHARACTERS = 100_000
+REMEDY = "With `parser: given`, mend the corpus's trees; otherwise choose another parser."
+
+
+def run(params: Params) -> None:
+    documents = read_documents(layout.TEXT)
+    tables = [TOKENS.empty_table()]
+    for lang in params.languages:
+        if chosen := [document for document in documents if document.lang == lang]:
+            tables += _parse(chosen, lang, params.parser_for(lang))
+    table = pa.concat_tables(tables).combine_chunks()
+    gate = Gate("parse")
+    gate.skipped["documents with no words"] = sum(not document.text.strip() for document in documents)
+    check_tokens(gate, table, documents)
+    gate.record()
+    write_table(table, layout.PARSED)
+
+
+def _parse(documents: list[Document], lang: str, spec: str) -> Iterator[pa.Table]:
+    parser = load_parser(spec, lang)
+    total = sum(len(document.text) for document in documents)
+    with tqdm(total=total, desc=f"parse {lang}", unit="char", unit_scale=True) as progress:
+        first = size = 0
+        for stop, document in enumerate(documents, 1):
+            size += len(document.text)
+            if size >= BATCH_CHARACTERS or stop == len(documents):
+                batch = documents[first:stop]
+                yield to_table(batch, parser.parse(batch))
+                progress.update(size)
+                first, size = stop, 0
+
+
+def check_tokens(gate: Gate, table: pa.Table, documents: list[Document]) -> None:
+    name, frame = str(layout.PARSED), table.drop_columns(["lemma", "upos", "deprel"]).to_pandas()
+    gate.check(
+        name,
+        frame,
+        not_empty(f"Check that the corpora in params.yaml hold text, which {layout.TEXT} lacks."),
+        not_null(*frame.columns),
+    )
+    texts = {(document.lang, document.id): document.text for document in documents}
+    places = zip(*(frame[column].tolist() for column in ("lang", "doc_id", "start", "end")), strict=True)
+    frame["text"] = [_span(texts[lang, doc_id], start, end) for lang, doc_id, start, end in places]
+    frame["in_order"] = (frame["start"] >= frame["end"].shift(fill_value=0)) | (
+        (frame["sentence"] == 0) & (frame["position"] == 1)
+    )
+    frame["reaches_root"] = _reaches_root(frame)
+    gate.check(
+        name,
+        frame,
+        unique("lang", "doc_id", "sentence", "position", problem="a token is listed twice. Give each text its own id."),
+        equal("form", "text", f"a token is empty, has space around it or lies outside its text. {REMEDY}"),
+        one_of("in_order", [True], f"a token starts before the previous one ends. {REMEDY}"),
+        one_of("reaches_root", [True], f"a tree is broken: a cycle, or a head outside the sentence. {REMEDY}"),
+    )
+
+
+def _span(text: str, start: int, end: int) -> str | None:
+    return text[start:end].strip() if 0 <= start < end <= len(text) else None
+
+
+def _reaches_root(frame: pd.DataFrame) -> np.ndarray:
+    """Whether following heads from each token ends at a root. Each round doubles the distance followed."""
+    position, head = frame["position"].to_numpy(), frame["head"].to_numpy()
+    rows, sentence = np.arange(len(frame)), np.cumsum(position == 1)
+    inside = (head > 0) & (head <= np.bincount(sentence)[sentence])
+    above = np.where(inside, rows - position + head, rows)
+    for _ in range(int(position.max()).bit_length()):
+        above = above[above]
+    return head[above] == 0
