@@ -1,0 +1,60 @@
+"""Whether two systems' scores differ by more than chance."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from polyevent.errors import PolyeventError
+from polyevent.scoring.resampling import randomisation_p_value
+from polyevent.scoring.scores import SEED, Scores
+
+RANDOMISATION_ROUNDS = 10_000
+SIGNIFICANCE_LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class Comparison:
+    a: Scores
+    b: Scores
+    p_value: float
+    signature: str
+
+    @property
+    def difference(self) -> float:
+        """B's F1 less A's."""
+        return self.b.f1 - self.a.f1
+
+    @property
+    def significant(self) -> bool:
+        return self.p_value < SIGNIFICANCE_LEVEL
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "a": self.a.counts().to_dict(),
+            "b": self.b.counts().to_dict(),
+            "difference": self.difference,
+            "p_value": self.p_value,
+            "level": SIGNIFICANCE_LEVEL,
+            "significant": self.significant,
+            "documents": len(self.a.documents),
+            "signature": self.signature,
+        }
+
+
+def compare(a: Scores, b: Scores, rounds: int = RANDOMISATION_ROUNDS, seed: int = SEED) -> Comparison:
+    """Test the difference in F1 by two-sided approximate randomisation over documents (Yeh 2000)."""
+    if a.settings != b.settings:
+        raise PolyeventError(f"A was scored with {a.signature()} and B with {b.signature()}. Score both the same way.")
+    ours, theirs = a.views["type"], b.views["type"]
+    if a.documents != b.documents:
+        row_of = {key: row for row, key in enumerate(b.documents)}
+        if apart := row_of.keys() ^ set(a.documents):
+            raise _other_gold("is in only one of them", min(id_ for _, id_ in apart))
+        theirs = theirs[[row_of[key] for key in a.documents]]
+    if (unequal := ours[:, 2] != theirs[:, 2]).any():
+        raise _other_gold("has different gold triggers", a.documents[unequal.argmax()][1])
+    p_value = randomisation_p_value(ours, theirs, rounds, seed)
+    return Comparison(a, b, p_value, a.signature(randomisation=rounds, seed=seed))
+
+
+def _other_gold(problem: str, id_: str) -> PolyeventError:
+    return PolyeventError(f'cannot compare A and B: document "{id_}" {problem}. Score both on the same gold data.')

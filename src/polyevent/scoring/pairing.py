@@ -1,0 +1,89 @@
+"""Joining gold and predicted documents, and refusing those that do not belong together."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from os.path import commonprefix
+from typing import NamedTuple
+
+from polyevent.document import Document, Trigger
+from polyevent.errors import PolyeventError
+
+log = logging.getLogger(__name__)
+
+Key = tuple[str | None, str]  # language and id
+
+
+class Pair(NamedTuple):
+    key: Key
+    gold: Sequence[Trigger]
+    predicted: Sequence[Trigger]
+
+
+def pair_documents(gold: Sequence[Document], predicted: Sequence[Document], allow_missing: bool) -> list[Pair]:
+    """A pair for each gold document, in order."""
+    by_language = any(document.lang for document in gold) and any(document.lang for document in predicted)
+    wanted, found = _index(gold, "gold data", by_language), _index(predicted, "predictions", by_language)
+    problems = [
+        ("gold documents that are not labelled", [k for k, d in wanted.items() if d.triggers is None], "left out"),
+        ("gold documents with no predictions", [k for k in wanted if k not in found], "counted as missed"),
+        ("predicted documents that are not in the gold data", [k for k in found if k not in wanted], "left out"),
+        (
+            "predicted documents that are not labelled (one with no events has an empty list of triggers)",
+            [k for k, d in found.items() if d.triggers is None],
+            "counted as missed",
+        ),
+    ]
+    messages = [(f"{what}: {_some(keys)}", outcome) for what, keys, outcome in problems if keys]
+    if messages and not allow_missing:
+        raise PolyeventError(
+            f"{'; '.join(message for message, _ in messages)}. Give both sides the same labelled documents, "
+            "or pass --allow-missing (allow_missing=True) to score the labelled gold documents regardless."
+        )
+    for message, outcome in messages:
+        log.warning("%s: %s", message, outcome)
+
+    pairs = []
+    for key, document in wanted.items():
+        if document.triggers is not None:
+            other = found.get(key)
+            if other is not None:
+                _check_same_text(document, other)
+            pairs.append(Pair((document.lang, document.id), document.triggers, (other and other.triggers) or ()))
+    if not pairs:
+        raise PolyeventError("the gold data has no labelled documents, so there is nothing to score. Check the file.")
+    return pairs
+
+
+def _index(documents: Iterable[Document], side: str, by_language: bool) -> dict[Key, Document]:
+    index: dict[Key, Document] = {}
+    for document in documents:
+        key = (document.lang if by_language else None, document.id)
+        if key not in index:
+            index[key] = document
+        elif index[key].lang == document.lang:
+            raise PolyeventError(f"document {_name(key)} is in the {side} twice. Give each document its own id.")
+        else:
+            raise PolyeventError(
+                f"document {_name(key)} is in the {side} in both {index[key].lang} and {document.lang}, and the other "
+                "side names no languages. Give its documents a language, or score one language at a time."
+            )
+    return index
+
+
+def _check_same_text(gold: Document, predicted: Document) -> None:
+    if gold.text != predicted.text:
+        at = len(commonprefix([gold.text, predicted.text]))
+        raise PolyeventError(
+            f"document {_name((gold.lang, gold.id))}: from offset {at}, the gold text is {gold.text[at : at + 20]!r} "
+            f"but the predicted text is {predicted.text[at : at + 20]!r}, so their offsets cannot be compared. "
+            "Make the predictions from the gold file's own text."
+        )
+
+
+def _name(key: Key) -> str:
+    lang, id_ = key
+    return f'"{id_}" ({lang})' if lang else f'"{id_}"'
+
+
+def _some(keys: Sequence[Key]) -> str:
+    return ", ".join(map(_name, keys[:3])) + (f" and {len(keys) - 3:,} more" if len(keys) > 3 else "")

@@ -1,0 +1,53 @@
+"""The result of scoring."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from polyevent.scoring.counts import Array, Counts, macro, total
+from polyevent.scoring.pairing import Key
+from polyevent.scoring.resampling import bootstrap_interval
+
+BOOTSTRAP_ROUNDS = 1000
+SEED = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """One system's counts. `precision`, `recall` and `f1` are micro-averaged, from 0 to 100, on span and type."""
+
+    settings: dict[str, str]
+    documents: list[Key] = field(repr=False)
+    views: dict[str, Array] = field(repr=False)  # per view: correct, predicted and gold, for each of `documents`
+    types: dict[str, Counts] = field(repr=False)
+
+    def counts(self, view: str = "type") -> Counts:
+        return total(self.views[view])
+
+    @property
+    def precision(self) -> float:
+        return self.counts().precision
+
+    @property
+    def recall(self) -> float:
+        return self.counts().recall
+
+    @property
+    def f1(self) -> float:
+        return self.counts().f1
+
+    def signature(self, **resampling: int) -> str:
+        """The settings that two scores must share to be comparable."""
+        return "|".join(f"{name}:{value}" for name, value in (self.settings | resampling).items())
+
+    def to_dict(self, rounds: int = BOOTSTRAP_ROUNDS, seed: int = SEED) -> dict[str, Any]:
+        """Every figure, ready for JSON. The interval takes `rounds` bootstrap samples."""
+        low, high = bootstrap_interval(self.views["type"], rounds, seed)
+        return {
+            **self.counts().to_dict(),
+            "documents": len(self.documents),
+            "interval": {"level": 95, "low": low, "high": high},
+            "identification": self.counts("span").to_dict(),
+            "views": {view: {**total(rows).to_dict(), "macro": macro(rows)} for view, rows in self.views.items()},
+            "types": {name: counts.to_dict() for name, counts in self.types.items()},
+            "signature": self.signature(bootstrap=rounds, seed=seed),
+        }
