@@ -1,0 +1,61 @@
+"""The options of every command that reads or writes a corpus."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from polyevent import corpora
+from polyevent.document import Document
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading")
+    group.add_argument(
+        "--from",
+        dest="input_format",
+        metavar="FORMAT",
+        type=str.lower,
+        choices=corpora.FORMATS,
+        help="one of %(choices)s (default: recognised from the name and first records)",
+    )
+    group.add_argument("--lang", metavar="L", help="the language of the records that state none, such as es")
+    group.add_argument("--text-column", metavar="NAME", help="the column that holds the text (default: text)")
+    group.add_argument("--id-column", metavar="NAME", help="the column of ids (default: id, or a hash of the text)")
+    group.add_argument("--lang-column", metavar="NAME", help="the column of languages (default: lang or language)")
+    group.add_argument("--utf16", action="store_true", help="the input's offsets count UTF-16 units")
+    group.add_argument("--annotator", metavar="WHO", help="whose labels to read: a Label Studio user or an ACE pass")
+    group.add_argument(
+        "--empty-is-negative", action="store_true", help="a doccano text without labels was read and has no events"
+    )
+    group.add_argument("--texts", metavar="PATH", type=Path, help="the source texts of ACE, Rich ERE or .tbf files")
+
+
+def add_writing(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--to",
+        dest="output_format",
+        metavar="FORMAT",
+        type=str.lower,
+        choices=corpora.WRITABLE,
+        help="write one of %(choices)s (default: from the name, or else jsonl)",
+    )
+
+
+def read_options(args: argparse.Namespace, *, labels: bool = True) -> corpora.ReadOptions:
+    return corpora.ReadOptions(
+        text_column=args.text_column,
+        id_column=args.id_column,
+        lang_column=args.lang_column,
+        utf16=args.utf16,
+        annotator=args.annotator,
+        empty_is_negative=args.empty_is_negative,
+        texts=args.texts,
+        labels=labels,
+    )
+
+
+def read_corpus(
+    args: argparse.Namespace, path: Path | Sequence[Path], *, labels: bool = True, log: corpora.ReadLog | None = None
+) -> Iterator[Document]:
+    """Read as the options of `add_reading` say. `labels=False` is for a command that wants the texts alone."""
+    return corpora.read(path, args.input_format, lang=args.lang, options=read_options(args, labels=labels), log=log)

@@ -1,0 +1,158 @@
+"""Checking every trigger against its text, and the policy on those that fail."""
+
+import math
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import Any
+
+from polyevent.corpora.offsets import UTF16_CAUSE, Spans, Utf16, covered, is_whole_words, likely_cause
+from polyevent.corpora.records import Mark, Record, shown
+from polyevent.document import Trigger
+from polyevent.errors import PolyeventError
+
+TOLERATED = 0.01  # bad annotations must stay under this share of a corpus
+MAX_MESSAGES = 1000
+MAX_OFFSET = 2**31 - 1
+BAD = "bad annotations"
+_WHOLE = re.compile(r"\s*(\d{1,10})(?:[.,]0+)?\s*")
+
+
+class _Fault(Exception):
+    """What is wrong with a mark. It carries the trigger if the mark says enough to be counted as gold."""
+
+    def __init__(self, message: str, trigger: Trigger | None = None, text: str | None = None) -> None:
+        super().__init__(message)
+        self.trigger, self.text = trigger, text
+
+
+class Checker:
+    """Turns the marks of one corpus into triggers."""
+
+    def __init__(self, utf16: bool, skipped: Counter[str]) -> None:
+        self.utf16, self.skipped = utf16, skipped
+        self.total = 0
+        self.messages: list[str] = []
+
+    def check(self, record: Record, marks: list[Mark]) -> tuple[tuple[Trigger, ...], tuple[Trigger, ...]]:
+        """A record's sound triggers, and the bad ones that can still be counted. Both are sorted and distinct."""
+        text, length = record.text, len(record.text)
+        from_utf16 = Utf16(text)
+        as_stated = not (record.trim or self.utf16)
+        sound: list[Trigger] = []
+        aside: list[Trigger] = []
+        for mark in marks:
+            start, end, quoted, kind, score, fragments, realis, place, fault = mark
+            if (  # the usual case, kept quick
+                as_stated
+                and type(start) is type(end) is int
+                and 0 <= start < end <= length
+                and text[start:end] == quoted
+                and type(kind) is str
+                and kind == kind.strip() != ""
+                and (score is None or (type(score) is float and math.isfinite(score)))
+                and not (fragments or fault or quoted.isspace())
+                and realis is None
+            ):
+                sound.append(Trigger(start, end, quoted, kind, score))
+                continue
+            try:
+                sound.append(self._trigger(mark, record, from_utf16))
+            except _Fault as error:
+                self._note(place or record.place, error)
+                aside += [error.trigger] if error.trigger else []
+        self.total += len(marks)
+        return self._distinct(sound), self._distinct(aside)
+
+    def finish(self) -> None:
+        bad = self.skipped[BAD]
+        if bad and bad >= TOLERATED * self.total:
+            tally = f" ({bad:,} of {self.total:,} annotations are bad; this is the first.)" if bad > 1 else ""
+            raise PolyeventError(self.messages[0] + tally)
+
+    def _note(self, place: str, fault: _Fault) -> None:
+        self.skipped[BAD] += 1
+        if len(self.messages) < MAX_MESSAGES:
+            cause = ""
+            if fault.trigger and fault.text is not None:
+                cause = " " + likely_cause(fault.text, fault.trigger.spans, fault.trigger.text)
+            self.messages.append(f"{place}: {fault}{cause}")
+
+    def _distinct(self, triggers: list[Trigger]) -> tuple[Trigger, ...]:
+        if len(triggers) < 2:
+            return tuple(triggers)
+        by_key = {(t.start, t.end, t.type, t.fragments, t.realis or ""): t for t in reversed(triggers)}
+        if len(by_key) < len(triggers):
+            self.skipped["triggers listed twice"] += len(triggers) - len(by_key)
+        return tuple([by_key[key] for key in sorted(by_key)])
+
+    def _trigger(self, mark: Mark, record: Record, from_utf16: Utf16) -> Trigger:
+        if mark.fault:
+            raise _Fault(mark.fault)
+        text = record.text
+        quoted = None if mark.text is None else str(mark.text)
+        name = "a trigger" if quoted is None else f"trigger {shown(quoted)}"
+        spans = _spans(mark, name)
+        if self.utf16 and not record.derived:
+            spans = from_utf16(spans)
+        where = ";".join(f"{start}-{end}" for start, end in spans)
+        if any(start >= end for start, end in spans) or any(a[1] > b[0] for a, b in pairwise(spans)):
+            raise _Fault(f"{name} is at {where}, which is empty or out of order. Correct or remove it.")
+        if not isinstance(mark.type, str) or not mark.type.strip():
+            raise _Fault(f"{name} at {where} has the type {shown(mark.type)}. Give it the name of an event type.")
+        if not isinstance(mark.realis, str | None):
+            raise _Fault(f'{name} at {where} has the realis {shown(mark.realis)}. Give a word, such as "Actual".')
+
+        def at(spans: Spans, words: str) -> Trigger:
+            fragments = tuple(spans) if len(spans) > 1 else ()
+            score = _score(mark.score, name)
+            return Trigger(spans[0][0], spans[-1][1], words, mark.type.strip(), score, fragments, mark.realis or None)
+
+        found = covered(text, spans)
+        if spans[-1][1] > len(text):
+            message = f"{name} is at {where}, but the text ends at {len(text)}"
+            raise _Fault(f"{message} and has {shown(found)} there.", at(spans, quoted or found), text)
+        if quoted is None:
+            other = spans if self.utf16 or not from_utf16.pairs else from_utf16(spans)
+            if other != spans and is_whole_words(text, other) and not is_whole_words(text, spans):
+                message = f"{name} at {where} covers {shown(found)}, not the word {shown(covered(text, other))}."
+                raise _Fault(f"{message} {UTF16_CAUSE}", at(spans, found))
+        elif not _same_words(quoted, found):
+            raise _Fault(f"{name} is at {where}, but the text there is {shown(found)}.", at(spans, quoted), text)
+        if found.isspace():
+            raise _Fault(f"{name} at {where} covers only white space. Correct or remove it.")
+        if record.trim and len(spans) == 1 and found != found.strip():
+            start, found = spans[0][0] + len(found) - len(found.lstrip()), found.strip()
+            spans = [(start, start + len(found))]
+            self.skipped["spaces at the edge of a trigger"] += 1
+        return at(spans, found)
+
+
+def _same_words(quoted: str, found: str) -> bool:
+    """Files quote a trigger with their own spacing: tokens rejoined, a line end as a space."""
+    return quoted == found or (found == found.strip() and "".join(quoted.split()) == "".join(found.split()))
+
+
+def _spans(mark: Mark, name: str) -> Spans:
+    def offset(value: Any) -> int:
+        match = _WHOLE.fullmatch(str(value))
+        if not match or int(match[1]) > MAX_OFFSET:
+            raise _Fault(f"{name} has the offset {shown(value)}. Give its start and end as whole numbers from 0.")
+        return int(match[1])
+
+    pairs = mark.fragments or [(mark.start, mark.end)]
+    if not isinstance(pairs, list | tuple) or not all(isinstance(p, list | tuple) and len(p) == 2 for p in pairs):
+        raise _Fault(f"{name} has the fragments {shown(pairs)}. Give a list of [start, end] pairs.")
+    return [(offset(start), offset(end)) for start, end in pairs]
+
+
+def _score(value: Any, name: str) -> float | None:
+    if value is None:
+        return None
+    try:
+        score = float(str(value).replace(",", "."))
+    except ValueError:
+        score = math.nan
+    if not math.isfinite(score):
+        raise _Fault(f"{name} has the score {shown(value)}. Give a number, or leave it out.")
+    return score

@@ -1,0 +1,136 @@
+"""The objects in a JSON file, one at a time, whether they are one to a line, indented, or in one array."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import IO, Any
+
+import orjson
+
+from polyevent.corpora.records import Record, shown
+from polyevent.corpora.sources import MAX_RECORD, Source, numbered_lines, too_long
+from polyevent.errors import PolyeventError
+
+Object = dict[str, Any]
+
+_CHUNK = 1 << 16
+_SPACE = re.compile(r"\s*")
+_DECODER = json.JSONDecoder(parse_constant=lambda name: None)  # Python and pandas write a missing value as NaN
+
+
+def objects(source: Source) -> Iterator[tuple[str, Object]]:
+    """Each object with its place."""
+    with source.open() as stream:
+        number = 1
+        while (head := stream.readline(_CHUNK)).isspace():
+            number += head.endswith(("\n", "\r"))
+        if head.lstrip().startswith("[") or (head.endswith(("\n", "\r")) and head.rstrip().endswith(("{", "[", ","))):
+            values = _Flowing(stream, source.name, head, number).values()
+        else:
+            if not head.endswith(("\n", "\r")):
+                head += stream.readline(MAX_RECORD + 1 - len(head))
+            if len(head) > MAX_RECORD:
+                raise too_long(f"{source.name}:{number}")
+            values = _by_line(chain([(number, head)], numbered_lines(stream, source.name, number + 1)), source.name)
+        for place, value in values:
+            if type(value) is not dict:
+                raise PolyeventError(f'{place}: a record is {shown(value)}. Give an object, such as {{"text": "..."}}.')
+            yield place, value
+
+
+def shaped(source: Source, corpus: str, convert: Callable[[str, Object], Record]) -> Iterator[Record]:
+    """Convert each object, where a missing key or a value of the wrong kind means that it is not of this corpus."""
+    for place, item in objects(source):
+        try:
+            record = convert(place, item)
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            problem = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise PolyeventError(
+                f"{place}: not a {corpus} record ({problem}). Correct it, or name the file's format with --from."
+            ) from error
+        yield record
+
+
+def _not_json(place: str, error: Exception) -> PolyeventError:
+    if isinstance(error, json.JSONDecodeError):
+        near = error.doc[max(error.pos - 15, 0) : error.pos + 25]
+        return PolyeventError(f"{place}: not JSON ({error.msg.removesuffix(' at')} near {shown(near)}). Correct it.")
+    reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
+    return PolyeventError(f"{place}: unusable JSON ({reason}). Correct the record.")
+
+
+def _storable(value: Any) -> Any:
+    """The standard decoder lets through lone surrogates, which no output could hold."""
+    orjson.dumps(value)
+    return value
+
+
+def _by_line(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[str, Any]]:
+    for number, line in lines:
+        try:
+            value = orjson.loads(line)
+        except orjson.JSONDecodeError:
+            if not (line := line.lstrip("\ufeff").strip()):  # joined files have a BOM at each seam
+                continue
+            try:
+                value = _storable(_DECODER.decode(line))
+            except (ValueError, TypeError, RecursionError) as error:
+                raise _not_json(f"{name}:{number}", error) from error
+        yield f"{name}:{number}", value
+
+
+class _Flowing:
+    """Values that run over lines, or the items of arrays, read without holding the whole file."""
+
+    def __init__(self, stream: IO[str], name: str, head: str, line: int) -> None:
+        self._stream, self._name, self._buffer, self._line = stream, name, head, line
+        self._at = 0
+
+    def values(self) -> Iterator[tuple[str, Any]]:
+        count = 0
+        while first := self._peek():
+            if first != "[":
+                yield f"{self._name}:{self._line}", self._value()
+                self._at += self._peek() == ","
+                continue
+            self._at += 1
+            while self._peek() != "]":
+                count += 1
+                yield f"{self._name}:{self._line} (record {count})", self._value()
+                if self._peek() not in (",", "]"):
+                    raise PolyeventError(f"{self._name}:{self._line}: not JSON (expected , or ]). Is it cut short?")
+                self._at += self._peek() == ","
+            self._at += 1
+
+    def _advance(self, end: int) -> None:
+        self._line += self._buffer.count("\n", self._at, end)
+        self._at = end
+
+    def _refill(self) -> bool:
+        held = len(self._buffer) - self._at
+        if held > MAX_RECORD:
+            raise too_long(f"{self._name}:{self._line}")
+        if more := self._stream.read(min(max(16 * _CHUNK, 3 * held), MAX_RECORD + 1 - held)):
+            self._buffer, self._at = self._buffer[self._at :] + more, 0
+        return bool(more)
+
+    def _peek(self) -> str:
+        while True:
+            self._advance(_SPACE.match(self._buffer, self._at).end())  # type: ignore[union-attr]
+            if self._at < len(self._buffer) or not self._refill():
+                return self._buffer[self._at : self._at + 1]
+
+    def _value(self) -> Any:
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._buffer, self._at)
+                self._advance(end)
+                return _storable(value)
+            except json.JSONDecodeError as error:
+                cut_off = error.msg.startswith("Unterminated") or error.pos > len(self._buffer) - 16
+                if not (cut_off and self._refill()):
+                    self._advance(error.pos)
+                    raise _not_json(f"{self._name}:{self._line}", error) from error
+            except (ValueError, TypeError, RecursionError) as error:
+                raise _not_json(f"{self._name}:{self._line}", error) from error

@@ -1,0 +1,128 @@
+"""From a path to checked documents."""
+
+import hashlib
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import lru_cache
+from os import PathLike
+from pathlib import Path
+
+from polyevent.corpora import formats
+from polyevent.corpora.checking import Checker
+from polyevent.corpora.native import free_names
+from polyevent.corpora.recognition import recognise
+from polyevent.corpora.records import Reading, ReadLog, ReadOptions, Record, shown
+from polyevent.corpora.set_aside import FIELD, set_aside, with_set_aside
+from polyevent.corpora.sources import Source, opened
+from polyevent.document import Document
+from polyevent.errors import PolyeventError
+
+logger = logging.getLogger(__name__)
+
+AnyPath = str | PathLike[str]
+
+SHOWN_MESSAGES = 5
+_PAPERWORK = re.compile(r"(readme|licen[cs]e|notice|copying)(\.\w+)?", re.IGNORECASE)
+
+
+def read(
+    path: AnyPath | Sequence[AnyPath],
+    format: str | None = None,
+    *,
+    lang: str | None = None,
+    options: ReadOptions | None = None,
+    log: ReadLog | None = None,
+) -> Iterator[Document]:
+    """Read a corpus lazily from a file, folder or archive, a path inside an archive, `-`, or a list of these.
+
+    `lang` is for the records that state none. The share of bad annotations is known only at the end, so the error for
+    too many comes after the last document.
+    """
+    paths = [Path(path)] if isinstance(path, str | PathLike) else [Path(each) for each in path]
+    options, log = options or ReadOptions(), log or ReadLog()
+    skipped: Counter[str] = Counter()
+    checker, ids = Checker(options.utf16, skipped), _Ids()
+    try:
+        for each in paths:
+            for record in _records(each, format, options, skipped):
+                if not isinstance(record.text, str):
+                    raise PolyeventError(f"{record.place}: the text is {shown(record.text)}. Give a string.")
+                if not isinstance(record.lang, str | None):
+                    raise PolyeventError(f'{record.place}: the language is {shown(record.lang)}. Give a code: "es".')
+                language = _language(record.lang) or _language(lang)
+                fields = free_names(record.fields)
+                document = Document(ids.claim(record, language), record.text, language, None, record.sentences, fields)
+                if not options.labels:
+                    fields.pop(FIELD, None)
+                elif record.marks is not None:
+                    document.triggers, aside = checker.check(record, record.marks)
+                    log.triggers += len(document.triggers)
+                    if aside or FIELD in fields:
+                        document = with_set_aside(document, set_aside(document) + aside)
+                log.documents += 1
+                yield document
+    finally:
+        log.skipped.update(skipped)
+        log.bad += checker.messages
+    checker.finish()
+    for message in checker.messages[:SHOWN_MESSAGES]:
+        logger.warning("%s Set aside.", message)
+    if counts := [f"{reason}: {count:,}" for reason, count in skipped.items() if count]:
+        logger.warning("%s: skipped %s.", ", ".join(map(str, paths)), "; ".join(counts))
+
+
+def _records(path: Path, format: str | None, options: ReadOptions, skipped: Counter[str]) -> Iterator[Record]:
+    with ExitStack() as stack:
+        files, single = stack.enter_context(opened(path))
+        if not single:
+            files = [file for file in files if not _PAPERWORK.fullmatch(file.file_name)]
+        name = formats.known(format) if format else recognise(path, files)
+        suffixes = formats.FORMATS[name].suffixes
+        sources: list[Source] = files if single else [file for file in files if file.has_suffix(*suffixes)]
+        if not sources:
+            raise PolyeventError(f"{path}: holds no {' or '.join(suffixes)} file. Check the path and the format.")
+        rest = [] if single else [file for file in files if not file.has_suffix(*suffixes)]
+        texts = stack.enter_context(opened(Path(options.texts)))[0] if options.texts else []
+        reading = Reading(options, sources, texts + rest, skipped)
+        module = formats.load(name)
+        for source in sources:
+            yield from module.read(source, reading)
+        for file in rest:
+            if file.name not in reading.used:
+                skipped[f"files that are no part of a {name} corpus"] += 1
+
+
+@lru_cache(maxsize=1024)
+def _language(code: str | None) -> str | None:
+    primary, hyphen, rest = (code or "").strip().partition("-")
+    return primary.lower() + hyphen + rest or None
+
+
+class _Ids:
+    """Gives each record its id, and refuses one that its language has already."""
+
+    def __init__(self) -> None:
+        self._places: dict[str | None, dict[str, str]] = {}
+        self._copies: Counter[tuple[str | None, str]] = Counter()
+
+    def claim(self, record: Record, language: str | None) -> str:
+        places, key = self._places.setdefault(language, {}), record.id
+        if key is None or key == "":
+            # From the text, so that it depends neither on the file's name nor on the other records.
+            key = hashlib.blake2b(record.text.encode(), digest_size=8).hexdigest()
+            if key in places:
+                self._copies[language, key] += 1
+                key = f"{key}-{self._copies[language, key] + 1}"
+        elif type(key) is int or (type(key) is float and key.is_integer() and abs(key) < 2**53):
+            key = str(int(key))
+        elif not isinstance(key, str):
+            raise PolyeventError(f"{record.place}: the id is {shown(key)}. Give a string or a whole number.")
+        if key in places:
+            raise PolyeventError(
+                f"{record.place}: the id {shown(key)} was already used at {places[key]}. Give each document its own."
+            )
+        places[key] = record.place
+        return str(key)

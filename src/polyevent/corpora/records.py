@@ -1,0 +1,108 @@
+"""What passes between a format's module and the reader: options in; unchecked records and counts out."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from polyevent.corpora.sources import Source
+from polyevent.document import Sentence
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    text_column: str | None = None
+    id_column: str | None = None
+    lang_column: str | None = None
+    utf16: bool = False  # the file's character offsets count UTF-16 units
+    annotator: str | None = None  # whose labels to read: a Label Studio user or an ACE annotation pass
+    empty_is_negative: bool = False  # a doccano text with no label was read and has no events
+    texts: Path | None = None  # where the source texts are, for formats that keep them apart
+    labels: bool = True  # False reads the texts alone: nothing is checked, and `triggers` is None
+
+
+@dataclass(slots=True)
+class ReadLog:
+    """What reading found. One log may be passed to several reads, and adds them up."""
+
+    documents: int = 0
+    triggers: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)  # by reason
+    bad: list[str] = field(default_factory=list)  # a message with its place for each bad annotation, up to 1,000 a read
+
+
+class Mark(NamedTuple):
+    """A trigger as a file states it. Any value may be wrong."""
+
+    start: Any
+    end: Any
+    text: Any  # None where the file does not quote it
+    type: Any
+    score: Any = None
+    fragments: Any = ()
+    realis: Any = None
+    place: str | None = None  # where it differs from the record's
+    fault: str | None = None  # what the format's module has already found wrong
+
+
+@dataclass(slots=True)
+class Record:
+    """A document as a file states it."""
+
+    place: str
+    id: Any  # None: make one from the text
+    text: Any
+    marks: list[Mark] | None = None
+    lang: Any = None
+    fields: dict[str, Any] = field(default_factory=dict)
+    sentences: tuple[Sentence, ...] | None = None
+    derived: bool = False  # the offsets were worked out from tokens or tags, not stated by the file
+    trim: bool = False  # spans were dragged with a mouse, and may have caught a space
+
+
+@dataclass
+class Reading:
+    """One read in progress, as a format's module sees it."""
+
+    options: ReadOptions
+    sources: list[Source]  # the files being read
+    others: list[Source]  # the rest of the folder or archive, and the folder of texts
+    skipped: Counter[str]
+    used: set[str] = field(default_factory=set)  # the names of the companion files that were asked for
+
+    @cached_property
+    def _stems(self) -> Counter[str]:
+        return Counter(source.stem for source in self.sources)
+
+    @cached_property
+    def _others(self) -> dict[str, list[Source]]:
+        by_name = defaultdict(list)
+        for source in self.others:
+            by_name[source.file_name.lower()].append(source)
+        return by_name
+
+    def file_id(self, source: Source) -> str:
+        """The id of a document that is a whole file: its stem, with its folders if another file shares that."""
+        return source.stem if self._stems[source.stem] == 1 else str(source.path.parent / source.stem)
+
+    def companion(self, source: Source, names: Iterable[str]) -> Source | None:
+        """The file with one of these names that goes with `source`: beside it, or else the nearest."""
+
+        def nearness(other: Source) -> int:
+            return len(set(other.path.parents) & set(source.path.parents))
+
+        for name in names:
+            found = source.beside(name) or max(self._others.get(name.lower(), ()), key=nearness, default=None)
+            if found:
+                self.used.add(found.name)
+                return found
+        return None
+
+
+def shown(value: Any) -> str:
+    """A value from a file, fit for a one-line message."""
+    text = json.dumps(value[:81] if isinstance(value, str) else value, ensure_ascii=False, default=str)
+    return text if len(text) <= 80 else f"{text[:77]}..."

@@ -1,0 +1,232 @@
+"""The files behind a path: one file, a folder, an archive or a part of one. Nothing is unpacked by name to disk."""
+
+import errno
+import gzip
+import io
+import lzma
+import os
+import re
+import shutil
+import sys
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from polyevent.errors import PolyeventError
+from polyevent.files import reading
+
+MAX_RECORD = 64 << 20  # characters in one line, one JSON record or one document
+FREE_UNPACKED = 128 << 20  # bytes that any compressed file may unpack to
+MAX_RATIO = 300  # beyond that, how many times its own size
+MAX_MEMBERS = 500_000
+ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar")
+STDIN = "-"
+
+Opener = Callable[[], Any]  # gives a context manager of a binary stream
+
+
+def too_long(place: str, limit: int = MAX_RECORD) -> PolyeventError:
+    return PolyeventError(f"{place}: one record of over {limit:,} characters. Split it into smaller documents.")
+
+
+def check_unpacked(name: object, unpacked: int, packed: int) -> None:
+    if unpacked > max(FREE_UNPACKED, MAX_RATIO * packed):
+        raise PolyeventError(
+            f"{name}: unpacks to over {MAX_RATIO} times its {packed:,} bytes. If you trust it, unpack it yourself."
+        )
+
+
+class _Gunzipped(io.RawIOBase):
+    """A gzip stream that stops when it has grown too much."""
+
+    def __init__(self, stream: IO[bytes], name: str, size: int) -> None:
+        self._stream, self._name, self._size = gzip.GzipFile(fileobj=stream, mode="rb"), name, size
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._stream.readinto(buffer)
+        check_unpacked(self._name, self._stream.tell(), self._size)
+        return count
+
+
+@contextmanager
+def _unpacking(name: object) -> Iterator[None]:
+    try:
+        with reading(name):
+            yield
+    except (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, NotImplementedError) as error:
+        raise PolyeventError(f"{name}: a damaged or unsupported archive ({error}). Get the file again.") from error
+
+
+@dataclass(slots=True)
+class Source:
+    """One input file."""
+
+    name: str  # as messages show it
+    path: PurePosixPath  # within the folder or archive
+    size: int
+    opener: Opener
+    beside: Callable[[str], "Source | None"] = field(default=lambda name: None, repr=False)  # a file in its folder
+
+    @property
+    def file_name(self) -> str:
+        return re.sub(r"(?i)\.gz$", "", self.path.name)
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.file_name).stem
+
+    def has_suffix(self, *suffixes: str) -> bool:
+        return self.file_name.lower().endswith(suffixes)
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        with _unpacking(self.name), self.opener() as stream:
+            zipped = self.file_name != self.path.name
+            yield io.BufferedReader(_Gunzipped(stream, self.name, self.size), 1 << 16) if zipped else stream
+
+    @contextmanager
+    def open(self) -> Iterator[IO[str]]:
+        """UTF-8 text without its BOM. Line ends are kept as they are."""
+        with self.binary() as stream:
+            text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+            try:
+                yield text
+            finally:
+                if not stream.closed:
+                    text.detach()  # standard input is not ours to close
+
+    def text(self, limit: int = MAX_RECORD) -> str:
+        with self.open() as stream:
+            text = stream.read(limit + 1)
+        if len(text) > limit:
+            raise too_long(self.name, limit)
+        return text
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        with self.open() as stream:
+            yield from numbered_lines(stream, self.name)
+
+
+def numbered_lines(stream: IO[str], name: str, first: int = 1) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(iter(partial(stream.readline, MAX_RECORD + 1), ""), first):
+        if len(line) > MAX_RECORD:
+            raise too_long(f"{name}:{number}")
+        yield number, line
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[list[Source], bool]]:
+    """The files that `path` names, sorted, and whether it names a single file rather than a collection."""
+    if str(path) == STDIN:
+        yield [Source("standard input", PurePosixPath("stdin.txt"), 0, lambda: nullcontext(sys.stdin.buffer))], True
+        return
+    with ExitStack() as stack:
+        with _unpacking(path):
+            archive = next((p for p in (path, *path.parents) if _is_archive(p)), None)
+            if archive:
+                found = _in_archive(archive, PurePosixPath(path.relative_to(archive).as_posix()), stack)
+            else:
+                found = (_in_folder(path), False) if path.is_dir() else ([_on_disk(path, path.parent)], True)
+        yield found
+
+
+def _is_archive(path: Path) -> bool:
+    return path.name.lower().endswith(ARCHIVES) and path.is_file()
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name == "__MACOSX"
+
+
+def _printable(name: object) -> str:
+    """A file name as valid Unicode, whatever the locale made of its bytes."""
+    return str(name).encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+
+
+def _on_disk(path: Path, root: Path) -> Source:
+    def beside(name: str) -> Source | None:
+        other = path.parent / os.fsdecode(name.encode())
+        return _on_disk(other, root) if other.parent == path.parent and os.path.isfile(other) else None  # noqa: PTH113
+
+    inner = PurePosixPath(_printable(path.relative_to(root).as_posix()))
+    return Source(_printable(path), inner, path.stat().st_size, partial(path.open, "rb"), beside)
+
+
+def _in_folder(root: Path) -> list[Source]:
+    def refuse(error: OSError) -> None:
+        raise error
+
+    sources, visited = [], set()
+    for folder, subfolders, names in os.walk(root, onerror=refuse, followlinks=True):
+        visited.add(Path(folder).resolve())
+        subfolders[:] = [n for n in subfolders if not _is_clutter(n) and Path(folder, n).resolve() not in visited]
+        for file in (Path(folder, name) for name in names if not _is_clutter(name)):
+            with reading(file):
+                sources.append(_on_disk(file, root))
+    return sorted(sources, key=lambda source: source.path.parts)
+
+
+def _zip_members(archive: Path, stack: ExitStack) -> Iterator[tuple[str, int, Opener]]:
+    bundle = stack.enter_context(zipfile.ZipFile(archive))
+    check_unpacked(archive, sum(member.file_size for member in bundle.infolist()), archive.stat().st_size)
+    for member in bundle.infolist():
+        if member.flag_bits & 1:
+            raise PolyeventError(f"{archive}: {member.filename!r} is encrypted. Unpack the archive yourself.")
+        if member.header_offset < 0 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # zipfile inflates the other methods without a bound on memory.
+            raise NotImplementedError(f"{member.filename!r} is neither stored nor deflated")
+        if not member.filename.endswith("/"):
+            yield member.filename, member.file_size, partial(bundle.open, member)
+
+
+def _tar_members(archive: Path, stack: ExitStack) -> Iterator[tuple[str, int, Opener]]:
+    stream: IO[bytes] = stack.enter_context(archive.open("rb"))
+    size = archive.stat().st_size
+    if archive.suffix.lower() != ".tar":  # gzip cannot seek, and a corpus is read out of order
+        packed, stream = stream, stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        shutil.copyfileobj(_Gunzipped(packed, str(archive), size), stream)
+        stream.seek(0)
+    bundle = stack.enter_context(tarfile.open(fileobj=stream, mode="r:", encoding="utf-8"))  # noqa: SIM115
+    for member in bundle:
+        if member.isreg() and not member.issparse():
+            yield member.name, member.size, partial(bundle.extractfile, member)
+        elif not member.isdir():
+            raise PolyeventError(f"{archive}: {member.name!r} is a link or special file. Pack plain files only.")
+
+
+def _in_archive(archive: Path, part: PurePosixPath, stack: ExitStack) -> tuple[list[Source], bool]:
+    members: dict[PurePosixPath, Source] = {}
+
+    def beside(folder: PurePosixPath, name: str) -> Source | None:
+        return members.get(folder / name)
+
+    listing = _zip_members if archive.suffix.lower() == ".zip" else _tar_members
+    for count, (name, size, opener) in enumerate(listing(archive, stack)):
+        path = PurePosixPath(_printable(name).replace("\\", "/"))
+        if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:/", str(path)):
+            raise PolyeventError(f"{archive}: {name!r} points outside the archive. Pack it with relative paths.")
+        if count >= MAX_MEMBERS:
+            raise PolyeventError(f"{archive}: holds over {MAX_MEMBERS:,} files. Unpack it yourself.")
+        if path in members:
+            raise PolyeventError(f"{archive}: holds {name!r} twice. Pack it again.")
+        if not any(map(_is_clutter, path.parts)):
+            members[path] = Source(f"{_printable(archive)}/{path}", path, size, opener, partial(beside, path.parent))
+    paths = sorted(members, key=lambda path: path.parts)
+    # Most archives wrap everything in one top folder, which the user need not name.
+    tops = {path.parts[:1] for path in paths}
+    for prefix in [part, *([PurePosixPath(*tops.pop(), part)] if len(tops) == 1 else [])]:
+        if chosen := [members[path] for path in paths if path.is_relative_to(prefix)]:
+            return chosen, prefix in members
+    if not part.parts:
+        return [], False
+    held = sorted({"/".join(path.parts[:2]) for path in paths})
+    raise FileNotFoundError(errno.ENOENT, f"not in the archive, which holds {', '.join(held[:8])}")

@@ -1,0 +1,95 @@
+"""Corpora of tokens: the text that they make, and triggers given as token ranges or as tags."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import Any
+
+from polyevent.corpora.records import Mark, shown
+
+# Thai and Lao, Tibetan, Myanmar, Khmer, kana and Han.
+UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_LETTER = re.compile(r"[^\W\d_]")
+TAG = re.compile(r"([BIESLU])[-_](.+)", re.IGNORECASE)
+
+
+def separator(tokens: Sequence[str]) -> str:
+    """A space, or nothing where a third of the words are in a script written without spaces.
+
+    The script alone decides, so that offsets do not depend on whether the language was given.
+    """
+    if not _UNSPACED.search("".join(tokens)):
+        return " "
+    unspaced = sum(1 for token in tokens if _UNSPACED.search(token))
+    return "" if 3 * unspaced >= sum(1 for token in tokens if _LETTER.search(token)) else " "
+
+
+class Tokens:
+    """Tokens placed in a text."""
+
+    def __init__(self, text: str, starts: Sequence[int], ends: Sequence[int]) -> None:
+        self.text, self.starts, self.ends = text, starts, ends
+
+    @classmethod
+    def joined(cls, tokens: Sequence[str]) -> "Tokens":
+        if not isinstance(tokens, list):
+            raise TypeError(f"its tokens are {shown(tokens)}, not a list")
+        gap = separator(tokens)
+        starts = list(accumulate([len(token) + len(gap) for token in tokens], initial=0))
+        return cls(gap.join(tokens), starts[:-1], [start - len(gap) for start in starts[1:]])
+
+    @classmethod
+    def within(cls, text: Any, tokens: Sequence[str]) -> "Tokens":
+        """The tokens in their own text if they spell it out in order, and otherwise joined."""
+        if not isinstance(text, str) or not isinstance(tokens, list):
+            return cls.joined(tokens)
+        starts, ends, at = [], [], 0
+        for token in tokens:
+            start = text.find(token, at)
+            if start < 0 or text[at:start].strip():
+                return cls.joined(tokens)
+            at = start + len(token)
+            starts.append(start)
+            ends.append(at)
+        return cls(text, starts, ends)
+
+    def mark(self, first: Any, stop: Any, kind: Any, quoted: Any = None, place: str | None = None) -> Mark:
+        """The trigger on tokens `first` to `stop`, end excluded."""
+        if not (type(first) is type(stop) is int and 0 <= first < stop <= len(self.starts)):
+            fault = (
+                f"trigger {shown(quoted or kind)} is at tokens {shown(first)}-{shown(stop)}, "
+                f"but there are {len(self.starts)}. Correct or remove it."
+            )
+            return Mark(0, 0, quoted, kind, place=place, fault=fault)
+        start, end = self.starts[first], self.ends[stop - 1]
+        return Mark(start, end, self.text[start:end] if quoted is None else quoted, kind, place=place)
+
+
+def tagged(tags: Sequence[str]) -> Iterator[tuple[int, int, str | None]]:
+    """The token ranges and types in IOB1, IOB2, BIOES or BILOU tags. A tag that is none of these has no type."""
+    first, kind = 0, None
+    for index, tag in enumerate(tags):
+        if tag == "O" and kind is None:
+            continue
+        match = TAG.fullmatch(tag)
+        prefix, name = (match[1].upper(), match[2]) if match else ("O", None)
+        if kind is not None and (prefix in "OBSU" or name != kind):
+            yield first, index, kind
+            kind = None
+        if name is None:
+            if tag not in ("O", "o"):
+                yield index, index + 1, None
+            continue
+        if kind is None:
+            first, kind = index, name
+        if prefix in "ESLU":
+            yield first, index + 1, name
+            kind = None
+    if kind is not None:
+        yield first, len(tags), kind
+
+
+def bad_tag(tag: str, place: str | None = None) -> Mark:
+    fault = f"the tag {shown(tag)} is not O, or B-, I-, E- or S- before a type. Correct it."
+    return Mark(0, 0, None, None, place=place, fault=fault)

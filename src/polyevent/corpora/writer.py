@@ -1,0 +1,86 @@
+"""From documents to a file, a folder or standard output."""
+
+import gzip
+import logging
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from polyevent.corpora import formats
+from polyevent.corpora.set_aside import FIELD
+from polyevent.corpora.sources import ARCHIVES, STDIN
+from polyevent.document import Document
+from polyevent.errors import PolyeventError
+from polyevent.files import replacing
+
+logger = logging.getLogger(__name__)
+
+# How many of each part a document has, for the formats that lack a place for it.
+PARTS: dict[str, Callable[[Document], int]] = {
+    "languages": lambda document: document.lang is not None,
+    "other fields": lambda document: len(document.fields) - (FIELD in document.fields),
+    "set-aside triggers": lambda document: len(document.fields.get(FIELD) or ()),
+    "dependency trees": lambda document: len(document.sentences or ()),
+    "scores": lambda document: sum(trigger.score is not None for trigger in document.triggers or ()),
+    "realis values": lambda document: sum(trigger.realis is not None for trigger in document.triggers or ()),
+}
+
+
+def write(documents: Iterable[Document], path: Path | str | None, format: str | None = None) -> Counter[str]:
+    """Write documents as they come. Logs and returns the counts of what the format could not hold.
+
+    A file or folder appears whole or not at all. None, or `-`, is standard output.
+    """
+    target = None if path is None or str(path) == STDIN else Path(path)
+    name = output_format(target, format)
+    entry = formats.FORMATS[name]
+    losses: Counter[str] = Counter()
+
+    def counted() -> Iterator[Document]:
+        for document in documents:
+            for part in entry.lacks:
+                losses[part] += PARTS[part](document)
+            yield document
+
+    with ExitStack() as stack:
+        out: Any
+        if target is None:
+            sys.stdout.flush()
+            out = sys.stdout.buffer
+            stack.callback(out.flush)
+        elif entry.writes == "folder":
+            out = stack.enter_context(replacing(target))
+            out.mkdir()
+        else:
+            out = stack.enter_context(stack.enter_context(replacing(target)).open("wb"))
+            if target.suffix.lower() == ".gz":
+                out = stack.enter_context(gzip.GzipFile("", "wb", 6, out, mtime=0))
+        formats.load(name).write(counted(), out, losses)
+    if losses := +losses:
+        counts = "; ".join(f"{part}: {count:,}" for part, count in losses.items())
+        logger.warning("%s: %s could not hold %s.", target or "standard output", name, counts)
+    return losses
+
+
+def output_format(path: Path | None, format: str | None = None) -> str:
+    """The format to write, once it is sure that `path` can take it."""
+    choices = ", ".join(formats.WRITABLE)
+    if path and path.name.lower().endswith((*ARCHIVES, ".xlsx", ".xls")):
+        raise PolyeventError(f"{path}: archives and workbooks are not written. Name a file for one of: {choices}.")
+    name = formats.known(format) if format else (path and formats.by_suffix(path.name)) or "jsonl"
+    if name == "text" and not format:
+        name = "jsonl"
+    kind = formats.FORMATS[name].writes
+    if kind is None:
+        raise PolyeventError(f"{path or 'standard output'}: {name} is only read. Choose with --to from: {choices}.")
+    if kind == "file":
+        if path and path.is_dir():
+            raise PolyeventError(f"{path}: is a folder, but {name} is one file. Name a file, or use --to brat.")
+    elif path is None or not format:
+        raise PolyeventError(f"{path or 'standard output'}: {name} is many files. Name a folder, with --to {name}.")
+    elif path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise PolyeventError(f"{path}: exists, and writing {name} would replace it. Name a new or empty folder.")
+    return name
