@@ -56,6 +56,18 @@ def is_public(name: str) -> bool:
     return path is not None and path.is_file()
 
 
+def public_file(path: str) -> str | None:
+    """The public file that a path from `params.yaml` names or lies inside. None for a user's own."""
+    parts = path.split("/")
+    return next(filter(is_public, ("/".join(parts[:stop]) for stop in range(2, len(parts) + 1))), None)
+
+
+def locate(path: str) -> Path:
+    """Where to read a path from `params.yaml`, after fetching it if it is public."""
+    name = public_file(path)
+    return fetch(name) / path.removeprefix(name).lstrip("/") if name else Path(path).expanduser()
+
+
 def terms(name: str) -> str:
     """The licence and credit of the set that `name` belongs to."""
     if _set_of(name) not in TERMS:

@@ -85,9 +85,11 @@ def load_schema(schema: str | Sequence[str]) -> tuple[str, ...] | None:
 
 
 def found_schema(labels: Iterable[str]) -> tuple[str, ...]:
-    """The types among `labels`, each in its most frequent spelling."""
+    """The types among `labels`, each in its most frequent spelling. A bare subtype joins its full name."""
     counts = Counter(labels)
-    return tuple(sorted(_distinct(sorted(counts, key=lambda name: (-counts[name], name)), "the training labels")))
+    types = _distinct(sorted(counts, key=lambda name: (-counts[name], name)), "the training labels")
+    spellings = Spellings(types)
+    return tuple(sorted(name for name in types if not spellings.by_subtype(name)))
 
 
 def _distinct(names: Iterable[str], origin: object) -> tuple[str, ...]:
@@ -119,11 +121,13 @@ class Spellings:
         key = type_key(label)
         return self._by_subtype.get(_MISSPELT.get(key, key), [])
 
-    def find(self, label: str) -> str | None:
+    def by_subtype(self, label: str) -> str | None:
         candidates = self.candidates(label)
         # A bare `Contact` is more likely the parent type than `Contact:Contact`.
-        sure = len(candidates) == 1 and type_key(label) not in self._parents
-        return self.whole(label) or (candidates[0] if sure else None)
+        return candidates[0] if len(candidates) == 1 and type_key(label) not in self._parents else None
+
+    def find(self, label: str) -> str | None:
+        return self.whole(label) or self.by_subtype(label)
 
 
 class TypeMap:
@@ -146,8 +150,7 @@ class TypeMap:
     def __call__(self, label: str, place: object) -> str | None:
         """The type for `label`, or None if it is dropped."""
         known = self._schema.find(label)
-        rule = self._ruled.whole(known) if known else None
-        rule = self._ruled.whole(label) or rule or (None if known else self._ruled.find(label))
+        rule = self._rule_for(label, known)
         if rule is not None:
             self.used.add(rule)
             renamed = self._rules[rule]
@@ -155,6 +158,13 @@ class TypeMap:
         if known is None and self._types is not None and self._drop_unknown and not self._schema.candidates(label):
             return None
         return known or self.require(label, place)
+
+    def _rule_for(self, label: str, known: str | None) -> str | None:
+        """A rule may name the label as the corpus or the schema spells it, and either side may be a bare subtype."""
+        if rule := self._ruled.whole(label) or (self._ruled.whole(known) if known else self._ruled.by_subtype(label)):
+            return rule
+        spellings = self._schema if known else Spellings([label])
+        return next((rule for rule in self._rules if spellings.by_subtype(rule) == (known or label)), None)
 
     def require(self, label: str, place: object) -> str:
         """The schema's spelling of `label`, which must be there."""

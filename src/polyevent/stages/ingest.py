@@ -1,0 +1,102 @@
+"""The `ingest` stage: the training text, its labels and the gold data, each in a table of its own."""
+
+import logging
+from collections import Counter
+
+import pandas as pd
+
+from polyevent.corpora.assemble import Corpus, assemble
+from polyevent.corpora.offsets import covered
+from polyevent.corpora.parquet import write_documents
+from polyevent.corpora.settings import IngestSettings
+from polyevent.corpora.splits import text_key
+from polyevent.document import Document
+from polyevent.files import write_json
+from polyevent.params import Params
+from polyevent.stages import layout
+from polyevent.stages.gate import Gate, equal, not_empty, not_null, one_of, unique
+
+logger = logging.getLogger(__name__)
+
+
+def run(params: Params) -> None:
+    corpus = assemble(params.source, params.targets, params.section("ingest", IngestSettings))
+    gate = Gate("ingest")
+    gate.skipped.update(corpus.skipped)
+    check_corpus(gate, corpus, params.source)
+    gate.record()
+    write_documents(corpus.text, layout.TEXT)
+    write_documents(corpus.train, layout.TRAIN)
+    write_documents(corpus.heldout, layout.HELDOUT)
+    for split, path in layout.GOLD.items():
+        write_documents(corpus.gold[split], path)
+    write_json(corpus.card, layout.CORPUS_CARD)
+    write_json(corpus.gold_card, layout.GOLD_CARD)
+    _summarise(corpus, params.languages)
+
+
+def _labelled(corpus: Corpus) -> dict[str, list[Document]]:
+    return {"train": corpus.train, "heldout": corpus.heldout, **corpus.gold}
+
+
+def check_corpus(gate: Gate, corpus: Corpus, source: str) -> None:
+    labelled = _labelled(corpus)
+    documents = pd.DataFrame(
+        [(table, d.lang, d.id, d.text) for table, rows in {"text": corpus.text, **labelled}.items() for d in rows],
+        columns=["table", "lang", "id", "text"],
+    )
+    triggers = pd.DataFrame(
+        [
+            (table, d.lang, d.id, t.start, t.end, t.text, covered(d.text, t.spans), t.type)
+            for table, rows in labelled.items()
+            for d in rows
+            for t in d.triggers or ()
+        ],
+        columns=["table", "lang", "id", "start", "end", "trigger", "text there", "type"],
+    )
+    remedy = (
+        f"ingest.corpora.{source}.train needs two or more labelled documents that are not in dev or test, "
+        "with triggers of types that are not dropped."
+    )
+    gate.check(
+        "documents",
+        documents,
+        not_empty(remedy),
+        not_null(*documents.columns),
+        unique("table", "lang", "id", problem="an id is used twice. Give each document its own."),
+    )
+    gate.check(
+        f"{source} training triggers",
+        triggers[(triggers["table"] == "train") & (triggers["lang"] == source)],
+        not_empty(remedy),
+    )
+    gate.check(
+        "triggers",
+        triggers,
+        not_null(*triggers.columns),
+        equal("trigger", "text there", "a trigger does not match its text. Correct its offsets."),
+        one_of("type", list(corpus.types), "a type is not in the schema. Map it, drop it or add it."),
+    )
+    sides = {
+        "training and gold text": (corpus.text, [d for rows in corpus.gold.values() for d in rows]),
+        "train and heldout text": (corpus.train, corpus.heldout),
+    }
+    for name, pair in sides.items():
+        texts = [key for side in pair for key in dict.fromkeys((d.lang, text_key(d.text)) for d in side)]
+        problem = "the same document is on both sides. Keep it on one."
+        gate.check(name, pd.DataFrame(texts, columns=["lang", "text"]), unique("lang", "text", problem=problem))
+
+
+def _summarise(corpus: Corpus, languages: list[str]) -> None:
+    texts = Counter(document.lang for document in corpus.text)
+    for lang in languages:
+        phrases = [f"{texts[lang]:,} training texts"]
+        for table, rows in _labelled(corpus).items():
+            if counts := [len(document.triggers or ()) for document in rows if document.lang == lang]:
+                phrases.append(f"{table} {sum(counts):,} triggers in {len(counts):,}")
+        logger.info("%s: %s", lang, "; ".join(phrases))
+    if not any(document.triggers for document in corpus.heldout):
+        logger.warning("The held-out documents have no triggers to stop training by. Raise ingest.heldout.")
+    learnt = {trigger.type for document in corpus.train for trigger in document.triggers or ()}
+    if absent := [name for name in corpus.types if name not in learnt]:
+        logger.warning("No training trigger has these types, so they will not be found: %s.", ", ".join(absent))
