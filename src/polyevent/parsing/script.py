@@ -1,0 +1,36 @@
+"""What a language's writing system means for its models."""
+
+from functools import cache
+
+from opencc import OpenCC
+
+from polyevent.parsing.segment import base_language
+
+_UNSPACED = {"bo", "ja", "km", "lo", "lzh", "my", "th", "yue", "zh"}
+_SIMPLIFIED = {"zh", "zh-cn", "zh-hans"}
+
+
+def unspaced(lang: str) -> bool:
+    """Whether words are written with no space between them."""
+    return base_language(lang) in _UNSPACED
+
+
+def spaced_words(lang: str) -> bool:
+    """Whether one word often holds a space."""
+    return base_language(lang) == "vi"
+
+
+def folded(text: str, lang: str) -> str:
+    """`text` as the models see it: Chinese in simplified script. Offsets are unchanged."""
+    return "".join(map(_simplified, text)) if lang in _SIMPLIFIED else text
+
+
+@cache
+def _converter() -> OpenCC:
+    return OpenCC("t2s")
+
+
+@cache
+def _simplified(character: str) -> str:
+    converted = _converter().convert(character) if character.isalpha() else character
+    return converted if len(converted) == 1 else character

@@ -1,0 +1,106 @@
+"""The files that Stanza's trainers read."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from polyevent.parsing.script import folded, unspaced
+from polyevent.parsing.treebank import Surface, Tree, paragraphs, running_text
+from polyevent.parsing.words import Word
+
+PARAGRAPH = 8  # sentences
+SPACED_EVERY = 6  # one paragraph in so many has a space after every token, as many corpora do
+_WIDE = {mark: chr(ord(mark) + 0xFEE0) for mark in ",;:!?()"}
+
+
+def as_seen(trees: list[Tree], lang: str) -> list[Tree]:
+    """Trees in the script that the models see. Text without spaces comes with either width of punctuation."""
+
+    def seen(form: str, number: int) -> str:
+        return folded(_WIDE.get(form, form) if unspaced(lang) and number % 4 else form, lang)
+
+    return [
+        Tree(
+            [token._replace(form=seen(token.form, number)) for token in tree.tokens],
+            [w._replace(form=seen(w.form, number), lemma=w.lemma and seen(w.lemma, number)) for w in tree.words],
+        )
+        for number, tree in enumerate(trees)
+    ]
+
+
+def _tokens(tree: Tree) -> Iterator[tuple[Surface, int, list[Word]]]:
+    """Each token, with the position of its first word, and its words."""
+    first = 0
+    for token in tree.tokens:
+        yield token, first + 1, tree.words[first : first + token.size]
+        first += token.size
+
+
+def write_conllu(trees: Iterable[Tree], path: Path) -> None:
+    """A word with no lemma gets its form, which is also what the lemmatizer gives a word that it cannot place."""
+    with path.open("w", encoding="utf-8") as stream:
+        for tree in trees:
+            for token, first, words in _tokens(tree):
+                if token.size > 1:
+                    print(f"{first}-{first + token.size - 1}", token.form, *"_" * 8, sep="\t", file=stream)
+                for position, (form, lemma, upos, head, deprel) in enumerate(words, first):
+                    print(position, form, lemma or form, upos, "_", "_", head, deprel, "_", "_", sep="\t", file=stream)
+            print(file=stream)
+
+
+def write_characters(trees: list[Tree], text_path: Path, labels_path: Path) -> None:
+    """Label each token's last character 1, plus 1 at the end of a sentence, plus 2 if it is several words."""
+    texts, labels = [], []
+    for number, paragraph in enumerate(paragraphs(trees, PARAGRAPH), 1):
+        text, sentences = running_text(paragraph, spaced=number % SPACED_EVERY == 0)
+        marks = [0] * len(text)
+        for tree, spans in zip(paragraph, sentences, strict=True):
+            for token, (_, end) in zip(tree.tokens, spans, strict=True):
+                marks[end - 1] = 1 + (end == spans[-1][1]) + 2 * (token.size > 1)
+        texts.append(text)
+        labels.append("".join(map(str, marks)))
+    text_path.write_text("\n\n".join(texts), encoding="utf-8")
+    labels_path.write_text("\n\n".join(labels), encoding="utf-8")
+
+
+def write_expansions(trees: list[Tree], path: Path) -> None:
+    path.write_text(json.dumps([[[t.tokens[0].form, [w.form for w in t.words]], 1] for t in trees]), encoding="utf-8")
+
+
+def write_lexicon(trees: list[Tree], path: Path) -> int:
+    """Words seen once are left out, so that the tokenizer also learns from words that its lexicon lacks."""
+    counts = Counter(token.form for tree in trees for token in tree.tokens)
+    words = [form for form, count in counts.items() if count > 1 and len(form) > 1 and form.isalpha()]
+    path.write_text("\n".join(words), encoding="utf-8")
+    return len(words)
+
+
+def lemma_types(trees: list[Tree]) -> list[Tree]:
+    """Each form and tag once, with its commonest lemma: new words resemble the rare ones, not the frequent."""
+    counts = Counter((word.form, word.upos, word.lemma) for tree in trees for word in tree.words if word.lemma)
+    commonest: dict[tuple[str, str], str] = {}
+    for form, upos, lemma in dict(counts.most_common()):
+        commonest.setdefault((form, upos), lemma)
+    return [_alone(form, [Word(form, lemma, upos, 0, "root")]) for (form, upos), lemma in commonest.items()]
+
+
+def multiword_types(trees: list[Tree]) -> list[Tree]:
+    """Each multi-word token once, with its commonest expansion."""
+    counts = Counter(
+        (token.form, tuple(word.form for word in words))
+        for tree in trees
+        for token, _, words in _tokens(tree)
+        if token.size > 1
+    )
+    commonest: dict[str, tuple[str, ...]] = {}
+    for form, parts in dict(counts.most_common()):
+        commonest.setdefault(form, parts)
+    return [
+        _alone(form, [Word(part, None, "X", at, "dep" if at else "root") for at, part in enumerate(parts)])
+        for form, parts in commonest.items()
+    ]
+
+
+def _alone(form: str, words: list[Word]) -> Tree:
+    return Tree([Surface(form, len(words), True)], words)
