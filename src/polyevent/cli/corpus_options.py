@@ -28,6 +28,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         "--empty-is-negative", action="store_true", help="a doccano text without labels was read and has no events"
     )
     group.add_argument("--texts", metavar="PATH", type=Path, help="the source texts of ACE, Rich ERE or .tbf files")
+    group.add_argument("--tokens", metavar="PATH", type=Path, help="the token tables of a token-based .tbf file")
 
 
 def add_writing(parser: argparse.ArgumentParser) -> None:
@@ -50,6 +51,7 @@ def read_options(args: argparse.Namespace, *, labels: bool = True) -> corpora.Re
         annotator=args.annotator,
         empty_is_negative=args.empty_is_negative,
         texts=args.texts,
+        tokens=args.tokens,
         labels=labels,
     )
 

@@ -5,6 +5,7 @@ A format's module has `read(source, reading)`, which yields the records of one f
 """
 
 import importlib
+import re
 from types import ModuleType
 from typing import NamedTuple
 
@@ -19,21 +20,45 @@ class Format(NamedTuple):
 
 
 JSON = (".jsonl", ".json", ".ndjson")
+EXTRAS = ("other fields", "set-aside triggers", "dependency trees")
+TAGS_LACK = ("scores", "realis values", *EXTRAS)
 
 FORMATS = {
     "jsonl": Format("jsonl", JSON, "file"),
     "text": Format("text", (".txt", ".text")),
     "parquet": Format("parquet", (".parquet", ".pq"), "file"),
+    "csv": Format("csv_file", (".csv",), "file", ("set-aside triggers", "dependency trees")),
+    "tsv": Format("tsv_file", (".tsv", ".tab"), "file", ("set-aside triggers", "dependency trees")),
+    "brat": Format("brat", (".ann", ".txt"), "folder", ("languages", *EXTRAS)),
+    "bkee": Format("bkee", (".ann", ".txt")),
+    "conll": Format("conll", (".conll", ".iob", ".iob2", ".bio", ".bioes", ".bmes", ".txt", ".tsv"), "file", TAGS_LACK),
+    "conllu": Format("conllu", (".conllu", ".conllup")),
+    "ace": Format("ace", (".apf.xml",)),
+    "ere": Format("ere", (".rich_ere.xml", ".event_hoppers.xml", ".event_nuggets.xml")),
+    "tbf": Format("tbf", (".tbf",), "file", ("languages", *EXTRAS)),
+    "cec": Format("cec", (".xml",)),
+    "timeml": Format("timeml", (".tml", ".xml")),
     "minion": Format("minion", JSON),
+    "oneie": Format("oneie", JSON),
+    "textee": Format("oneie", JSON),
+    "dygie": Format("dygie", JSON),
+    "maven": Format("maven", JSON),
+    "duee": Format("duee", JSON),
+    "fewfc": Format("fewfc", JSON),
+    "m2e2": Format("m2e2", JSON),
+    "wikievents": Format("wikievents", JSON),
+    "labelstudio": Format("labelstudio", JSON),
+    "doccano": Format("doccano", JSON),
 }
 WRITABLE = [name for name, entry in FORMATS.items() if entry.writes]
 
 
 def known(name: str) -> str:
     """A format's name as the registry spells it."""
-    if name.lower() not in FORMATS:
+    key = re.sub(r"[\W_]", "", name.lower())
+    if key not in FORMATS:
         raise PolyeventError(f"unknown format {name!r}. Choose from: {', '.join(FORMATS)}.")
-    return name.lower()
+    return key
 
 
 def by_suffix(file_name: str) -> str | None:

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from itertools import chain
 from typing import IO, Any
 
@@ -19,7 +20,7 @@ _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None)  # Python and pandas write a missing value as NaN
 
 
-def objects(source: Source) -> Iterator[tuple[str, Object]]:
+def objects(source: Source) -> Generator[tuple[str, Object], None, None]:
     """Each object with its place."""
     with source.open() as stream:
         number = 1
@@ -39,17 +40,28 @@ def objects(source: Source) -> Iterator[tuple[str, Object]]:
             yield place, value
 
 
+@contextmanager
+def expecting(corpus: str, place: str) -> Iterator[None]:
+    """A missing key, or a value of the wrong kind, means that the record is not of this corpus."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        problem = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise PolyeventError(
+            f"{place}: not a {corpus} record ({problem}). Correct it, or name the file's format with --from."
+        ) from error
+
+
 def shaped(source: Source, corpus: str, convert: Callable[[str, Object], Record]) -> Iterator[Record]:
-    """Convert each object, where a missing key or a value of the wrong kind means that it is not of this corpus."""
     for place, item in objects(source):
-        try:
+        with expecting(corpus, place):
             record = convert(place, item)
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
-            problem = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise PolyeventError(
-                f"{place}: not a {corpus} record ({problem}). Correct it, or name the file's format with --from."
-            ) from error
         yield record
+
+
+def scalars(item: Object, *taken: str) -> Object:
+    """A record's plain values, such as its title, without its layers of annotation."""
+    return {key: value for key, value in item.items() if key not in taken and not isinstance(value, list | dict)}
 
 
 def _not_json(place: str, error: Exception) -> PolyeventError:

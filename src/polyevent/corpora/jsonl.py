@@ -30,4 +30,4 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -
             row["triggers"] = [trigger_json(trigger) for trigger in document.triggers]
         if document.sentences is not None:
             row[TREES] = trees_json(document.sentences)
-        out.write(dumps(row | free_names(document.fields), document) + b"\n")
+        out.write(dumps(row | free_names(document.fields), document.id) + b"\n")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from polyevent.corpora.json_records import Object, shaped
 from polyevent.corpora.records import Reading, Record
 from polyevent.corpora.sources import Source
-from polyevent.corpora.tokens import Tokens, bad_tag, tagged
+from polyevent.corpora.tokens import Tokens
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
@@ -18,6 +18,6 @@ def _record(place: str, item: Object) -> Record:
     if tags is not None:
         if not isinstance(tags, list) or len(tags) != len(tokens.starts):
             raise ValueError(f"it has {len(tokens.starts)} tokens and {len(tags)} labels")
-        marks = [tokens.mark(first, stop, kind) if kind else bad_tag(tags[first]) for first, stop, kind in tagged(tags)]
+        marks = tokens.tagged(tags)
     key = item.pop("pageID" if "pageID" in item else "id", None)
     return Record(place, key, tokens.text, marks, item.pop("lang", None), item, derived=True)

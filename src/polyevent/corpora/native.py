@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from polyevent.corpora.records import Mark, Reading, ReadOptions, Record, shown
-from polyevent.document import Document, Sentence, Token, Trigger
+from polyevent.document import Sentence, Token, Trigger
 from polyevent.errors import PolyeventError
 
 TREES = "dependency_trees"
@@ -53,11 +53,11 @@ def record_of(place: str, row: dict[str, Any], reading: Reading, columns: tuple[
     if triggers is not None and reading.options.labels:
         if type(triggers) is not list:
             raise PolyeventError(f'{place}: "triggers" is {shown(triggers)}. Give a list, or null if not labelled.')
-        record.marks = [_mark(item, reading) for item in triggers]
+        record.marks = [mark_of(item, reading) for item in triggers]
     return record
 
 
-def _mark(item: Any, reading: Reading) -> Mark:
+def mark_of(item: Any, reading: Reading) -> Mark:
     if type(item) is not dict:
         return Mark(0, 0, None, None, fault=f'a trigger is {shown(item)}. Give an object with "start", "end", "type".')
     if not _TRIGGER_KEYS.issuperset(item):
@@ -119,9 +119,9 @@ def _plain(value: Any) -> str:
     return str(value.isoformat() if hasattr(value, "isoformat") else value)
 
 
-def dumps(content: Any, document: Document) -> bytes:
+def dumps(content: Any, document_id: str) -> bytes:
     """JSON for a part of a document. Values that JSON lacks, such as dates and decimals, become strings."""
     try:
         return orjson.dumps(content, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
     except orjson.JSONEncodeError as error:
-        raise PolyeventError(f"document {document.id!r}: cannot be written as JSON ({error}). Simplify it.") from error
+        raise PolyeventError(f"document {document_id!r}: cannot be written as JSON ({error}). Simplify it.") from error

@@ -47,10 +47,10 @@ def likely_cause(text: str, spans: Spans, quoted: str) -> str:
         UTF16_CAUSE: lambda: covered(text, Utf16(text)(spans)),
         "Were the offsets counted in bytes?": in_bytes,
         "Were the offsets counted with each CRLF line end as one character?": lambda: covered(lf, spans),
-        "Were the offsets counted when the text had CRLF line ends?": lambda: covered(lf.replace("\n", "\r\n"), spans),
         "Is the end included? It must be one past the last character.": lambda: shifted(0, 1),
-        "Were the offsets counted from 1? They must start at 0.": lambda: shifted(-1, -1),
+        "Were the offsets counted from 1, or with a BOM? They must start at 0.": lambda: shifted(-1, -1),
         "Were the offsets counted from 1, with the end included? They must start at 0.": lambda: shifted(-1, 0),
+        "Were the offsets counted when the text had CRLF line ends?": lambda: covered(lf.replace("\n", "\r\n"), spans),
     }
     fallback = "Correct the offsets: they count code points from 0, end excluded."
     return next((cause for cause, found in causes.items() if found() == quoted), fallback)

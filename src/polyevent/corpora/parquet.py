@@ -4,8 +4,8 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from itertools import islice
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,9 +13,10 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from polyevent.corpora.native import TREES, dumps, find_columns, record_of, trees_json
+from polyevent.corpora.native import TREES, dumps, find_columns, free_names, record_of, trees_json
 from polyevent.corpora.records import Reading, Record, shown
 from polyevent.corpora.sources import Source, check_unpacked
+from polyevent.corpora.spool import Spool, batches
 from polyevent.document import Document, Token, Trigger
 from polyevent.errors import PolyeventError
 from polyevent.tables import declare, kind_of, read_table, write_table
@@ -43,7 +44,8 @@ DOCUMENTS = declare(
         ("fields", pa.string()),  # a JSON object, or null
     ],
 )
-BATCH = 2048
+ROWS_AT_ONCE = 256
+FIELDS_KEY = b"polyevent.fields"  # names the further columns that hold a field each
 
 
 def to_table(documents: Iterable[Document]) -> pa.Table:
@@ -52,7 +54,8 @@ def to_table(documents: Iterable[Document]) -> pa.Table:
 
 def from_table(table: pa.Table) -> list[Document]:
     """The documents in a table that `to_table` made. They are not checked again."""
-    return [_document(row) for row in table.select(DOCUMENTS.names).to_pylist()]
+    own = orjson.loads((table.schema.metadata or {}).get(FIELDS_KEY, b"[]"))
+    return [_document(row, own) for row in table.select(DOCUMENTS.names + own).to_pylist()]
 
 
 def write_documents(documents: Iterable[Document], path: Path) -> None:
@@ -73,12 +76,13 @@ def _row(document: Document) -> dict[str, Any]:
         "text": document.text,
         "triggers": triggers,
         "sentences": document.sentences and trees_json(document.sentences),
-        "fields": dumps(document.fields, document) if document.fields else None,
+        "fields": dumps(document.fields, document.id) if document.fields else None,
     }
 
 
-def _document(row: dict[str, Any]) -> Document:
+def _document(row: dict[str, Any], own: list[str]) -> Document:
     document = Document(row["id"], row["text"], row["lang"], fields=orjson.loads(row["fields"] or "{}"))
+    document.fields.update((name, row[name]) for name in own)
     if row["triggers"] is not None:
         document.triggers = tuple(
             Trigger(**item | {"fragments": tuple(map(tuple, item["fragments"] or ()))}) for item in row["triggers"]
@@ -126,7 +130,7 @@ def _rows(source: Source) -> Iterator[Any]:
             groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
             check_unpacked(source.name, sum(group.total_byte_size for group in groups), stream.seek(0, 2))
             yield file.schema_arrow
-            for batch in file.iter_batches(BATCH, use_threads=False):
+            for batch in file.iter_batches(ROWS_AT_ONCE, use_threads=False):
                 batch.validate(full=True)
                 yield from batch.to_pylist()
         except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
@@ -135,7 +139,35 @@ def _rows(source: Source) -> Iterator[Any]:
 
 
 def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -> None:
-    documents = iter(documents)
-    with pq.ParquetWriter(out, DOCUMENTS, compression="zstd") as writer:
-        while batch := list(islice(documents, BATCH)):
-            writer.write_table(to_table(batch))
+    """As `write_documents`, but a field that every document has, with one plain type, is a column of its own."""
+    kinds: dict[str, pa.DataType] | None = None
+    with Spool() as spool:
+        for batch in batches(documents):
+            fields = [free_names(document.fields, DOCUMENTS.names) for document in batch]
+            kinds = _shared_types(fields, dict.fromkeys(fields[0], pa.null()) if kinds is None else kinds)
+            spool.add((to_table(replace(document, fields={}) for document in batch), fields))
+        kinds = kinds or {}
+        schema = pa.schema([*DOCUMENTS, *kinds.items()], DOCUMENTS.metadata | {FIELDS_KEY: orjson.dumps(list(kinds))})
+        with pq.ParquetWriter(out, schema, compression="zstd") as writer:
+            for table, fields in spool:
+                rest = [{key: value for key, value in each.items() if key not in kinds} for each in fields]
+                cells = [
+                    dumps(each, key) if each else None for each, key in zip(rest, table["id"].to_pylist(), strict=True)
+                ]
+                own = [pa.array([each[key] for each in fields], kind) for key, kind in kinds.items()]
+                writer.write_table(pa.table([*table.columns[:-1], pa.array(cells, pa.string()), *own], schema=schema))
+
+
+def _shared_types(fields: list[dict[str, Any]], kinds: dict[str, pa.DataType]) -> dict[str, pa.DataType]:
+    """Those of `kinds` that these documents' fields bear out. A null type gives way to the first real one."""
+    shared = {}
+    for key, kind in kinds.items():
+        values = [each[key] for each in fields if key in each]
+        if len(values) < len(fields) or len(set(map(type, values)) - {type(None)}) > 1:
+            continue
+        with suppress(pa.ArrowException, OverflowError):
+            found = pa.array(values).type
+            is_plain = not pa.types.is_nested(found) or found == pa.list_(pa.string())
+            if is_plain and len({kind, found} - {pa.null()}) < 2:
+                shared[key] = kind if found == pa.null() else found
+    return shared

@@ -2,11 +2,12 @@
 
 import hashlib
 import logging
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from polyevent.corpora.native import free_names
 from polyevent.corpora.recognition import recognise
 from polyevent.corpora.records import Reading, ReadLog, ReadOptions, Record, shown
 from polyevent.corpora.set_aside import FIELD, set_aside, with_set_aside
-from polyevent.corpora.sources import Source, opened
+from polyevent.corpora.sources import PAPERWORK, Source, opened
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 
@@ -25,7 +26,6 @@ logger = logging.getLogger(__name__)
 AnyPath = str | PathLike[str]
 
 SHOWN_MESSAGES = 5
-_PAPERWORK = re.compile(r"(readme|licen[cs]e|notice|copying)(\.\w+)?", re.IGNORECASE)
 
 
 def read(
@@ -63,9 +63,9 @@ def read(
                     if aside or FIELD in fields:
                         document = with_set_aside(document, set_aside(document) + aside)
                 log.documents += 1
-                yield document
+                yield replace(record.standoff, lang=language) if record.standoff else document
     finally:
-        log.skipped.update(skipped)
+        log.skipped.update(+skipped)
         log.bad += checker.messages
     checker.finish()
     for message in checker.messages[:SHOWN_MESSAGES]:
@@ -78,21 +78,21 @@ def _records(path: Path, format: str | None, options: ReadOptions, skipped: Coun
     with ExitStack() as stack:
         files, single = stack.enter_context(opened(path))
         if not single:
-            files = [file for file in files if not _PAPERWORK.fullmatch(file.file_name)]
-        name = formats.known(format) if format else recognise(path, files)
+            kept = [file for file in files if not PAPERWORK.fullmatch(file.file_name)]
+            skipped["READMEs and licences"] += len(files) - len(kept)
+            files = [file for file in kept if not file.has_suffix(".conf")]
+        name = formats.known(format) if format else recognise(path, files, options)
         suffixes = formats.FORMATS[name].suffixes
         sources: list[Source] = files if single else [file for file in files if file.has_suffix(*suffixes)]
         if not sources:
             raise PolyeventError(f"{path}: holds no {' or '.join(suffixes)} file. Check the path and the format.")
         rest = [] if single else [file for file in files if not file.has_suffix(*suffixes)]
-        texts = stack.enter_context(opened(Path(options.texts)))[0] if options.texts else []
-        reading = Reading(options, sources, texts + rest, skipped)
+        apart = [stack.enter_context(opened(Path(each)))[0] for each in (options.texts, options.tokens) if each]
+        reading = Reading(options, sources, list(chain(*apart, rest)), skipped)
         module = formats.load(name)
         for source in sources:
             yield from module.read(source, reading)
-        for file in rest:
-            if file.name not in reading.used:
-                skipped[f"files that are no part of a {name} corpus"] += 1
+        skipped[f"files that are not {name}"] += sum(file.name not in reading.used for file in rest)
 
 
 @lru_cache(maxsize=1024)

@@ -2,14 +2,17 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from polyevent.corpora.sources import Source
-from polyevent.document import Sentence
+from polyevent.document import Document, Sentence
+from polyevent.errors import PolyeventError
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +24,8 @@ class ReadOptions:
     annotator: str | None = None  # whose labels to read: a Label Studio user or an ACE annotation pass
     empty_is_negative: bool = False  # a doccano text with no label was read and has no events
     texts: Path | None = None  # where the source texts are, for formats that keep them apart
+    tokens: Path | None = None  # where the token tables of a token-based .tbf file are
+    standoff: bool = False  # for scoring: a .tbf file gives `Standoff` documents, and needs no texts
     labels: bool = True  # False reads the texts alone: nothing is checked, and `triggers` is None
 
 
@@ -61,6 +66,7 @@ class Record:
     sentences: tuple[Sentence, ...] | None = None
     derived: bool = False  # the offsets were worked out from tokens or tags, not stated by the file
     trim: bool = False  # spans were dragged with a mouse, and may have caught a space
+    standoff: Document | None = None  # what to give in place of the checked document
 
 
 @dataclass
@@ -71,11 +77,18 @@ class Reading:
     sources: list[Source]  # the files being read
     others: list[Source]  # the rest of the folder or archive, and the folder of texts
     skipped: Counter[str]
-    used: set[str] = field(default_factory=set)  # the names of the companion files that were asked for
+    used: set[str] = field(default_factory=set)  # the names of the other files that were read
+    _surveys: dict[Any, Any] = field(default_factory=dict)
+
+    def survey(self, question: Callable[["Reading"], T]) -> T:
+        """The answer to a question about all the files, worked out once."""
+        if question not in self._surveys:
+            self._surveys[question] = question(self)
+        return cast(T, self._surveys[question])
 
     @cached_property
     def _stems(self) -> Counter[str]:
-        return Counter(source.stem for source in self.sources)
+        return Counter(stem for _, stem in {(source.path.parent, source.stem) for source in self.sources})
 
     @cached_property
     def _others(self) -> dict[str, list[Source]]:
@@ -96,10 +109,19 @@ class Reading:
 
         for name in names:
             found = source.beside(name) or max(self._others.get(name.lower(), ()), key=nearness, default=None)
-            if found:
+            if found and found.name != source.name:
                 self.used.add(found.name)
                 return found
         return None
+
+    def text_file(self, source: Source, names: Sequence[str]) -> Source:
+        """The companion that holds the text which `source` annotates."""
+        if found := self.companion(source, names):
+            return found
+        raise PolyeventError(
+            f"{source.name}: its text, {shown(names[0])}, is missing. "
+            "Put it beside this file, or name its folder with --texts."
+        )
 
 
 def shown(value: Any) -> str:

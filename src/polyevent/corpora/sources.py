@@ -27,6 +27,7 @@ MAX_RATIO = 300  # beyond that, how many times its own size
 MAX_MEMBERS = 500_000
 ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar")
 STDIN = "-"
+PAPERWORK = re.compile(r"(readme|licen[cs]e|notice|copying)(\.\w+)?", re.IGNORECASE)
 
 Opener = Callable[[], Any]  # gives a context manager of a binary stream
 
@@ -75,6 +76,7 @@ class Source:
     size: int
     opener: Opener
     beside: Callable[[str], "Source | None"] = field(default=lambda name: None, repr=False)  # a file in its folder
+    rereadable: bool = True  # False for a pipe
 
     @property
     def file_name(self) -> str:
@@ -127,7 +129,8 @@ def numbered_lines(stream: IO[str], name: str, first: int = 1) -> Iterator[tuple
 def opened(path: Path) -> Iterator[tuple[list[Source], bool]]:
     """The files that `path` names, sorted, and whether it names a single file rather than a collection."""
     if str(path) == STDIN:
-        yield [Source("standard input", PurePosixPath("stdin.txt"), 0, lambda: nullcontext(sys.stdin.buffer))], True
+        opener = partial(nullcontext, sys.stdin.buffer)
+        yield [Source("standard input", PurePosixPath("stdin.txt"), 0, opener, rereadable=False)], True
         return
     with ExitStack() as stack:
         with _unpacking(path):
@@ -158,7 +161,7 @@ def _on_disk(path: Path, root: Path) -> Source:
         return _on_disk(other, root) if other.parent == path.parent and os.path.isfile(other) else None  # noqa: PTH113
 
     inner = PurePosixPath(_printable(path.relative_to(root).as_posix()))
-    return Source(_printable(path), inner, path.stat().st_size, partial(path.open, "rb"), beside)
+    return Source(_printable(path), inner, path.stat().st_size, partial(path.open, "rb"), beside, path.is_file())
 
 
 def _in_folder(root: Path) -> list[Source]:

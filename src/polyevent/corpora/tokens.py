@@ -11,7 +11,7 @@ from polyevent.corpora.records import Mark, shown
 UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _LETTER = re.compile(r"[^\W\d_]")
-TAG = re.compile(r"([BIESLU])[-_](.+)", re.IGNORECASE)
+TAG = re.compile(r"([BIESLUM])[-_](.+)", re.IGNORECASE)
 
 
 def separator(tokens: Sequence[str]) -> str:
@@ -44,15 +44,31 @@ class Tokens:
         """The tokens in their own text if they spell it out in order, and otherwise joined."""
         if not isinstance(text, str) or not isinstance(tokens, list):
             return cls.joined(tokens)
+        return cls.placed(text, tokens) or cls.joined(tokens)
+
+    @classmethod
+    def placed(cls, text: str, tokens: Sequence[str]) -> "Tokens | None":
         starts, ends, at = [], [], 0
         for token in tokens:
             start = text.find(token, at)
             if start < 0 or text[at:start].strip():
-                return cls.joined(tokens)
+                return None
             at = start + len(token)
             starts.append(start)
             ends.append(at)
-        return cls(text, starts, ends)
+        return None if text[at:].strip() else cls(text, starts, ends)
+
+    @classmethod
+    def stacked(cls, sentences: Sequence["Tokens"]) -> "Tokens":
+        """Sentences, one to a line."""
+        starts: list[int] = []
+        ends: list[int] = []
+        at = 0
+        for sentence in sentences:
+            starts += [start + at for start in sentence.starts]
+            ends += [end + at for end in sentence.ends]
+            at += len(sentence.text) + 1
+        return cls("\n".join(sentence.text for sentence in sentences), starts, ends)
 
     def mark(self, first: Any, stop: Any, kind: Any, quoted: Any = None, place: str | None = None) -> Mark:
         """The trigger on tokens `first` to `stop`, end excluded."""
@@ -65,9 +81,27 @@ class Tokens:
         start, end = self.starts[first], self.ends[stop - 1]
         return Mark(start, end, self.text[start:end] if quoted is None else quoted, kind, place=place)
 
+    def tagged(self, tags: Sequence[str], first: int = 0, places: Sequence[str] = ()) -> list[Mark]:
+        """The triggers in the tags of the tokens from `first` on."""
+        marks = []
+        for start, stop, kind in _chunks(tags):
+            mark = self.mark(first + start, first + stop, kind, place=places[start] if places else None)
+            if kind is None:
+                fault = f"the tag {shown(tags[start])} is not O, or B-, I-, E- or S- before a type. Correct it."
+                mark = mark._replace(fault=fault)
+            marks.append(mark)
+        return marks
 
-def tagged(tags: Sequence[str]) -> Iterator[tuple[int, int, str | None]]:
-    """The token ranges and types in IOB1, IOB2, BIOES or BILOU tags. A tag that is none of these has no type."""
+    def mentions(self, events: Any) -> list[Mark] | None:
+        """The triggers of events in the layout that OneIE, WikiEvents and M2E2 share."""
+        if events is None:
+            return None
+        triggers = [(event["trigger"], event["event_type"]) for event in events]
+        return [self.mark(trigger["start"], trigger["end"], kind, trigger.get("text")) for trigger, kind in triggers]
+
+
+def _chunks(tags: Sequence[str]) -> Iterator[tuple[int, int, str | None]]:
+    """The token ranges and types in IOB1, IOB2, BIOES, BMES or BILOU tags. A tag that is none of these has no type."""
     first, kind = 0, None
     for index, tag in enumerate(tags):
         if tag == "O" and kind is None:
@@ -88,8 +122,3 @@ def tagged(tags: Sequence[str]) -> Iterator[tuple[int, int, str | None]]:
             kind = None
     if kind is not None:
         yield first, len(tags), kind
-
-
-def bad_tag(tag: str, place: str | None = None) -> Mark:
-    fault = f"the tag {shown(tag)} is not O, or B-, I-, E- or S- before a type. Correct it."
-    return Mark(0, 0, None, None, place=place, fault=fault)

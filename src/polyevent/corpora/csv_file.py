@@ -1,0 +1,172 @@
+"""CSV: a table of articles, or a row for each trigger with its document's text, `start`, `end` and `type`."""
+
+import csv
+import io
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import IO, Any
+
+from polyevent.corpora.delimited import Table
+from polyevent.corpora.native import dumps, find_columns, fold, free_names
+from polyevent.corpora.records import Mark, Reading, Record, shown
+from polyevent.corpora.set_aside import FIELD
+from polyevent.corpora.sources import Source
+from polyevent.corpora.spool import Spool, batches
+from polyevent.document import Document
+from polyevent.errors import PolyeventError
+
+COLUMNS = ("id", "lang", "text", "start", "end", "trigger", "type", "score")
+RARE_COLUMNS = ("fragments", "realis", "labelled")  # written only when some row needs them
+# In the order of a Mark.
+MARK_COLUMNS = {
+    "start": ("start", "start_offset", "start_char", "begin"),
+    "end": ("end", "end_offset", "end_char"),
+    "trigger": ("trigger", "trigger_text"),
+    "type": ("type", "event_type", "label"),
+    "score": ("score",),
+    "fragments": ("fragments",),
+    "realis": ("realis",),
+    "labelled": ("labelled",),
+}
+# A spreadsheet would run this cell, or it looks like one that was guarded with an apostrophe.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[-=+@＝＋－＠])")
+_NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?")
+_MISSING = {"", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "None", "-"}
+
+
+def read(source: Source, reading: Reading) -> Iterator[Record]:
+    table = Table(source, reading.options, reading.skipped)
+    if not table.header:
+        return
+    header, rows = table.header, iter(table)
+    folded = {fold(name): index for index, name in reversed(list(enumerate(header)))}
+    ours = all(name in folded for name in COLUMNS)
+    if ours:
+        header = [_unguarded(name) for name in header]
+        rows = ((place, [_unguarded(cell) if cell[:1] == "'" else cell for cell in cells]) for place, cells in rows)
+    own = [header.index(name) if name else -1 for name in find_columns(header, reading.options, source.name)]
+    marks = {role: next((folded[n] for n in names if n in folded), -1) for role, names in MARK_COLUMNS.items()}
+    has_triggers = marks["start"] >= 0 and marks["end"] >= 0
+    if has_triggers and (first := next(rows, None)):
+        rows = chain([first], rows)
+        # To someone who wants the texts alone, a `start` that is a date is just another column.
+        has_triggers = reading.options.labels or re.fullmatch(r"[\d ]*([.,]0+)?", first[1][marks["start"]]) is not None
+    if has_triggers and marks["type"] < 0 and reading.options.labels:
+        raise PolyeventError(f'{source.name}: has start and end but no "type" among {shown(header)}. Add it.')
+    used = {*own, *(marks.values() if has_triggers else ())}
+    others = [(index, name) for index, name in enumerate(header) if index not in used]
+
+    def records() -> Iterator[tuple[Record, list[str]]]:
+        for place, cells in rows:
+            cells.append("")  # what a column that is absent, at -1, holds
+            text, key, lang = cells[own[0]], cells[own[1]], cells[own[2]]
+            fields = {name: cells[index] for index, name in others}
+            yield Record(place, key if ours else key.strip(), text, None, lang, fields), cells
+
+    if has_triggers:
+        yield from _grouped(records(), list(marks.values()), reading)
+    else:
+        yield from (record for record, _ in records())
+
+
+def _grouped(rows: Iterator[tuple[Record, list[str]]], columns: list[int], reading: Reading) -> Iterable[Record]:
+    """A document's rows may be anywhere, as after sorting in a spreadsheet, so the table is held until its end."""
+    records: dict[tuple[str, str, str], Record] = {}
+    latest: dict[tuple[str, str], Record] = {}
+    for row, cells in rows:
+        start, end, quoted, kind, score, fragments, realis, labelled = [cells[index] for index in columns]
+        # The text need only be in a document's first row.
+        record = latest.get((row.lang, row.id)) if row.id and not row.text else None
+        record = latest[row.lang, row.id] = record or records.setdefault((row.lang, row.id, row.text), row)
+        if record is not row and row.fields != record.fields:
+            differing = [name for name, cell in row.fields.items() if cell and cell != record.fields[name]]
+            reading.skipped.update(f"values of {shown(name)} after a document's first row" for name in differing)
+        if record.marks is None and labelled.strip().lower() not in ("no", "false", "0"):
+            record.marks = []
+        if not _MISSING.issuperset((start.strip(), end.strip(), kind.strip())):
+            pairs = [pair.split("-") for pair in fragments.split(";")] if fragments else ()
+            mark = Mark(
+                _number(start),
+                _number(end),
+                quoted or None,
+                kind,
+                score.strip() or None,
+                pairs,
+                realis or None,
+                row.place,
+            )
+            record.marks = record.marks or []
+            record.marks.append(mark)
+    return records.values()
+
+
+def _number(cell: str) -> int | str:
+    return int(cell) if cell.isdecimal() and len(cell) < 10 else cell
+
+
+def _guarded(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _field_cell(value: Any, document: Document) -> str:
+    if value is None:
+        return ""
+    if not isinstance(value, str):
+        value = dumps(value, document.id).decode()
+        value = value[1:-1] if value.startswith('"') else value  # a date, say
+    return value if _NEGATIVE.fullmatch(value) else _guarded(value)
+
+
+def _rows(document: Document) -> list[list[Any]]:
+    """COLUMNS, then RARE_COLUMNS."""
+    own = [_guarded(document.id), _guarded(document.lang or ""), _guarded(document.text)]
+    rows = [
+        [
+            *own,
+            *(t.start, t.end, _guarded(t.text), _guarded(t.type), t.score),
+            ";".join(f"{start}-{end}" for start, end in t.fragments) if t.fragments else "",
+            _guarded(t.realis) if t.realis else "",
+            "",
+        ]
+        for t in document.triggers or ()
+    ]
+    return rows or [[*own, *[""] * 7, "no" if document.triggers is None else ""]]
+
+
+def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str], delimiter: str = ",") -> None:
+    reserved = {*COLUMNS, *RARE_COLUMNS}
+    names: dict[str, None] = {}
+    rare: set[int] = set()
+    with Spool() as spool:
+        for batch in batches(documents):
+            entries = []
+            for document in batch:
+                fields = {key: value for key, value in document.fields.items() if key != FIELD}
+                clashing = {key for key in fields if fold(key) in reserved}
+                cells = {key: _field_cell(value, document) for key, value in free_names(fields, clashing).items()}
+                names.update(dict.fromkeys(cells))
+                entries.append((_rows(document), cells))
+            rare.update(i for i in range(len(COLUMNS), len(reserved)) if any(r[i] for rows, _ in entries for r in rows))
+            spool.add(entries)
+        if out is not getattr(sys.stdout, "buffer", None):
+            out.write("\ufeff".encode())  # without it, Excel takes the file for a legacy code page
+        extra = sorted(rare)
+        header = [*COLUMNS, *(RARE_COLUMNS[index - len(COLUMNS)] for index in extra), *map(_guarded, names)]
+        _write_rows([header], out, delimiter)
+        for entries in spool:
+            for rows, cells in entries:
+                tail = [cells.get(name, "") for name in names]
+                _write_rows([row[: len(COLUMNS)] + [row[i] for i in extra] + tail for row in rows], out, delimiter)
+
+
+def _write_rows(rows: list[list[Any]], out: IO[bytes], delimiter: str) -> None:
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    out.write(text.getvalue().encode())
