@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from polyevent.corpora.downloads import is_public, pins
+from polyevent.corpora.downloads import is_available, pins
 from polyevent.corpora.schemas import ACE33, MINION16
 from polyevent.errors import PolyeventError
 
@@ -12,12 +12,12 @@ FEWFC_OTHERS = ["质押", "减持", "起诉"]
 
 def minion(lang: str, is_source: bool) -> dict[str, Any]:
     train, dev, test = (f"minion/{lang}/{split}.json" for split in ("train", "dev", "test"))
-    if not is_public(dev):
+    if not is_available(dev):
         return _beyond_minion(lang)
     # The benchmark is defined on English dev and test, so a mirror that holds English train does not change it.
-    if is_source and (lang == "en" or not is_public(train)):
+    if is_source and (lang == "en" or not is_available(train)):
         return {"train": [dev, test]}
-    if is_public(train):
+    if is_available(train):
         return {"train": train, "dev": dev, "test": test}
     return {"all": dev, "split": {"train": 0.5, "dev": 0.5}, "test": test}
 
@@ -25,7 +25,7 @@ def minion(lang: str, is_source: bool) -> dict[str, Any]:
 def _beyond_minion(lang: str) -> dict[str, Any]:
     if lang == "vi":
         return {
-            **{role: f"bkee/data.tar.gz/{role}" for role in ("train", "dev", "test")},
+            **{role: {"path": f"bkee/data.tar.gz/{role}", "format": "bkee"} for role in ("train", "dev", "test")},
             "drop": [name for name in ACE33 if name not in MINION16],
             "note": "BKEE, on the 16 types that it shares with MINION",
         }

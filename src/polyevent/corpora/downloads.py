@@ -48,7 +48,7 @@ def is_pinned(name: str) -> bool:
     return name in pins()
 
 
-def is_public(name: str) -> bool:
+def is_available(name: str) -> bool:
     """Whether `name` is pinned, or is a further file of a public set that the mirror holds."""
     if is_pinned(name):
         return True
@@ -59,7 +59,7 @@ def is_public(name: str) -> bool:
 def public_file(path: str) -> str | None:
     """The public file that a path from `params.yaml` names or lies inside. None for a user's own."""
     parts = path.split("/")
-    return next(filter(is_public, ("/".join(parts[:stop]) for stop in range(2, len(parts) + 1))), None)
+    return next(filter(is_available, ("/".join(parts[:stop]) for stop in range(2, len(parts) + 1))), None)
 
 
 def locate(path: str) -> Path:
@@ -140,7 +140,7 @@ def _from_mirror(name: str) -> Path | None:
 @cache
 def _compare_with_pin(path: Path, sha256: str, unzip: bool) -> None:
     with reading(path), gzip.open(path) if unzip else path.open("rb") as stream:
-        found = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        found = hashlib.file_digest(stream, "sha256").hexdigest()
     if found != sha256.lower():
         logger.warning("%s differs from the pinned file, and is used as it is: results may differ too.", path)
 
