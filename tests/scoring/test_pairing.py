@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from polyevent import Document, PolyeventError, Trigger
+from polyevent.corpora import with_set_aside
 from polyevent.scoring import score
 
 DIED = (Trigger(3, 7, "died", "Die"),)
@@ -52,3 +55,9 @@ def test_allow_missing_counts_misses_and_says_so(caplog):
 def test_allow_missing_does_not_excuse_other_text():
     with pytest.raises(PolyeventError, match="offsets cannot be compared"):
         score([document("1")], [document("1", text="We died.")], allow_missing=True)
+
+
+def test_set_aside_gold_is_missed_even_if_a_tagger_passes_it_through():
+    gold = with_set_aside(document("1"), [Trigger(0, 3, "shot", "Attack")])
+    assert score([gold], [replace(gold, triggers=DIED)]).counts() == (1, 1, 2)
+    assert score([document("1")], [gold]).counts() == (1, 2, 1)

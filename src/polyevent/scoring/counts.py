@@ -34,6 +34,7 @@ class Tally(NamedTuple):
 
     views: dict[str, Array]  # per view, a row of Counts for each document
     types: dict[str, Counts]
+    types_with_realis: dict[str, Counts] | None = None
 
 
 def percent(part: ArrayLike, whole: ArrayLike) -> Array:

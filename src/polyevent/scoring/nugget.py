@@ -1,43 +1,37 @@
 """The event nugget metric of TAC KBP, as version 1.8 of the official scorer computes it."""
 
 import logging
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from operator import itemgetter
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from polyevent.corpora.schemas import type_key
+from polyevent.corpora.standoff import merged
 from polyevent.document import Trigger
-from polyevent.errors import PolyeventError
 from polyevent.scoring.counts import Tally
 from polyevent.scoring.pairing import Pair
 from polyevent.scoring.spellings import counts_by_type, type_names
 
 log = logging.getLogger(__name__)
 
-Spans = Sequence[tuple[int, int]]
 _VIEWS = ("span", "type", "realis", "type+realis")
 
 
-def count_nuggets(pairs: Sequence[Pair], tokens: Mapping[str, Spans] | None) -> Tally:
-    names, key = type_names(pairs), cache(type_key)
+def count_nuggets(pairs: Sequence[Pair]) -> Tally:
+    names = type_names(pairs)
     counts: list[float] = []
-    correct_by_type: dict[str, float] = defaultdict(float)
-    for (_, id_), gold, predicted in pairs:
-        if tokens is not None and id_ not in tokens:
-            raise PolyeventError(f'document "{id_}" has no token table. Add {id_}.tab to the folder of tables.')
-        table = None if tokens is None else tokens[id_]
+    by_type: list[dict[str, float]] = [defaultdict(float) for _ in _VIEWS]
+    for pair in pairs:
+        gold, predicted = pair.gold, pair.predicted
         correct = [0.0] * len(_VIEWS)
         # For each trigger, a bit for each view in which it is already matched.
         gold_taken, predicted_taken = [0] * len(gold), [0] * len(predicted)
         # Ties go to the earlier prediction, then to the earlier gold trigger.
-        for loss, p, g in sorted(_overlaps(_units(gold, table), _units(predicted, table))):
+        for loss, p, g in sorted(_overlaps(gold, predicted)):
             wanted, found = gold[g], predicted[p]
             same_type = names[wanted.type] == names[found.type]
-            same_realis = wanted.realis is None or key(wanted.realis) == key(found.realis or "")
+            same_realis = wanted.realis is None or type_key(wanted.realis) == type_key(found.realis or "")
             agreed = 1 | same_type << 1 | same_realis << 2 | (same_type and same_realis) << 3
             won = agreed & ~(gold_taken[g] | predicted_taken[p])
             gold_taken[g] |= won
@@ -45,19 +39,16 @@ def count_nuggets(pairs: Sequence[Pair], tokens: Mapping[str, Spans] | None) -> 
             for view in range(len(_VIEWS)):
                 if won >> view & 1:
                     correct[view] -= loss
-            if won & 2:
-                correct_by_type[names[wanted.type]] -= loss
+                    by_type[view][names[wanted.type]] -= loss
         counts += *correct, len(predicted) if gold else 0, len(gold)
 
     _explain(pairs)
     rows = np.array(counts).reshape(len(pairs), -1)
+    predicted_types = [names[trigger.type] for pair in pairs for trigger in pair.predicted]
+    gold_types = [names[trigger.type] for pair in pairs for trigger in pair.gold]
     return Tally(
         {view: rows[:, [column, -2, -1]] for column, view in enumerate(_VIEWS)},
-        counts_by_type(
-            correct_by_type,
-            (names[trigger.type] for pair in pairs for trigger in pair.predicted),
-            (names[trigger.type] for pair in pairs for trigger in pair.gold),
-        ),
+        *(counts_by_type(by_type[_VIEWS.index(view)], predicted_types, gold_types) for view in ("type", "type+realis")),
     )
 
 
@@ -73,38 +64,15 @@ def _explain(pairs: Sequence[Pair]) -> None:
         log.warning("gold triggers with no realis: %d. As in the official nugget scorer, any realis matches", unknown)
 
 
-def _units(triggers: Sequence[Trigger], table: Spans | None) -> list[Spans]:
-    """Each trigger's characters, or the tokens that it touches, as ordered ranges that do not overlap."""
-    if table is None:
-        return [_merged(t.fragments) if t.fragments else t.spans for t in triggers]
-    return [
-        _merged(
-            (bisect_right(table, start, key=itemgetter(1)), bisect_left(table, end, key=itemgetter(0)))
-            for start, end in t.spans
-        )
-        for t in triggers
-    ]
-
-
-def _merged(spans: Iterable[tuple[int, int]]) -> Spans:
-    merged: list[tuple[int, int]] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(merged[-1][1], end))
-        else:
-            merged.append((start, end))
-    return merged
-
-
-def _overlaps(gold: Sequence[Spans], predicted: Sequence[Spans]) -> Iterator[tuple[float, int, int]]:
+def _overlaps(gold: Sequence[Trigger], predicted: Sequence[Trigger]) -> Iterator[tuple[float, int, int]]:
     """Minus the Dice coefficient, the prediction and the gold trigger, for every pair that overlaps."""
     sizes = [0] * len(gold), [0] * len(predicted)
     shared: dict[tuple[int, int], int] = defaultdict(int)
     ranges = [
         (start, end, side, index)
         for side, triggers in enumerate((gold, predicted))
-        for index, spans in enumerate(triggers)
-        for start, end in spans
+        for index, trigger in enumerate(triggers)
+        for start, end in (merged(trigger.fragments) if trigger.fragments else trigger.spans)
         if start < end
     ]
     # One sweep from left to right meets only the pairs that overlap.

@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 from typing import NamedTuple
 
+from polyevent.corpora.set_aside import gold_triggers, set_aside
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 
@@ -17,6 +17,8 @@ class Pair(NamedTuple):
     key: Key
     gold: Sequence[Trigger]
     predicted: Sequence[Trigger]
+    gold_document: Document
+    predicted_document: Document | None
 
 
 def pair_documents(gold: Sequence[Document], predicted: Sequence[Document], allow_missing: bool) -> list[Pair]:
@@ -42,16 +44,20 @@ def pair_documents(gold: Sequence[Document], predicted: Sequence[Document], allo
     for message, outcome in messages:
         log.warning("%s: %s", message, outcome)
 
-    pairs = []
-    for key, document in wanted.items():
-        if document.triggers is not None:
-            other = found.get(key)
-            if other is not None:
-                _check_same_text(document, other)
-            pairs.append(Pair((document.lang, document.id), document.triggers, (other and other.triggers) or ()))
+    pairs = [_pair(document, found.get(key)) for key, document in wanted.items() if document.triggers is not None]
     if not pairs:
         raise PolyeventError("the gold data has no labelled documents, so there is nothing to score. Check the file.")
     return pairs
+
+
+def _pair(gold: Document, predicted: Document | None) -> Pair:
+    triggers: tuple[Trigger, ...] = ()
+    if predicted is not None and predicted.triggers is not None:
+        triggers = predicted.triggers
+        # Bad predictions still count, but not the gold triggers that passed through a tagger among the other fields.
+        if predicted.fields and (aside := set_aside(predicted)):
+            triggers += tuple(trigger for trigger in aside if trigger not in set_aside(gold))
+    return Pair((gold.lang, gold.id), gold_triggers(gold), triggers, gold, predicted)
 
 
 def _index(documents: Iterable[Document], side: str, by_language: bool) -> dict[Key, Document]:
@@ -61,29 +67,19 @@ def _index(documents: Iterable[Document], side: str, by_language: bool) -> dict[
         if key not in index:
             index[key] = document
         elif index[key].lang == document.lang:
-            raise PolyeventError(f"document {_name(key)} is in the {side} twice. Give each document its own id.")
+            raise PolyeventError(f"document {named(key)} is in the {side} twice. Give each document its own id.")
         else:
             raise PolyeventError(
-                f"document {_name(key)} is in the {side} in both {index[key].lang} and {document.lang}, and the other "
+                f"document {named(key)} is in the {side} in both {index[key].lang} and {document.lang}, and the other "
                 "side names no languages. Give its documents a language, or score one language at a time."
             )
     return index
 
 
-def _check_same_text(gold: Document, predicted: Document) -> None:
-    if gold.text != predicted.text:
-        at = len(commonprefix([gold.text, predicted.text]))
-        raise PolyeventError(
-            f"document {_name((gold.lang, gold.id))}: from offset {at}, the gold text is {gold.text[at : at + 20]!r} "
-            f"but the predicted text is {predicted.text[at : at + 20]!r}, so their offsets cannot be compared. "
-            "Make the predictions from the gold file's own text."
-        )
-
-
-def _name(key: Key) -> str:
+def named(key: Key) -> str:
     lang, id_ = key
     return f'"{id_}" ({lang})' if lang else f'"{id_}"'
 
 
 def _some(keys: Sequence[Key]) -> str:
-    return ", ".join(map(_name, keys[:3])) + (f" and {len(keys) - 3:,} more" if len(keys) > 3 else "")
+    return ", ".join(map(named, keys[:3])) + (f" and {len(keys) - 3:,} more" if len(keys) > 3 else "")

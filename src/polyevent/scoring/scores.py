@@ -19,6 +19,8 @@ class Scores:
     documents: list[Key] = field(repr=False)
     views: dict[str, Array] = field(repr=False)  # per view: correct, predicted and gold, for each of `documents`
     types: dict[str, Counts] = field(repr=False)
+    # The official nugget scorer's table of types, in which realis must match too.
+    types_with_realis: dict[str, Counts] | None = field(default=None, repr=False)
 
     def counts(self, view: str = "type") -> Counts:
         return total(self.views[view])
@@ -42,12 +44,17 @@ class Scores:
     def to_dict(self, rounds: int = BOOTSTRAP_ROUNDS, seed: int = SEED) -> dict[str, Any]:
         """Every figure, ready for JSON. The interval takes `rounds` bootstrap samples."""
         low, high = bootstrap_interval(self.views["type"], rounds, seed)
+        tables = {"types": self.types, "types_with_realis": self.types_with_realis}
         return {
             **self.counts().to_dict(),
             "documents": len(self.documents),
             "interval": {"level": 95, "low": low, "high": high},
             "identification": self.counts("span").to_dict(),
             "views": {view: {**total(rows).to_dict(), "macro": macro(rows)} for view, rows in self.views.items()},
-            "types": {name: counts.to_dict() for name, counts in self.types.items()},
+            **{
+                key: {name: row.to_dict() for name, row in table.items()}
+                for key, table in tables.items()
+                if table is not None
+            },
             "signature": self.signature(bootstrap=rounds, seed=seed),
         }

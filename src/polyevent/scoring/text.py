@@ -16,11 +16,14 @@ def format_scores(figures: Mapping[str, Any]) -> str:
         (_VIEWS[view], *_cells(row), *(f"{row['macro'][rate]:.2f}" for rate in _RATES))
         for view, row in figures["views"].items()
     ]
+    types = [("Type", figures["types"])]
+    if figures.get("types_with_realis", figures["types"]) != figures["types"]:
+        types.append(("Type, with realis", figures["types_with_realis"]))
     blocks = [
         f"F1 {figures['f1']:.2f} ({interval['level']}% interval {interval['low']:.2f} to {interval['high']:.2f}), "
         f"precision {figures['precision']:.2f}, recall {figures['recall']:.2f}; documents: {figures['documents']:,}",
         _table([("Match on", *_HEADER, "Macro P", "Macro R", "Macro F1"), *views]),
-        _table([("Type", *_HEADER), *((name, *_cells(row)) for name, row in figures["types"].items())]),
+        *(_table([(title, *_HEADER), *((name, *_cells(row)) for name, row in rows.items())]) for title, rows in types),
         figures["signature"],
     ]
     return "\n\n".join(blocks)
