@@ -28,7 +28,9 @@ def documents(lines: Iterable[tuple[int, str]], name: str, is_comment: Callable[
     block = None
     size = count = 0
     for number, line in lines:
-        line = line.lstrip("\ufeff").rstrip("\r\n")
+        line = line.rstrip("\r\n")
+        if not line.startswith("\ufeff\t"):  # joined files have a BOM at each seam
+            line = line.removeprefix("\ufeff")
         if not line.strip(" \t,;") and line.strip() not in (",", ";"):
             block = None
             continue

@@ -120,7 +120,7 @@ class Checker:
         elif not _same_words(quoted, found):
             raise _Fault(f"{name} is at {where}, but the text there is {shown(found)}.", at(spans, quoted), text)
         if found.isspace():
-            raise _Fault(f"{name} at {where} covers only white space. Correct or remove it.")
+            raise _Fault(f"{name} at {where} covers only white space. Correct or remove it.", at(spans, found))
         if record.trim and len(spans) == 1 and found != found.strip():
             start, found = spans[0][0] + len(found) - len(found.lstrip()), found.strip()
             spans = [(start, start + len(found))]

@@ -7,6 +7,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import IO, Any
 
@@ -23,7 +24,7 @@ from polyevent.errors import PolyeventError
 logger = logging.getLogger(__name__)
 
 _HEADER = re.compile(r"(.*\W)?(token|word|form)s?\W(.*\W)?(tag|label)s?\W*", re.IGNORECASE)
-_PUNCTUATION = r"!-/:-@\[-`{-~¡«»¿،؛؟।\u2010-\u205e\u3001-\u3004\u3008-\u3020\uff01-\uff0f\uff1a-\uff20"
+_PUNCTUATION = r"!-/:-@\[-`{-~¡«»¿،؛؟।\u2010-\u205e\u3001-\u3004\u3008-\u3020\uff01-\uff0f\uff1a-\uff20\ufeff"
 _WORD = re.compile(rf"[^\s{_PUNCTUATION}{UNSPACED}]+|\S")
 _SENTENCE_END = re.compile(r"\s*\n|(?<=[。！？])|(?<=\w\w\w[.!?]) +[^\Wa-z\d]")
 
@@ -61,8 +62,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
                 sentences.append([(f"{source.name}:{number}", cells(line)) for number, line in rows])
         settings = document[0].settings
         if sentences or "text_json" in settings:
-            record = _record(f"{source.name}:{document[0].line}", settings, sentences, width != 1, reading)
-            yield record
+            yield _record(f"{source.name}:{document[0].line}", settings, sentences, width != 1, reading)
 
 
 def _record(
@@ -118,7 +118,8 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -
         if document.triggers is None:
             lines.append("# labelled = no")
         if others:
-            lines.append(f"# other_triggers = {dumps([trigger_json(t) for t in others], document.id).decode()}")
+            items = [trigger_json(replace(trigger, score=None, realis=None)) for trigger in others]
+            lines.append(f"# other_triggers = {dumps(items, document.id).decode()}")
         lines += _rows(document.text, in_tags)
         out.write(("\n".join(lines).rstrip("\n") + "\n\n").encode())
     if in_comments:

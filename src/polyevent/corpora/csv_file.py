@@ -31,8 +31,8 @@ MARK_COLUMNS = {
     "realis": ("realis",),
     "labelled": ("labelled",),
 }
-# A spreadsheet would run this cell, or it looks like one that was guarded with an apostrophe.
-_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[-=+@＝＋－＠])")
+# A spreadsheet would run this cell or drop it as blank, or it looks like one that was guarded with an apostrophe.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[-=+@＝＋－＠]|\s+\Z)")
 _NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _MISSING = {"", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "None", "-"}
 
@@ -54,8 +54,9 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
         rows = chain([first], rows)
         # To someone who wants the texts alone, a `start` that is a date is just another column.
         has_triggers = reading.options.labels or re.fullmatch(r"[\d ]*([.,]0+)?", first[1][marks["start"]]) is not None
-    if has_triggers and marks["type"] < 0 and reading.options.labels:
-        raise PolyeventError(f'{source.name}: has start and end but no "type" among {shown(header)}. Add it.')
+    missing = [role for role in ("start", "end", "type") if marks[role] < 0]
+    if len(missing) == 1 and reading.options.labels:
+        raise PolyeventError(f'{source.name}: no "{missing[0]}" among {shown(header)}. Triggers need that column.')
     used = {*own, *(marks.values() if has_triggers else ())}
     others = [(index, name) for index, name in enumerate(header) if index not in used]
 

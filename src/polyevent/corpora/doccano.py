@@ -22,7 +22,20 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
     if wanted and source.stem != wanted:
         reading.skipped["files of other annotators"] += 1
         return
-    yield from shaped(source, "doccano", partial(_record, reading))
+    first_seen = reading.survey(_first_places)
+    for record in shaped(source, "doccano", partial(_record, reading)):
+        file, place = first_seen.setdefault(str(record.id), (source.name, record.place))
+        if record.id is not None and file != source.name:
+            raise PolyeventError(
+                f"{record.place}: the id {shown(record.id)} was already used at {place}. "
+                "If the files are by different annotators, choose one with --annotator."
+            )
+        yield record
+
+
+def _first_places(reading: Reading) -> dict[str, tuple[str, str]]:
+    """Each id's file and place, filled in as the files are read."""
+    return {}
 
 
 def is_span(span: Any) -> bool:

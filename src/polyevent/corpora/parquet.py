@@ -103,6 +103,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
     columns = find_columns(schema.names, reading.options, source.name)
     for number, row in enumerate(rows, 1):
         place = f"{source.name} (row {number})"
+        row.pop("__index_level_0__", None)  # pandas' row numbers
         if ours:
             row[TREES] = row.pop("sentences")
             row = _fields(row.pop("fields"), place) | row
