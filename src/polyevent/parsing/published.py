@@ -22,7 +22,9 @@ def published_models(lang: str, version: str) -> Models:
         try:
             with replacing(root) as scratch:
                 _download(lang, version, scratch)
-        except (OSError, ValueError, KeyError, AssertionError) as error:
+        except PolyeventError:
+            raise
+        except Exception as error:  # two HTTP clients and a checksum, with no base class in common
             raise PolyeventError(
                 f"Stanza's {version} models for {lang} did not download ({error!s:.200}). Check the network, "
                 "or set parser to a folder of models, which `polyevent train-parser` can make."

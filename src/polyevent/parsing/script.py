@@ -4,10 +4,12 @@ from functools import cache
 
 from opencc import OpenCC
 
-from polyevent.parsing.segment import base_language
-
 _UNSPACED = {"bo", "ja", "km", "lo", "lzh", "my", "th", "yue", "zh"}
 _SIMPLIFIED = {"zh", "zh-cn", "zh-hans"}
+
+
+def base_language(lang: str) -> str:
+    return lang.partition("-")[0]
 
 
 def unspaced(lang: str) -> bool:

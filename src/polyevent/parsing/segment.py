@@ -1,18 +1,22 @@
-"""Sentences and words without a model: sentencex finds the sentences, and ICU the words."""
+"""Sentences and words without a model, from sentencex and ICU."""
 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import sentencex
-from icu4py.breakers import WordBreaker
+from icu4py.breakers import SentenceBreaker, WordBreaker
+
+from polyevent.parsing.script import base_language, unspaced
 
 MAX_TOKENS = 200  # in a sentence: a parser's work grows with the square of the length
+PASSAGE = 20_000  # characters that sentencex is given at once: unclosed quotes take it more than linear time
 
 Span = tuple[int, int]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _NON_SPACE = re.compile(r"\S+")
 # ICU keeps a word whole across an apostrophe, which would hide the noun in "attack's" and "l'attaque".
 _POSSESSIVE = re.compile(r"\S+(?=['’][sS]$)|\S+")
@@ -20,19 +24,32 @@ _ELISION = re.compile(r"[^\s'’]+['’]?|\S")
 _ELIDING = {"ca", "fr", "it"}
 
 
-def base_language(lang: str) -> str:
-    return lang.partition("-")[0]
-
-
 def encodable(text: str) -> str:
     """`text` with a stand-in for each lone surrogate, which compiled libraries refuse. Offsets are unchanged."""
     return _SURROGATE.sub("\ufffd", text)
 
 
-def sentence_spans(text: str, lang: str) -> list[Span]:
-    """Spans that cover all of `text`, which must be `encodable`."""
-    starts = {found["start_index"] for found in sentencex.get_sentence_boundaries(base_language(lang), text)}
-    return list(pairwise(sorted({0, *starts, len(text)})))
+def _sentence_starts(text: str, lang: str) -> list[int]:
+    """sentencex knows each language's abbreviations. Scripts without spaces have none, and ICU splits them better."""
+    if unspaced(lang):
+        starts = set(accumulate(map(len, SentenceBreaker(text, lang))))
+    else:
+        starts = {found["start_index"] for found in sentencex.get_sentence_boundaries(base_language(lang), text)}
+    return sorted({0} | starts - {len(text)})
+
+
+def passage_spans(text: str, lang: str, limit: int) -> Iterator[Span]:
+    """Cover `text` with paragraphs. One over `limit` is cut at an end of sentence, or else at a space."""
+    start = 0
+    for end in [*(blank.end() for blank in _BLANK_LINE.finditer(text)), len(text)]:
+        while end - start > limit:
+            window = text[start : start + limit]
+            spaces = (at for at in range(limit - 1, 0, -1) if window[at].isspace())
+            size = _sentence_starts(window, lang)[-1] or next(spaces, limit)
+            yield start, start + size
+            start += size
+        yield start, end
+        start = end
 
 
 def _words(text: str, start: int, end: int, lang: str) -> list[Span]:
@@ -69,7 +86,8 @@ def _closes(character: str) -> bool:
 def segment(text: str, lang: str) -> Iterator[list[Span]]:
     """Each sentence's tokens. Every character but space is in exactly one."""
     text = encodable(text)
-    for start, end in sentence_spans(text, lang):
-        spans = _words(text, start, end, lang)
-        for run in cut_long(spans, text):
-            yield spans[run]
+    for first, last in passage_spans(text, lang, PASSAGE):
+        for start, end in pairwise([*_sentence_starts(text[first:last], lang), last - first]):
+            spans = _words(text, first + start, first + end, lang)
+            for run in cut_long(spans, text):
+                yield spans[run]

@@ -19,7 +19,7 @@ from polyevent.document import Document, Sentence
 from polyevent.errors import PolyeventError
 from polyevent.parsing.folders import INDEX, PROCESSORS, Models
 from polyevent.parsing.script import folded, spaced_words
-from polyevent.parsing.segment import Span, cut_long, encodable, sentence_spans
+from polyevent.parsing.segment import Span, cut_long, encodable, passage_spans
 from polyevent.parsing.words import Word, merge
 
 # Past 1,000 characters Stanza's tokenizer slides a window, whose padding depends on the rest of the batch.
@@ -27,7 +27,6 @@ PASSAGE = 990
 BATCH_PASSAGES = 128
 MAX_FORM = 48  # characters of a token that the tagger and parser see
 
-_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _SEEN = re.compile(r"\S|(?<=\S)\s")  # one space stands for a run of them
 _C1 = re.compile("[\x80-\x84\x86-\x9f]")  # control characters that Stanza would drop as space
 
@@ -93,26 +92,9 @@ class StanzaParser:
 
 def _passages(document: int, text: str, lang: str) -> Iterator[_Passage]:
     text = folded(_C1.sub("\ufffd", encodable(text)), lang)
-    for start, end in _passage_spans(text, lang):
-        offsets = [found.start() for found in _SEEN.finditer(text, start, end)]
-        seen = " ".join(text[start:end].split())
-        if seen:
-            skip = text[offsets[0]].isspace()
-            yield _Passage(document, seen, offsets[skip:])
-
-
-def _passage_spans(text: str, lang: str) -> Iterator[Span]:
-    """Cut at blank lines, and within a long paragraph at a likely end of sentence, or else at a space."""
-    start = 0
-    for end in [*(blank.end() for blank in _BLANK_LINE.finditer(text)), len(text)]:
-        while end - start > PASSAGE:
-            window = text[start : start + PASSAGE]
-            spaces = (at for at in range(PASSAGE - 1, 0, -1) if window[at].isspace())
-            size = sentence_spans(window, lang)[-1][0] or next(spaces, PASSAGE)
-            yield start, start + size
-            start += size
-        yield start, end
-        start = end
+    for start, end in passage_spans(text, lang, PASSAGE):
+        if offsets := [start + found.start() for found in _SEEN.finditer(text[start:end])]:
+            yield _Passage(document, " ".join(text[start:end].split()), offsets)
 
 
 def _decode(seen: str, labels: np.ndarray, spaces_inside: bool) -> Iterator[tuple[list[Span], list[bool]]]:
