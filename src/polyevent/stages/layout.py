@@ -16,3 +16,6 @@ TRANSLATED = Path("data/translated")
 ACCURATE = Path("models/accurate")
 PREDICTIONS = Path("data/predictions")
 REPORTS = Path("reports")
+
+LINKS = Path(".polyevent/links")  # for each stage, links to the code and the files that it reads
+CHECKPOINTS = Path(".polyevent/checkpoints")  # outside the outputs, which DVC deletes before a stage starts

@@ -1,0 +1,46 @@
+# docs/params.md in Polyevent's repository explains every key.
+source: en
+targets: [zh, es]
+method: liu2019 # or encoder
+parser: none # or stanza, given, a folder of Stanza models; or one for each language
+seed: 13
+
+ingest:
+  schema: minion16
+  target_labels: 0 # labelled documents of each target to learn from: 0, a number, or all
+  heldout: 0.1
+  benchmark: null
+  corpora:
+    en: {train: data/sample/en.train.jsonl}
+    zh: {unlabelled: data/sample/zh.unlabelled.jsonl, dev: data/sample/zh.dev.jsonl}
+    es: {unlabelled: data/sample/es.unlabelled.jsonl, dev: data/sample/es.dev.jsonl}
+
+embed:
+  vectors:
+    default: {from: encoder, name: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2}
+  frequent_words: 10000
+  max_words: 200000
+
+align:
+  dictionaries:
+    en-zh: [data/sample/en-zh.tsv]
+    en-es: [data/sample/en-es.tsv]
+  test: null # null holds out a tenth of the dictionary's words
+  neighbours: 10
+
+index:
+  candidates: 3
+  dictionary_bonus: 0.3
+  attested_bonus: 0.05
+
+train:
+  lambda: 0.7
+  selector: context
+  threshold: auto
+  liu2019:
+    epochs: 12
+  encoder:
+    name: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+
+score:
+  split: dev # or test, to report

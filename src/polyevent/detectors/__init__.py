@@ -1,0 +1,1 @@
+"""The selector, the graph detector over word vectors or an encoder, their training, and the saved model."""

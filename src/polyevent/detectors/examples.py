@@ -1,0 +1,129 @@
+"""Sentences as a detector reads them: words, arcs and labels."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from polyevent.document import Document, Sentence
+from polyevent.languages import UNSPACED
+
+Span = tuple[int, int]
+
+
+class Label(NamedTuple):
+    types: tuple[str, ...] = ()  # empty for no event
+    continues: bool = False  # part of the same trigger as the word before
+
+
+NO_EVENT = Label()
+
+
+class Candidates(NamedTuple):
+    words: tuple[str, ...] = ()
+    priors: tuple[float, ...] = ()
+
+
+@dataclass(slots=True)
+class Example:
+    lang: str
+    words: list[str]
+    heads: list[int]  # 1-based; 0 for the root
+    labels: list[Label]
+    spans: list[Span] = field(default_factory=list)
+    target: str | None = None  # for a source sentence: the language of its candidates
+    candidates: list[Candidates] = field(default_factory=list)
+
+    @property
+    def has_trigger(self) -> bool:
+        return any(label.types for label in self.labels)
+
+    def divided(self, parts: Sequence[Sequence[str]]) -> "Example":
+        """Each word replaced by one or more. The first keeps the word's arcs, and the others depend on it."""
+        firsts, count = [0], 1
+        for group in parts:
+            firsts.append(count)
+            count += len(group)
+        heads, labels = [], []
+        for first, group, head, label in zip(firsts[1:], parts, self.heads, self.labels, strict=True):
+            heads += [firsts[head], *[first] * (len(group) - 1)]
+            labels += [label, *[Label(label.types, bool(label.types))] * (len(group) - 1)]
+        return Example(self.lang, [word for group in parts for word in group], heads, labels)
+
+
+class Divider:
+    """Divides words around the triggers that training data shows inside words, as 打 and 死 are inside 打死.
+
+    Only scripts without spaces have such triggers, since only there is a word the segmenter's guess.
+    """
+
+    def __init__(self, pieces: Iterable[str] = (), whole: Iterable[str] = ()) -> None:
+        self.pieces, self.whole = sorted(pieces, key=lambda piece: (-len(piece), piece)), frozenset(whole)
+        self._pattern = re.compile(f"({'|'.join(map(re.escape, self.pieces))})")
+
+    @classmethod
+    def learn(cls, parsed: Iterable[tuple[Document, Sequence[Sentence]]]) -> "Divider":
+        pieces: set[str] = set()
+        balance: Counter[str] = Counter()  # times a word was kept whole, less the times that it was cut
+        for document, sentences in parsed:
+            spans = [span for trigger in document.triggers or () for span in trigger.spans]
+            edges = sorted({edge for span in spans for edge in span})
+            for token in (token for sentence in sentences for token in sentence):
+                if UNSPACED.search(word := document.text[token.start : token.end]):
+                    if bisect_right(edges, token.start) == bisect_left(edges, token.end):
+                        balance[word] += 1
+                        continue
+                    balance[word] -= 1
+                    inside = (document.text[max(a, token.start) : min(b, token.end)] for a, b in spans)
+                    pieces.update(piece for piece in inside if piece and piece != word)
+        return cls(pieces, (word for word, n in balance.items() if n > 0 and any(piece in word for piece in pieces)))
+
+    def parts(self, word: str) -> list[str]:
+        if word in self.whole or not UNSPACED.search(word):
+            return [word]
+        return [part for part in self._pattern.split(word) if part]
+
+
+def examples_of(document: Document, sentences: Sequence[Sentence], lang: str, divider: Divider) -> list[Example]:
+    """One example for each sentence. A word takes the types of the triggers that touch it."""
+    examples = []
+    for sentence in sentences:
+        spans = [(token.start, token.end) for token in sentence]
+        words = [document.text[start:end] for start, end in spans]
+        example = Example(lang, words, [token.head for token in sentence], [NO_EVENT] * len(words), spans)
+        if divider.pieces:
+            parts = [divider.parts(word) for word in words]
+            example = replace(example.divided(parts), spans=list(_part_spans(spans, parts)))
+        examples.append(example)
+    if document.triggers:
+        _label(examples, document)
+    return examples
+
+
+def _part_spans(spans: list[Span], parts: list[list[str]]) -> Iterator[Span]:
+    for (start, _), group in zip(spans, parts, strict=True):
+        for part in group:
+            yield start, (start := start + len(part))
+
+
+def _label(examples: list[Example], document: Document) -> None:
+    places = [(example, position) for example in examples for position in range(len(example.words))]
+    starts, ends = ([example.spans[position][side] for example, position in places] for side in (0, 1))
+    for trigger in document.triggers or ():
+        for start, end in trigger.spans:
+            for number, (example, position) in enumerate(places[bisect_right(ends, start) : bisect_left(starts, end)]):
+                types, continues = example.labels[position]
+                types = tuple(sorted({*types, trigger.type}))
+                example.labels[position] = Label(types, continues or (number > 0 and position > 0))
+
+
+def batches_of(examples: Sequence[Example], order: Iterable[int], words: int) -> list[list[int]]:
+    """The examples' positions, in batches of like length with about `words` words. Ties keep their `order`."""
+    batches: list[list[int]] = []
+    for position in sorted(order, key=lambda position: len(examples[position].words)):
+        if not batches or (len(batches[-1]) + 1) * len(examples[position].words) > words:
+            batches.append([])
+        batches[-1].append(position)
+    return batches

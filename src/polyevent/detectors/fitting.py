@@ -1,0 +1,98 @@
+"""The loop that co-trains the selector and the detector."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from polyevent.detectors.checkpoints import Progress, load_checkpoint, save_checkpoint, trained_weights
+from polyevent.detectors.examples import Example
+from polyevent.detectors.mixture import Mixture
+from polyevent.detectors.network import Detector
+from polyevent.detectors.selector import Options, Selector
+from polyevent.detectors.settings import MethodSettings
+from polyevent.errors import PolyeventError
+from polyevent.lexicon.space import SharedSpace
+
+log = logging.getLogger(__name__)
+
+WARM_UP = 0.08  # of the updates
+NEW_LAYER_RATE = 5e-4  # for the layers that an encoder does not bring
+WEIGHT_DECAY = 0.01
+DRIFT_WEIGHT = 0.02  # the detection loss alone would soon make the selector always take the easiest candidate
+F1_NOISE = 5.0  # held-out F1 must fall by more than this before an earlier epoch is preferred
+
+
+@dataclass
+class Trainer:
+    detector: Detector
+    selector: Selector
+    space: SharedSpace
+    settings: MethodSettings
+    translated_weight: float
+    seed: int
+    heldout_f1: Callable[[], float]
+    checkpoints: Path | None = None
+
+    def __post_init__(self) -> None:
+        self.network = torch.nn.ModuleDict({"detector": self.detector, "selector": self.selector})
+        self.device = self.detector.classes.weight.device
+
+    def fit(self, phase: str, mixture: Mixture, epochs: int) -> list[dict[str, Any]]:
+        """Train, and give each epoch's figures. Ends with the last epoch that is about as good as the best."""
+        optimiser, progress = self._optimiser(), Progress()
+        path = self.checkpoints / f"{phase}.safetensors" if self.checkpoints else None
+        if path and path.exists():
+            progress = load_checkpoint(path, self.network, optimiser)
+            log.info("%s: resuming after epoch %d of %d", phase, len(progress.history), epochs)
+        for epoch in range(len(progress.history), epochs):
+            random = np.random.default_rng([self.seed, epoch, *phase.encode()])
+            torch.manual_seed(int(random.integers(2**62)))
+            before = progress.kept or {name: value.clone() for name, value in trained_weights(self.network).items()}
+            loss = self._epoch(mixture.epoch(self.settings, epoch, random), optimiser, phase, epoch, epochs)
+            f1 = self.heldout_f1()
+            best = max((row["heldout_f1"] for row in progress.history), default=0.0)
+            # Without translated text nothing is learnt of the source, so its score says nothing.
+            progress.kept = before if f1 < best - F1_NOISE and self.translated_weight else {}
+            progress.history.append({"phase": phase, "loss": round(loss, 5), "heldout_f1": round(f1, 2)})
+            log.info("%s, epoch %d of %d: loss %.4f, held-out source F1 %.1f", phase, epoch + 1, epochs, loss, f1)
+            if path:
+                save_checkpoint(path, self.network, optimiser, progress)
+        self.network.load_state_dict(progress.kept, strict=False)
+        self.network.eval()
+        return progress.history
+
+    def _optimiser(self) -> torch.optim.Optimizer:
+        groups: dict[float, list[torch.nn.Parameter]] = {}
+        for name, parameter in self.network.named_parameters():
+            new = self.detector.residual and ".encoder." not in name
+            if parameter.requires_grad:
+                groups.setdefault(NEW_LAYER_RATE if new else self.settings.learning_rate, []).append(parameter)
+        described = [{"params": own, "peak": rate} for rate, own in groups.items()]
+        return torch.optim.AdamW(described, weight_decay=WEIGHT_DECAY, fused=True)
+
+    def _epoch(
+        self, batches: list[list[Example]], optimiser: torch.optim.Optimizer, phase: str, epoch: int, epochs: int
+    ) -> float:
+        self.network.train()
+        total = 0.0
+        for step, batch in enumerate(tqdm(batches, desc=f"{phase} {epoch + 1}/{epochs}", unit="batch", leave=False)):
+            done = (epoch + (step + 0.5) / len(batches)) / epochs
+            for group in optimiser.param_groups:
+                group["lr"] = group["peak"] * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+            choice = self.selector.draw(Options.of(batch, self.space, self.device), self.settings.translated_share)
+            loss = self.detector.loss(batch, choice, self.translated_weight)
+            if not loss.isfinite():
+                raise PolyeventError(f"params.yaml: training diverged in epoch {epoch + 1}. Lower its learning_rate.")
+            (loss / self.settings.batch_words + DRIFT_WEIGHT * choice.drift).backward()
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
+            optimiser.step()
+            optimiser.zero_grad()
+            total += loss.item()
+        self.network.eval()
+        return total / max(sum(len(example.words) for batch in batches for example in batch), 1)

@@ -1,0 +1,36 @@
+"""What each epoch is made of."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from polyevent.detectors.examples import Example, batches_of
+from polyevent.detectors.settings import MethodSettings
+
+MAX_REPEATS = 3
+
+
+@dataclass
+class Mixture:
+    translated: Sequence[Sequence[Example]]  # for each target: the source sentences, with that target's candidates
+    labelled: Sequence[Example]  # the targets' own
+    guessed: Sequence[Example] = field(default_factory=list)  # target sentences that the detector labelled itself
+
+    def draw(self, settings: MethodSettings, turn: int, random: np.random.Generator) -> list[list[Example]]:
+        """One pass, in shuffled batches. Each source sentence goes to the next target in turn."""
+        source = [own[(number + turn) % len(own)] for number, own in enumerate(zip(*self.translated, strict=True))]
+        # A few target sentences are repeated, or the source would drown them.
+        repeats = min(max(len(source) // max(len(self.labelled), 1), 1), MAX_REPEATS)
+        pool = [*source, *self.guessed, *list(self.labelled) * repeats]
+        chances = random.random(len(pool))
+        examples = [e for e, chance in zip(pool, chances, strict=True) if chance < settings.negatives or e.has_trigger]
+        batches = batches_of(examples, random.permutation(len(examples)).tolist(), settings.batch_words)
+        return [[examples[position] for position in batches[number]] for number in random.permutation(len(batches))]
+
+    def epoch(self, settings: MethodSettings, number: int, random: np.random.Generator) -> list[list[Example]]:
+        """As many passes as it takes to make this epoch's share of `min_updates`."""
+        batches = self.draw(settings, number, random)
+        passes = math.ceil(settings.min_updates / settings.epochs / max(len(batches), 1))
+        return batches + [batch for turn in range(1, passes) for batch in self.draw(settings, number + turn, random)]

@@ -1,0 +1,97 @@
+"""Choosing each word's translation in its context."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from polyevent.detectors.examples import Example
+from polyevent.lexicon.space import SharedSpace
+
+WIDTH = 64
+TEMPERATURE = 0.15  # the difference in prior that makes one candidate e times as likely as another
+IMPOSSIBLE = -1e4
+
+
+@dataclass
+class Options:
+    """The words of a batch, in order, with their J candidates."""
+
+    lengths: list[int]
+    words: Tensor  # words × dimensions
+    candidates: Tensor  # words × J × dimensions
+    priors: Tensor  # words × J, as logits; IMPOSSIBLE where a word has fewer candidates
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], space: SharedSpace, device: torch.device) -> "Options":
+        lengths = [len(example.words) for example in examples]
+        width = max((len(own.words) for example in examples for own in example.candidates), default=0) or 1
+        words = np.concatenate([space.lookup(example.lang, example.words) for example in examples])
+        candidates = np.zeros((len(words), width, words.shape[1]), dtype=np.float32)
+        priors = np.full((len(words), width), IMPOSSIBLE, dtype=np.float32)
+        for example, first in zip(examples, np.cumsum([0, *lengths]), strict=False):
+            if example.target and (counts := [len(own.words) for own in example.candidates]):
+                rows, columns = np.nonzero(np.arange(width) < np.array(counts)[:, None])
+                forms = [word for own in example.candidates for word in own.words]
+                candidates[first + rows, columns] = space.lookup(example.target, forms)
+                priors[first + rows, columns] = [p / TEMPERATURE for own in example.candidates for p in own.priors]
+        return cls(lengths, *(torch.from_numpy(array).to(device) for array in (words, candidates, priors)))
+
+
+@dataclass
+class Choice:
+    """One draw for each word of a batch. Column 0 keeps the word; column j takes its jth candidate."""
+
+    options: Options
+    picked: list[int]
+    weights: Tensor  # one-hot in value, with the gradient of the selector's probabilities
+    drift: Tensor  # mean KL divergence of the selector from its prior
+
+
+class Selector(nn.Module):
+    """Self-attention gives each word a context c, and each candidate y scores cᵀAy on top of its prior.
+
+    `printed` is the paper's tanh([c; y]·w + b), whose order cannot depend on c. `prior` learns nothing.
+    """
+
+    def __init__(self, dimensions: int, form: str = "context") -> None:
+        super().__init__()
+        self.form = form
+        self.attention = nn.Linear(dimensions, 3 * WIDTH)
+        self.interaction = nn.Parameter(torch.zeros(WIDTH, dimensions))
+        self.printed = nn.Linear(WIDTH + dimensions, 1)
+
+    def context(self, options: Options) -> Tensor:
+        lengths = torch.tensor(options.lengths, device=options.words.device)
+        present = torch.arange(max(options.lengths), device=lengths.device) < lengths[:, None]
+        projected = torch.tanh(self.attention(options.words * options.words.shape[1] ** 0.5))
+        padded = projected.new_zeros((*present.shape, 3 * WIDTH)).masked_scatter(present[..., None], projected)
+        query, key, value = padded.chunk(3, dim=-1)
+        scores = (query @ key.transpose(1, 2) / WIDTH**0.5).masked_fill(~present[:, None], IMPOSSIBLE)
+        return (scores.softmax(dim=-1) @ value)[present]
+
+    def forward(self, options: Options) -> Tensor:
+        """The logits of each word's candidates."""
+        if self.form == "prior":
+            return options.priors
+        context = self.context(options)
+        if self.form == "printed":
+            joined = torch.cat([context[:, None].expand(-1, options.priors.shape[1], -1), options.candidates], dim=-1)
+            return torch.tanh(self.printed(joined)[..., 0]).masked_fill(options.priors == IMPOSSIBLE, IMPOSSIBLE)
+        return options.priors + (options.candidates * (context @ self.interaction)[:, None]).sum(dim=-1)
+
+    def draw(self, options: Options, share: tuple[float, float]) -> Choice:
+        """Translate a random share of each sentence's words, sampling each from the selector (straight-through)."""
+        log_weights, device = self(options).log_softmax(dim=-1), options.words.device
+        weights = log_weights.exp()
+        sampled = torch.multinomial(weights.detach(), 1)[:, 0]
+        shares = torch.empty(len(options.lengths), device=device).uniform_(*share)
+        chances = shares.repeat_interleave(torch.tensor(options.lengths, device=device))
+        translated = (torch.rand_like(chances) < chances) & (options.priors[:, 0] != IMPOSSIBLE)
+        picked = (sampled + 1) * translated
+        gradient = functional.pad((weights - weights.detach()) * translated[:, None], (1, 0))
+        drift = (weights * (log_weights - options.priors.log_softmax(dim=-1))).sum(dim=-1).mean()
+        return Choice(options, picked.tolist(), functional.one_hot(picked, gradient.shape[1]) + gradient, drift)

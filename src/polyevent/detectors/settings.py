@@ -1,0 +1,58 @@
+"""The `train` section of `params.yaml`."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from polyevent.lexicon.settings import SMALL_ENCODER
+from polyevent.params import AnyCase, Settings
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class MethodSettings(Settings):
+    """What both methods have. The defaults here are `liu2019`'s."""
+
+    epochs: Annotated[int, Field(ge=1)] = 12
+    min_updates: Annotated[int, Field(ge=0)] = 1000  # a small corpus is gone over several times an epoch to reach this
+    learning_rate: Annotated[float, Field(gt=0)] = 1e-3
+    batch_words: Annotated[int, Field(ge=1)] = 1024
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.3
+    graph_layers: Annotated[int, Field(ge=0, le=8)] = 2
+    translated_share: tuple[Share, Share] = (0.5, 1.0)  # of a sentence's words, drawn anew each time
+    negatives: Annotated[float, Field(gt=0, le=1)] = 1.0  # the share of sentences without triggers in each epoch
+    self_training_epochs: Annotated[int, Field(ge=0)] = 0
+    self_training_words: Annotated[int, Field(ge=1)] = 100_000  # of each target's unlabelled text
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.translated_share[0] > self.translated_share[1]:
+            raise ValueError("write translated_share as [lowest, highest]")
+        return self
+
+
+class StaticSettings(MethodSettings):
+    hidden: Annotated[int, Field(ge=1, le=4096)] = 256
+
+
+class EncoderSettings(MethodSettings):
+    name: str = SMALL_ENCODER
+    epochs: Annotated[int, Field(ge=1)] = 4
+    min_updates: Annotated[int, Field(ge=0)] = 300
+    learning_rate: Annotated[float, Field(gt=0)] = 5e-5
+    batch_words: Annotated[int, Field(ge=1)] = 384
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    graph_layers: Annotated[int, Field(ge=0, le=8)] = 1
+    translated_share: tuple[Share, Share] = (0.2, 1.0)
+    negatives: Annotated[float, Field(gt=0, le=1)] = 0.35
+
+
+class TrainSettings(Settings):
+    translated_weight: Annotated[float, Field(ge=0, alias="lambda")] = 0.7
+    selector: Annotated[Literal["context", "printed", "prior"], AnyCase] = "context"
+    threshold: Annotated[Literal["auto"] | Annotated[float, Field(gt=0, lt=1)], AnyCase] = "auto"
+    liu2019: StaticSettings = StaticSettings()
+    encoder: EncoderSettings = EncoderSettings()
+
+    def of(self, method: str) -> StaticSettings | EncoderSettings:
+        return self.encoder if method == "encoder" else self.liu2019

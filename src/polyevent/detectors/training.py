@@ -1,0 +1,179 @@
+"""From the translated corpus and any target labels to a model."""
+
+import itertools
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from polyevent.detectors.card import Card, LanguageCard
+from polyevent.detectors.examples import Divider, Example, batches_of, examples_of
+from polyevent.detectors.fitting import Trainer
+from polyevent.detectors.mixture import Mixture
+from polyevent.detectors.model import Model
+from polyevent.detectors.network import PREDICTION_WORDS, Detector
+from polyevent.detectors.readers import EncoderReader, VectorReader
+from polyevent.detectors.selector import Options, Selector
+from polyevent.detectors.settings import EncoderSettings, StaticSettings, TrainSettings
+from polyevent.detectors.thresholds import matching_threshold, trigger_rate
+from polyevent.document import Document, Sentence
+from polyevent.errors import PolyeventError
+from polyevent.lexicon.space import SharedSpace
+from polyevent.parsing import Parser
+from polyevent.scoring import score
+
+Parsed = tuple[Document, Sequence[Sentence]]
+
+THRESHOLD_WORDS = 20_000
+
+
+@dataclass
+class TrainingData:
+    source: str
+    types: list[str]
+    translated: dict[str, list[Example]]  # by target
+    labelled: list[Parsed]  # source and target documents
+    unlabelled: list[Parsed]  # target documents
+    heldout: list[Parsed]  # source documents
+
+
+@dataclass
+class Trained:
+    model: Model
+    selector: Selector
+    history: list[dict[str, Any]]
+
+
+def train(
+    data: TrainingData,
+    space: SharedSpace,
+    settings: TrainSettings,
+    method: str,
+    load_parser: Callable[[str], Parser],
+    *,
+    seed: int,
+    device: torch.device,
+    checkpoints: Path | None = None,
+) -> Trained:
+    own = settings.of(method)
+    _make_repeatable(seed, device)
+    model = _untrained(data, space, own, load_parser, device)
+    selector = Selector(space.dimensions(), settings.selector).to(device)
+    labelled = {lang: _examples(model, data.labelled, lang) for lang in model.languages}
+    mixture = Mixture(
+        list(data.translated.values()) if settings.translated_weight else [],
+        [example for lang in data.translated for example in labelled[lang]],
+    )
+    if not (mixture.translated or mixture.labelled):
+        raise PolyeventError(
+            "params.yaml: train.lambda is 0 and no target labels are used. Raise it, or ingest.target_labels."
+        )
+
+    heldout, parses = [document for document, _ in data.heldout], [sentences for _, sentences in data.heldout]
+
+    def heldout_f1() -> float:
+        return score(heldout, model.tag_parsed(heldout, parses, data.source)).f1
+
+    trainer = Trainer(model.detector, selector, space, own, settings.translated_weight, seed, heldout_f1, checkpoints)
+    history = trainer.fit("training", mixture, own.epochs)
+
+    texts = {lang: _examples(model, data.unlabelled, lang) for lang in data.translated}
+    rate = trigger_rate(labelled[data.source])
+    if own.self_training_epochs:
+        guessed = [
+            e
+            for lang, text in texts.items()
+            for e in _guess(model, lang, _sample(text, own.self_training_words, seed), rate)
+        ]
+        history += trainer.fit("self-training", replace(mixture, guessed=guessed), own.self_training_epochs)
+    for lang, text in texts.items():
+        model.card.languages[lang].threshold = (
+            matching_threshold(model.detector.predict(_sample(text, THRESHOLD_WORDS, seed + 1)), rate)
+            if settings.threshold == "auto"
+            else settings.threshold
+        )
+    model.card.training = {"seed": seed, "heldout_f1": round(heldout_f1(), 2), **_described(settings, method)}
+    return Trained(model, selector, history)
+
+
+def _make_repeatable(seed: int, device: torch.device) -> None:
+    if device.type == "cuda":  # the CPU kernels used here are repeatable as they are
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True)
+    torch.manual_seed(seed)
+
+
+def _untrained(
+    data: TrainingData,
+    space: SharedSpace,
+    settings: StaticSettings | EncoderSettings,
+    load_parser: Callable[[str], Parser],
+    device: torch.device,
+) -> Model:
+    reader: EncoderReader | VectorReader
+    if isinstance(settings, EncoderSettings):
+        from polyevent.lexicon.encoder import Encoder
+
+        reader = EncoderReader(Encoder.load(settings.name, settings.dropout))
+        hidden = reader.width
+    else:
+        reader, hidden = VectorReader(space, device), settings.hidden
+    languages = {}
+    for lang in (data.source, *data.translated):
+        divider = Divider.learn(parsed for parsed in data.labelled if parsed[0].lang == lang)
+        languages[lang] = LanguageCard(parser="", pieces=divider.pieces, whole=sorted(divider.whole))
+    spans = [[(t.start, t.end) for t in document.triggers or ()] for document, _ in data.labelled]
+    repeated = sum(len(own) - len(set(own)) for own in spans)
+    card = Card(
+        method="encoder" if isinstance(settings, EncoderSettings) else "liu2019",
+        source=data.source,
+        targets=list(data.translated),
+        types=data.types,
+        several_types=repeated > 0.01 * sum(map(len, spans)),
+        graph_layers=settings.graph_layers,
+        hidden=hidden,
+        languages=languages,
+    )
+    return Model(
+        card, Detector(reader, data.types, settings.graph_layers, hidden, settings.dropout).to(device), load_parser
+    )
+
+
+def _examples(model: Model, parsed: Sequence[Parsed], lang: str) -> list[Example]:
+    own = ((document, sentences) for document, sentences in parsed if document.lang == lang)
+    return [example for pair in own for example in examples_of(*pair, lang, model.dividers[lang])]
+
+
+def _sample(examples: list[Example], words: int, seed: int) -> list[Example]:
+    shuffled = [examples[position] for position in np.random.default_rng(seed).permutation(len(examples))]
+    before = itertools.accumulate((len(example.words) for example in shuffled), initial=0)
+    return [example for example, total in zip(shuffled, before, strict=False) if total < words]
+
+
+def _guess(model: Model, lang: str, examples: list[Example], rate: float) -> list[Example]:
+    """The sentences with the labels that the detector gives them."""
+    found = model.detector.predict(examples)
+    decoder = replace(model.decoder(lang), threshold=matching_threshold(found, rate))
+    return [replace(example, labels=decoder.labels(own)) for example, own in zip(examples, found, strict=True)]
+
+
+def _described(settings: TrainSettings, method: str) -> dict[str, Any]:
+    shared = settings.model_dump(by_alias=True, exclude={"liu2019", "encoder"})
+    return shared | settings.of(method).model_dump(exclude={"name"})
+
+
+@torch.inference_mode()
+def selector_weights(selector: Selector, examples: list[Example], space: SharedSpace) -> list[list[float]]:
+    """For every word, in order, the weight of each of its candidates."""
+    found: dict[int, list[list[float]]] = {}
+    for batch in batches_of(examples, range(len(examples)), PREDICTION_WORDS):
+        options = Options.of([examples[position] for position in batch], space, selector.interaction.device)
+        rows = iter(selector(options).softmax(dim=-1).tolist())
+        found |= {
+            position: [next(rows)[: len(own.words)] for own in examples[position].candidates] for position in batch
+        }
+    return [weights for position in range(len(examples)) for weights in found[position]]

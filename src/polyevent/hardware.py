@@ -1,0 +1,25 @@
+"""Where torch computes, and in what precision."""
+
+import torch
+
+from polyevent.errors import PolyeventError
+
+
+def choose_device(name: str | None = None) -> torch.device:
+    """The named device, or else the GPU when there is one."""
+    if name is None:
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise PolyeventError(f"device {name!r} cannot be used here. Choose cpu, or leave it out.") from error
+
+
+def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocast:
+    """bf16 on hardware that has it. Emulated, it is slower than fp32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        features = torch.cpu.get_capabilities()
+        native = device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    return torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled and native)

@@ -1,0 +1,1 @@
+"""Word vectors, dictionaries, their alignment, and translation candidates."""

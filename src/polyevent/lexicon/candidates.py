@@ -1,0 +1,58 @@
+"""Each source word's best translations."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from polyevent.lexicon.candidate_table import CANDIDATES
+from polyevent.lexicon.csls import CslsIndex
+from polyevent.lexicon.dictionaries import Dictionary
+from polyevent.lexicon.vectors import Matrix, WordVectors
+
+# With bonuses, a word further down the CSLS order may win.
+POOL_FACTOR = 4
+
+
+def rank_candidates(
+    source: WordVectors,
+    rows: Sequence[int],
+    matrix: Matrix,
+    target: WordVectors,
+    index: CslsIndex,
+    count: int,
+    dictionary: Dictionary | None = None,
+    dictionary_bonus: float = 0.0,
+    attested_bonus: float = 0.0,
+) -> pa.Table:
+    """The `count` best candidates of the source words in `rows`: by CSLS alone, unless bonuses are given."""
+    queries = source.matrix[list(rows)] @ matrix.T
+    nearest = index.best(queries, count * POOL_FACTOR if dictionary_bonus or attested_bonus else count)
+    triples = []
+    for query, row in enumerate(rows):
+        word = source.keys[row]
+        listed = (dictionary or {}).get(word, {})
+        # MUSE pairs many words with themselves; that is evidence only where it offers nothing else.
+        votes = {target.rows[t]: n for t, n in listed.items() if t in target.rows and (t != word or len(listed) == 1)}
+        pool = dict.fromkeys([*nearest[query].tolist(), *(votes if dictionary_bonus else ())])
+        triples += [(query, candidate, votes.get(candidate, 0)) for candidate in pool]
+    query_rows, target_rows, agreement = np.array(triples, dtype=np.int64).reshape(-1, 3).T
+    csls = index.csls(queries, query_rows, target_rows)
+    prior = (
+        csls
+        + dictionary_bonus * np.sqrt(agreement)
+        + attested_bonus * np.log1p(np.minimum(target.counts[target_rows], 20))
+    )
+
+    order = np.lexsort((-prior, query_rows))
+    ranks = np.arange(len(order)) - np.searchsorted(query_rows, query_rows[order]) + 1
+    kept = order[ranks <= count]
+    columns = [
+        pa.array(source.words).take(np.asarray(rows, dtype=np.int64)[query_rows[kept]]),
+        ranks[ranks <= count],
+        pa.array(target.words).take(target_rows[kept]),
+        csls[kept],
+        agreement[kept],
+        prior[kept].astype(np.float32),
+    ]
+    return pa.table(columns, names=CANDIDATES.names).cast(CANDIDATES)

@@ -1,0 +1,142 @@
+"""A Hugging Face encoder, and the subwords that it reads for a word."""
+
+import functools
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+import huggingface_hub
+import numpy as np
+import torch
+import transformers
+from safetensors.torch import save_file
+from tokenizers import Tokenizer
+from tqdm import tqdm
+
+from polyevent.errors import PolyeventError
+from polyevent.hardware import mixed_precision
+from polyevent.languages import UNSPACED
+from polyevent.lexicon.vectors import Matrix
+
+WORD_START = "▁"
+MAX_WINDOW = 512
+CACHED_WORDS = 1 << 18
+BATCH_SUBWORDS = 2048
+SMALL_FILES = ["config.json", "token*.json", "special_tokens_map.json", "*.model", "vocab.*", "merges.txt"]
+WEIGHT_FILES = (["model*.safetensors*"], ["pytorch_model*.bin*"])
+
+
+def _has_weights(folder: Path) -> bool:
+    return any(any(folder.glob(pattern)) for patterns in WEIGHT_FILES for pattern in patterns)
+
+
+def _folder(name: str) -> Path:
+    """The encoder's files. The network is asked only for one that is not on this machine yet."""
+    if (local := Path(name).expanduser()).is_dir():
+        return local
+    try:
+        cached = huggingface_hub.try_to_load_from_cache(name, "config.json")
+        if isinstance(cached, str) and _has_weights(Path(cached).parent) and any(Path(cached).parent.glob("token*")):
+            return Path(cached).parent
+        for weights in WEIGHT_FILES:
+            folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=[*SMALL_FILES, *weights]))
+            if _has_weights(folder):
+                break
+    except (OSError, ValueError, huggingface_hub.errors.HfHubHTTPError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise PolyeventError(
+            f"encoder {name!r} is not a folder, and Hugging Face did not give it ({reason}). "
+            "Check the name and the network, or download it and name its folder."
+        ) from error
+    return folder
+
+
+class Encoder(torch.nn.Module):
+    def __init__(self, network: Any, tokenizer: Tokenizer) -> None:
+        super().__init__()
+        self.network, self.tokenizer = network, tokenizer
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # "<s>" in a document is text
+        framed = tokenizer.encode("a")
+        first = framed.special_tokens_mask.index(0)
+        last = len(framed) - framed.special_tokens_mask[::-1].index(0)
+        self.opening, self.closing = framed.ids[:first], framed.ids[last:]
+        # RoBERTa's positions start at 2, and its configuration counts those two.
+        positions = getattr(network.config, "max_position_embeddings", MAX_WINDOW + 2) - 2
+        self.window = min(positions, MAX_WINDOW) - len(self.opening) - len(self.closing)
+        self.width: int = network.config.hidden_size
+        self.subwords = functools.lru_cache(CACHED_WORDS)(self._subwords)
+
+    @classmethod
+    def load(cls, name: str, dropout: float = 0.0) -> "Encoder":
+        folder = _folder(name)
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        safely = {"local_files_only": True, "trust_remote_code": False}
+        try:
+            config = transformers.AutoConfig.from_pretrained(folder, **safely)
+            for key, rate in (("hidden_dropout_prob", dropout), ("attention_probs_dropout_prob", 0.0)):
+                if hasattr(config, key):
+                    setattr(config, key, rate)
+            network = transformers.AutoModel.from_pretrained(
+                folder, config=config, dtype=torch.float32, weights_only=True, attn_implementation=None, **safely
+            )
+            if (folder / "tokenizer.json").is_file():
+                tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            else:
+                tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely).backend_tokenizer
+        except Exception as error:  # `tokenizers` and `safetensors` raise nothing narrower
+            reason = str(error).strip().splitlines()[0]
+            raise PolyeventError(f"{name}: cannot be loaded as an encoder ({reason}). Get its files again.") from error
+        if getattr(network, "pooler", None) is not None:
+            network.pooler = None
+        return cls(network.eval(), tokenizer)
+
+    def save(self, folder: Path) -> None:
+        """In half precision, which halves the folder and changes outputs less than bf16 arithmetic does."""
+        folder.mkdir(parents=True)
+        self.network.config.name_or_path = ""
+        self.network.config.to_json_file(folder / "config.json")
+        self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        weights = {name: tensor.cpu() for name, tensor in self.network.state_dict().items()}
+        halved = {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
+        save_file(halved, folder / "model.safetensors", metadata={"format": "pt"})
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def _subwords(self, word: str) -> tuple[int, ...]:
+        """As in running text: after a space, unless it is punctuation or of a script that has no spaces."""
+        word = word.encode(errors="replace").decode()
+        spaced = word[:1].isalnum() and not UNSPACED.match(word)
+        encoding = self.tokenizer.encode(f" {word}" if spaced else word, add_special_tokens=False)
+        ids, tokens = encoding.ids, encoding.tokens
+        if len(ids) > 1 and tokens[0] == WORD_START and (not spaced or tokens[1].startswith(WORD_START)):
+            ids = ids[1:]
+        elif ids and not spaced and (bare := self.tokenizer.token_to_id(tokens[0].removeprefix(WORD_START))):
+            ids[0] = bare
+        return tuple(ids) or self.subwords("-")  # the tokenizer may erase a control character
+
+    @torch.inference_mode()
+    def word_vectors(self, words: Sequence[str], quick: bool = False) -> Matrix:
+        """The mean state of each word read alone. `quick` allows bf16, and shows progress."""
+        sequences = [[*self.opening, *self.subwords(word)[: self.window], *self.closing] for word in words]
+        by_length = defaultdict(list)
+        for row, sequence in enumerate(sequences):
+            by_length[len(sequence)].append(row)
+        vectors = np.empty((len(words), self.width), dtype=np.float32)
+        progress = tqdm(total=len(words), desc="embed", unit="word", leave=False, disable=not quick)
+        with progress, mixed_precision(self.device, quick):
+            for length, rows in by_length.items():
+                size = max(BATCH_SUBWORDS // length, 1)
+                for batch in (rows[start : start + size] for start in range(0, len(rows), size)):
+                    ids = torch.tensor([sequences[row] for row in batch], device=self.device)
+                    vectors[batch] = self.network(input_ids=ids).last_hidden_state.float().mean(dim=1).cpu().numpy()
+                    progress.update(len(batch))
+        return vectors

@@ -1,0 +1,108 @@
+"""Every language's vectors in the source language's space, so that one detector serves them all.
+
+W maps source to target and is orthogonal, so its transpose brings the target back with every angle unchanged.
+"""
+
+import functools
+import hashlib
+import shutil
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from safetensors.numpy import load_file
+
+from polyevent.lexicon.paths import map_path, ngrams_path, table_path
+from polyevent.lexicon.procrustes import load_map, save_map
+from polyevent.lexicon.spelling import word_key
+from polyevent.lexicon.vectors import Embedder, Matrix, WordVectors, unseen_vectors
+
+if TYPE_CHECKING:
+    from polyevent.lexicon.encoder import Encoder
+
+CACHED_WORDS = 50_000
+
+
+class _Language:
+    def __init__(self, vectors: WordVectors, matrix: Matrix | None) -> None:
+        self.vectors, self.matrix = vectors, matrix
+        self.mapped = self.to_source(vectors.matrix)
+        self.unseen: dict[str, Matrix] = {}
+        self.key = functools.lru_cache(4 * CACHED_WORDS)(lambda form: word_key(form, vectors.lang))
+
+    def to_source(self, rows: Matrix) -> Matrix:
+        return rows if self.matrix is None else rows @ self.matrix
+
+
+class SharedSpace:
+    """Safe to call from several threads. A language is read from disk when it is first used."""
+
+    def __init__(self, vectors: Path, maps: Path, source: str, device: torch.device, saved: bool = False) -> None:
+        """`saved` is for a folder that `save` wrote, which has its own copy of any encoder."""
+        self._vectors, self._maps, self._source, self._device, self._saved = vectors, maps, source, device, saved
+        self._language = functools.cache(self._load_language)
+        self._encoder = functools.cache(self._load_encoder)
+        self._embedder = functools.cache(self._load_embedder)
+        self._lock = threading.Lock()
+
+    def dimensions(self) -> int:
+        return int(self._language(self._source).mapped.shape[1])
+
+    def origin(self, lang: str) -> dict[str, str]:
+        return self._language(lang).vectors.origin
+
+    def lookup(self, lang: str, forms: Sequence[str]) -> Matrix:
+        with self._lock:
+            language = self._language(lang)
+            keys = list(map(language.key, forms))
+            known = language.vectors.rows
+            rows = np.array([known.get(key, -1) for key in keys], dtype=np.int64)
+            matrix = language.mapped[rows]
+            if missing := np.flatnonzero(rows < 0).tolist():
+                if len(language.unseen) > CACHED_WORDS:
+                    language.unseen.clear()
+                if new := list(dict.fromkeys(keys[i] for i in missing if keys[i] not in language.unseen)):
+                    made = unseen_vectors(language.vectors, self._embedder(lang), new)
+                    language.unseen.update(zip(new, language.to_source(made), strict=True))
+                matrix[missing] = [language.unseen[keys[i]] for i in missing]
+            return matrix
+
+    def save(self, folder: Path, languages: Sequence[str]) -> None:
+        folder.mkdir(parents=True)
+        for lang in languages:
+            language = self._language(lang)
+            shutil.copyfile(table_path(self._vectors, lang), table_path(folder, lang))
+            if language.matrix is not None:
+                save_map(language.matrix, map_path(folder, lang))
+            origin = language.vectors.origin
+            if origin["from"] == "skipgram":
+                shutil.copyfile(ngrams_path(self._vectors, lang), ngrams_path(folder, lang))
+            elif origin["from"] == "encoder" and not (copy := _encoder_copy(folder, origin["name"])).exists():
+                self._encoder(origin["name"]).save(copy)
+
+    def _load_language(self, lang: str) -> _Language:
+        matrix = None if lang == self._source else load_map(map_path(self._maps, lang))
+        return _Language(WordVectors.load(table_path(self._vectors, lang)), matrix)
+
+    def _load_encoder(self, name: str) -> "Encoder":
+        from polyevent.lexicon.encoder import Encoder
+
+        with torch.random.fork_rng():  # when an encoder is first needed must not change training's random draws
+            return Encoder.load(str(_encoder_copy(self._vectors, name)) if self._saved else name).to(self._device)
+
+    def _load_embedder(self, lang: str) -> Embedder | None:
+        origin = self.origin(lang)
+        if origin["from"] == "encoder":
+            return self._encoder(origin["name"]).word_vectors
+        if origin["from"] == "skipgram":
+            from polyevent.lexicon.skipgram import ngram_vectors
+
+            return functools.partial(ngram_vectors, load_file(ngrams_path(self._vectors, lang))["ngrams"])
+        return None
+
+
+def _encoder_copy(folder: Path, name: str) -> Path:
+    return folder / f"encoder-{hashlib.sha256(name.encode()).hexdigest()[:8]}"

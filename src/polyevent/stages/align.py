@@ -1,0 +1,93 @@
+"""The `align` stage: the orthogonal map from the source's vectors to each target's."""
+
+import logging
+
+import numpy as np
+import pandas as pd
+
+from polyevent.files import replacing, write_json
+from polyevent.lexicon.alignment import align, describe
+from polyevent.lexicon.dictionaries import Dictionary, load_dictionary
+from polyevent.lexicon.paths import crowding_path, map_path, table_path
+from polyevent.lexicon.procrustes import save_map
+from polyevent.lexicon.settings import AlignSettings
+from polyevent.lexicon.spelling import has_letters
+from polyevent.lexicon.vectors import Matrix, WordVectors
+from polyevent.params import Params
+from polyevent.stages import layout
+from polyevent.stages.gate import Gate, between
+
+log = logging.getLogger(__name__)
+
+MIN_COVERAGE = 0.05
+
+
+def run(params: Params) -> None:
+    settings = params.section("align", AlignSettings)
+    source = WordVectors.load(table_path(layout.VECTORS, params.source))
+    gate, figures, used = Gate("align"), {}, []
+    with replacing(layout.ALIGNMENT) as folder:
+        for lang in params.targets:
+            target = WordVectors.load(table_path(layout.VECTORS, lang))
+            legs, test_legs = settings.legs(params.source, lang), settings.test_legs(params.source, lang)
+            name = ", ".join(entry.name for leg in legs for entry in leg.lists)
+            used += [{"role": "dictionary", "lang": lang, **entry.credit()} for leg in legs for entry in leg.lists]
+            dictionary = load_dictionary(legs)
+            coverage = check_dictionary(gate, name, dictionary, source, target)
+            shared = source.origin["from"] == "encoder" and source.origin == target.origin
+            alignment = align(
+                source,
+                target,
+                dictionary,
+                load_dictionary(test_legs) if test_legs else None,
+                name=name,
+                neighbours=settings.neighbours,
+                identity_pull=settings.identity_pull if shared else None,
+            )
+            check_map(gate, str(map_path(layout.ALIGNMENT, lang)), alignment.matrix)
+            figures[lang] = {**alignment.figures, "coverage": round(100 * coverage, 2)}
+            unusable = figures[lang]["dictionary_pairs"] - figures[lang]["pairs_with_vectors"]
+            gate.skipped[f"{lang} dictionary pairs outside the vocabularies"] = unusable
+            save_map(alignment.matrix, map_path(folder, lang))
+            alignment.index.save(target.words, crowding_path(folder, lang))
+            log.info("%s to %s: %s", params.source, lang, describe(alignment.figures))
+        gate.record()
+        write_json({"data": used}, folder / "card.json")
+        write_json(figures, layout.REPORTS / "alignment.json")
+
+
+def _coverage(words: set[str], vectors: WordVectors) -> float:
+    """The share of the training text's words, counted with repeats, that are among `words`."""
+    counts = {word: int(count) for word, count in zip(vectors.words, vectors.counts, strict=True) if has_letters(word)}
+    return sum(count for word, count in counts.items() if word in words) / max(sum(counts.values()), 1)
+
+
+def check_dictionary(gate: Gate, name: str, dictionary: Dictionary, source: WordVectors, target: WordVectors) -> float:
+    pairs = [(word, other) for word, others in dictionary.items() for other in others if other != word]
+    coverage = _coverage({word for word, _ in pairs}, source)
+    backwards = _coverage({other for _, other in pairs}, source)
+    frame = pd.DataFrame({"coverage": [coverage], "coverage by the second column": [backwards]})
+    gate.check(
+        name,
+        frame,
+        between(
+            "coverage by the second column",
+            0,
+            max(2 * coverage, MIN_COVERAGE),
+            "the dictionary is the wrong way round. In align.dictionaries, list a file under the languages of its "
+            f"columns in order: {source.lang}-{target.lang} or {target.lang}-{source.lang}.",
+        ),
+        between(
+            "coverage",
+            MIN_COVERAGE,
+            1,
+            f"the dictionary covers almost none of the {source.lang} text. Check its languages, or add frequent words.",
+        ),
+    )
+    return coverage
+
+
+def check_map(gate: Gate, name: str, matrix: Matrix) -> None:
+    errors = np.abs(matrix @ matrix.T - np.eye(len(matrix))).max(axis=1)
+    frame = pd.DataFrame({"row": range(len(matrix)), "error": errors})
+    gate.check(name, frame, between("error", 0, 1e-4, "the map is not orthogonal. Check the vectors."))

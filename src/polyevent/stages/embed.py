@@ -1,0 +1,79 @@
+"""The `embed` stage: word vectors for each language."""
+
+import functools
+import itertools
+import logging
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from safetensors.numpy import save_file
+
+from polyevent.files import replacing
+from polyevent.lexicon.dictionaries import load_dictionary
+from polyevent.lexicon.embedding import embed, missing_translations
+from polyevent.lexicon.paths import ngrams_path, table_path
+from polyevent.lexicon.settings import AlignSettings, EmbedSettings
+from polyevent.lexicon.spelling import word_key
+from polyevent.lexicon.vectors import WordVectors
+from polyevent.params import Params
+from polyevent.parsing.table import TOKENS
+from polyevent.stages import layout
+from polyevent.stages.gate import Gate, between, not_empty, not_null, one_of, unique
+from polyevent.tables import read_table
+
+log = logging.getLogger(__name__)
+
+MIN_COVERAGE = 0.2
+
+
+def run(params: Params) -> None:
+    settings, alignment = params.section("embed", EmbedSettings), params.section("align", AlignSettings)
+    dictionaries = {lang: load_dictionary(alignment.legs(params.source, lang)) for lang in params.targets}
+    tokens = read_table(layout.PARSED, TOKENS)
+    gate = Gate("embed")
+    source_words: list[str] = []
+    with replacing(layout.VECTORS) as folder:
+        for lang in params.languages:
+            sentences = _sentences(tokens, lang)
+            embedding = embed(lang, sentences, settings)
+            if lang == params.source:
+                source_words = list(dict.fromkeys(itertools.chain.from_iterable(sentences)))
+            else:
+                embedding.add(missing_translations(dictionaries[lang], source_words, embedding.vectors))
+            check_vectors(gate, embedding.vectors, sentences, table_path(layout.VECTORS, lang))
+            embedding.vectors.save(table_path(folder, lang))
+            if embedding.ngrams is not None:
+                save_file({"ngrams": embedding.ngrams}, ngrams_path(folder, lang))
+            log.info(
+                "%s: %s words, %d dimensions", lang, f"{len(embedding.vectors.words):,}", len(embedding.vectors.mean)
+            )
+        gate.record()
+
+
+def _sentences(tokens: pa.Table, lang: str) -> list[list[str]]:
+    own = tokens.filter(pc.field("lang") == lang)
+    keys = list(map(functools.cache(lambda form: word_key(form, lang)), own["form"].to_pylist()))
+    firsts = np.flatnonzero(own["position"].to_numpy() == 1).tolist()
+    return [keys[first:stop] for first, stop in itertools.pairwise([*firsts, len(keys)])]
+
+
+def check_vectors(gate: Gate, vectors: WordVectors, sentences: list[list[str]], path: Path) -> None:
+    frame = pd.DataFrame({"word": vectors.words, "finite": np.isfinite(vectors.matrix).all(axis=1)})
+    gate.check(
+        str(path),
+        frame,
+        not_empty("Check embed.vectors."),
+        not_null("word"),
+        unique("word", problem="a word has two rows."),
+        one_of("finite", [True], "a vector holds NaN or infinity. Check embed.vectors."),
+    )
+    if total := sum(map(len, sentences)):
+        covered = int(vectors.counts.sum())
+        gate.skipped[f"{vectors.lang} tokens with no vector"] = total - covered
+        problem = f"the vectors cover almost none of the text. Check that embed.vectors gives {vectors.lang}'s."
+        gate.check(
+            str(path), pd.DataFrame({"coverage": [covered / total]}), between("coverage", MIN_COVERAGE, 1, problem)
+        )

@@ -1,0 +1,46 @@
+"""The `index` stage: each source word's translation candidates."""
+
+from polyevent.files import replacing
+from polyevent.lexicon.candidates import rank_candidates
+from polyevent.lexicon.csls import CslsIndex
+from polyevent.lexicon.dictionaries import load_dictionary
+from polyevent.lexicon.paths import crowding_path, map_path, table_path
+from polyevent.lexicon.procrustes import load_map
+from polyevent.lexicon.settings import AlignSettings, IndexSettings
+from polyevent.lexicon.spelling import has_letters
+from polyevent.lexicon.vectors import WordVectors
+from polyevent.params import Params
+from polyevent.stages import layout
+from polyevent.stages.gate import Gate, between, not_empty, not_null, unique
+from polyevent.tables import write_table
+
+
+def run(params: Params) -> None:
+    settings, alignment = params.section("index", IndexSettings), params.section("align", AlignSettings)
+    source = WordVectors.load(table_path(layout.VECTORS, params.source))
+    rows = [row for row, word in enumerate(source.words) if source.counts[row] and has_letters(word)]
+    gate = Gate("index")
+    with replacing(layout.CANDIDATES) as folder:
+        for lang in params.targets:
+            target = WordVectors.load(table_path(layout.VECTORS, lang))
+            table = rank_candidates(
+                source,
+                rows,
+                load_map(map_path(layout.ALIGNMENT, lang)),
+                target,
+                CslsIndex.load(target.matrix, crowding_path(layout.ALIGNMENT, lang), alignment.neighbours),
+                settings.candidates,
+                load_dictionary(alignment.legs(params.source, lang)),
+                settings.dictionary_bonus,
+                settings.attested_bonus,
+            )
+            gate.check(
+                str(table_path(layout.CANDIDATES, lang)),
+                table.to_pandas(),
+                not_empty("Check that the source's vectors cover its text."),
+                not_null(*table.column_names),
+                unique("word", "candidate", problem="a word has one candidate twice."),
+                between("csls", -4.01, 4.01, "a score is out of range. Check the vectors."),
+            )
+            write_table(table, table_path(folder, lang))
+        gate.record()

@@ -1,0 +1,104 @@
+"""The `train` stage: co-trains the selector and the detector, and saves the model with the selector's choices."""
+
+import hashlib
+import shutil
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from polyevent.corpora.parquet import read_documents
+from polyevent.detectors.settings import EncoderSettings, TrainSettings
+from polyevent.detectors.storage import save_model
+from polyevent.detectors.training import Parsed, TrainingData, selector_weights, train
+from polyevent.detectors.translated import TRANSLATED, choices_table, translated_examples
+from polyevent.document import Document
+from polyevent.files import read_json, replacing, write_json
+from polyevent.hardware import choose_device
+from polyevent.lexicon.paths import table_path
+from polyevent.lexicon.space import SharedSpace
+from polyevent.params import Params
+from polyevent.parsing import load_parser
+from polyevent.parsing.table import read_parses
+from polyevent.stages import layout
+from polyevent.stages.gate import Gate, between, not_empty, not_null
+from polyevent.tables import read_table, write_table
+
+CHOICES = "choices.parquet"
+
+
+def run(params: Params) -> None:
+    settings, device = params.section("train", TrainSettings), choose_device()
+    tables = {lang: read_table(table_path(layout.TRANSLATED, lang), TRANSLATED) for lang in params.targets}
+    data = read_data(params, tables)
+    space = SharedSpace(layout.VECTORS, layout.ALIGNMENT, params.source, device)
+    trained = train(
+        data,
+        space,
+        settings,
+        params.method,
+        lambda lang: load_parser(params.parser_for(lang), lang),
+        seed=params.seed,
+        device=device,
+        checkpoints=_checkpoints(params, settings),
+    )
+    trained.model.card.data = _provenance(params, settings, space)
+    choices = pa.concat_tables(
+        choices_table(table, lang, selector_weights(trained.selector, data.translated[lang], space))
+        for lang, table in tables.items()
+    )
+    curve = [{"epoch": epoch, **row} for epoch, row in enumerate(trained.history, 1)]
+    gate = Gate("train")
+    gate.check(
+        "training curve", pd.DataFrame(curve), between("loss", 0, 1e6, "training diverged. Lower learning_rate.")
+    )
+    words = choices.select(["lang", "doc_id", "word", "translation"]).to_pandas()
+    gate.check(
+        str(layout.ACCURATE / CHOICES), words, not_empty("Run the translate stage again."), not_null(*words.columns)
+    )
+    gate.record()
+    with replacing(layout.ACCURATE) as folder:
+        save_model(trained.model, folder)
+        write_table(choices, folder / CHOICES)
+    write_json(curve, layout.REPORTS / "training.json")
+    shutil.rmtree(layout.CHECKPOINTS)
+
+
+def read_data(params: Params, tables: dict[str, pa.Table]) -> TrainingData:
+    parses = read_parses(layout.PARSED)
+
+    def parsed(documents: list[Document]) -> list[Parsed]:
+        return [(document, parses.get((document.lang or "", document.id), ())) for document in documents]
+
+    return TrainingData(
+        source=params.source,
+        types=read_json(layout.CORPUS_CARD)["types"],
+        translated={lang: translated_examples(table, params.source, lang) for lang, table in tables.items()},
+        labelled=parsed(read_documents(layout.TRAIN)),
+        unlabelled=parsed([document for document in read_documents(layout.TEXT) if document.lang != params.source]),
+        heldout=parsed(read_documents(layout.HELDOUT)),
+    )
+
+
+def _checkpoints(params: Params, settings: TrainSettings) -> Path:
+    """A folder named for the settings, data and code, so that only the same training is resumed."""
+    digest = hashlib.sha256(repr((params.seed, params.method, params.languages, settings)).encode())
+    files = [layout.TRAIN, layout.HELDOUT, layout.PARSED, layout.CORPUS_CARD]
+    for folder in (layout.VECTORS, layout.ALIGNMENT, layout.TRANSLATED, layout.LINKS / "train"):
+        files += sorted(path for path in folder.rglob("*") if path.is_file())
+    for path in files:
+        with path.open("rb") as stream:
+            digest.update(hashlib.file_digest(stream, "sha256").digest())
+    own = layout.CHECKPOINTS / digest.hexdigest()[:16]
+    for stale in set(layout.CHECKPOINTS.glob("*")) - {own}:
+        shutil.rmtree(stale)
+    return own
+
+
+def _provenance(params: Params, settings: TrainSettings, space: SharedSpace) -> list[dict[str, Any]]:
+    data = read_json(layout.CORPUS_CARD)["data"] + read_json(layout.ALIGNMENT / "card.json")["data"]
+    data += [{"role": "vectors", "lang": lang, **space.origin(lang)} for lang in params.languages]
+    if isinstance(own := settings.of(params.method), EncoderSettings):
+        data.append({"role": "encoder", "name": own.name})
+    return data

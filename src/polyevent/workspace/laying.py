@@ -1,0 +1,87 @@
+"""Laying a workspace down, and refreshing it after an upgrade."""
+
+import hashlib
+import logging
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from polyevent.errors import PolyeventError
+from polyevent.files import read_json, replacing, write_json
+from polyevent.params import PARAMS
+from polyevent.stages import layout
+from polyevent.workspace.recipes import params_text
+
+log = logging.getLogger(__name__)
+
+# A wheel carries the workspace files; an editable install reads them from the checkout.
+PACKED = Path(__file__).with_name("files")
+TEMPLATE = PACKED if PACKED.is_dir() else Path(__file__).parents[3]
+PATTERNS = (
+    ".gitignore",
+    ".dvcignore",
+    ".dvc/config",
+    ".dvc/.gitignore",
+    "dvc.yaml",
+    "prefect.*",
+    "flows/*.py",
+    "tasks/*.py",
+)
+SAMPLE = "data/sample"
+RECORD = Path(".polyevent/files.json")  # each file's hash as it was laid down, which shows whether the user edited it
+
+
+def _template(with_sample: bool) -> dict[str, bytes]:
+    paths = (path for pattern in (*PATTERNS, *[f"{SAMPLE}/*"] * with_sample) for path in sorted(TEMPLATE.glob(pattern)))
+    return {path.relative_to(TEMPLATE).as_posix(): path.read_bytes() for path in paths}
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _write(path: Path, content: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def create(folder: Path, recipe: str, settings: Sequence[str]) -> None:
+    """The folder may hold the user's data already. Nothing in it is overwritten."""
+    params = params_text((TEMPLATE / PARAMS).read_text(encoding="utf-8"), recipe, settings)
+    files = _template(with_sample=SAMPLE in params)
+    if taken := [name for name in (str(PARAMS), *files) if name != ".gitignore" and (folder / name).exists()]:
+        raise PolyeventError(f"{folder / taken[0]}: exists already. Choose another folder, or use --upgrade.")
+    write_json({name: _hash(content) for name, content in files.items()}, folder / RECORD)
+    if (folder / ".gitignore").exists():
+        files[".gitignore"] = (folder / ".gitignore").read_bytes() + b"\n" + files[".gitignore"]
+    for name, content in {**files, str(PARAMS): params.encode()}.items():
+        _write(folder / name, content)
+    _put_under_git(folder)
+
+
+def _put_under_git(folder: Path) -> None:
+    if not shutil.which("git"):
+        (folder / ".dvc" / "config.local").write_text("[core]\n    no_scm = true\n", encoding="utf-8")
+        log.warning("git is not installed, so `dvc exp run` and `dvc metrics diff` will not work here.")
+    # Status 1 means inside a repository that does not ignore the folder.
+    elif subprocess.run(["git", "check-ignore", "-q", "dvc.yaml"], cwd=folder, capture_output=True).returncode != 1:
+        subprocess.run(["git", "-c", "init.defaultBranch=main", "init", "-q"], cwd=folder, check=True)
+
+
+def upgrade(folder: Path) -> None:
+    """Refresh each file that the user has not edited. `params.yaml` is always theirs."""
+    if not (folder / RECORD).exists():
+        raise PolyeventError(f"{folder}: not made by `polyevent init`, since it has no {RECORD}. Check the path.")
+    record = read_json(folder / RECORD)
+    for name, content in _template(with_sample=any(name.startswith(SAMPLE) for name in record)).items():
+        found = _hash((folder / name).read_bytes()) if (folder / name).exists() else None
+        if found not in (None, record.get(name), _hash(content)):
+            log.warning("%s: kept, since you edited it. Compare it with %s.", folder / name, TEMPLATE / name)
+            continue
+        if found != _hash(content):
+            _write(folder / name, content)
+            log.info("%s: refreshed", folder / name)
+        record[name] = _hash(content)
+    write_json(record, folder / RECORD)
+    shutil.rmtree(folder / layout.LINKS, ignore_errors=True)  # they may lead to another installation

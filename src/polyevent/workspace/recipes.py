@@ -1,0 +1,51 @@
+"""A recipe is a list of changes to the sample's `params.yaml`, in the form that `--set` takes."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from polyevent.errors import PolyeventError
+from polyevent.params import PARAMS, Params, parse_yaml, validated
+from polyevent.workspace.checking import check_params
+
+RECIPES = Path(__file__).with_name("recipes.yaml")
+
+
+def params_text(base: str, recipe: str, settings: Sequence[str]) -> str:
+    """`base` with a recipe's changes and then each KEY=VALUE, checked, and with its comments kept."""
+    recipes = parse_yaml(RECIPES.read_text(encoding="utf-8"), RECIPES, keep_comments=True)
+    if recipe not in recipes:
+        raise PolyeventError(f"--recipe is {recipe!r}. Choose from {', '.join(recipes)}.")
+    content = parse_yaml(base, PARAMS, keep_comments=True)
+    for key, value in [*recipes[recipe].items(), *map(_setting, settings)]:
+        _assign(content, key, value)
+    writer, stream = YAML(), io.StringIO()
+    writer.width = 120
+    writer.dump(content, stream)
+    check_params(validated(Params, parse_yaml(stream.getvalue(), PARAMS)))
+    return stream.getvalue()
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not (equals and key.strip()):
+        raise PolyeventError(f"--set {text!r} is not KEY=VALUE. Write it as in --set 'targets=[es,tr]'.")
+    return key.strip(), parse_yaml(value, f"--set {key}", keep_comments=True)
+
+
+def _assign(content: dict[str, Any], key: str, value: Any) -> None:
+    *parents, last = key.split(".")
+    for name in parents:
+        if content.get(name) is None:
+            content[name] = {}
+        elif name == "parser" and isinstance(content[name], str):
+            content[name] = {"default": content[name]}
+        elif not isinstance(content[name], dict):
+            raise PolyeventError(
+                f"--set {key}: {name} holds {content[name]!r:.60}, which has no keys. Set {name} whole."
+            )
+        content = content[name]
+    content[last] = value
