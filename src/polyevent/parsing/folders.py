@@ -91,7 +91,7 @@ def _package_paths(root: Path, lang: str, entry: dict[str, Any], names: dict[str
 
 
 def _only_paths(root: Path, lang: str) -> dict[str, Path]:
-    paths = {}
+    paths: dict[str, Path] = {}
     for kind in (*PROCESSORS, *EMBEDDINGS):
         folder = root / lang / kind
         found = sorted(path for path in folder.glob("*.pt") if not path.name.startswith("."))

@@ -17,6 +17,7 @@ from stanza.models.tokenization.utils import predict
 
 from polyevent.document import Document, Sentence
 from polyevent.errors import PolyeventError
+from polyevent.parsing.decoding import decode_arcs
 from polyevent.parsing.folders import INDEX, PROCESSORS, Models
 from polyevent.parsing.script import folded, spaced_words
 from polyevent.parsing.segment import Span, cut_long, encodable, passage_spans
@@ -54,6 +55,7 @@ class StanzaParser:
     def __init__(self, models: Models, lang: str) -> None:
         self.models, self.lang = models, lang
         self._pipeline = _load(models, lang)
+        self._pipeline.processors["depparse"].trainer.model.decode_graph_predictions = decode_arcs
         self._lock = threading.Lock()
 
     def save(self, folder: Path) -> str:
@@ -153,9 +155,9 @@ def _load(models: Models, lang: str) -> Any:
                 download_method=None,
                 lemma_use_identity="lemma_model_path" not in options,
                 lemma_ensemble_dict=True,
-                lemma_batch_size=256,
-                pos_batch_size=128,
-                depparse_batch_size=2000,
+                lemma_batch_size=64,
+                pos_batch_size=64,
+                depparse_batch_size=800,
                 depparse_resolve_head_constraints=False,
                 **options,
             )

@@ -1,6 +1,8 @@
 """The `parse` stage: sentences, tokens and trees for all the training text."""
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
@@ -34,10 +36,20 @@ def run(params: Params) -> None:
     write_table(table, layout.PARSED)
 
 
+@contextmanager
+def _frozen_heap() -> Iterator[None]:
+    """Stanza's many small objects set off full collections, which need not walk the loaded libraries each time."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
 def _parse(documents: list[Document], lang: str, spec: str) -> Iterator[pa.Table]:
     parser = load_parser(spec, lang)
     total = sum(len(document.text) for document in documents)
-    with tqdm(total=total, desc=f"parse {lang}", unit="char", unit_scale=True) as progress:
+    with _frozen_heap(), tqdm(total=total, desc=f"parse {lang}", unit="char", unit_scale=True) as progress:
         first = size = 0
         for stop, document in enumerate(documents, 1):
             size += len(document.text)
