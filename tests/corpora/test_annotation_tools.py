@@ -66,3 +66,11 @@ def test_doccano_has_a_file_for_each_annotator(saved, spans, refusal, tmp_path):
 def test_articles_with_topic_labels_are_not_doccano(saved, loaded):
     path = saved("a.jsonl", [{"text": "a", "label": []}, {"text": "b", "label": ["sport"]}])
     assert [d.fields for d in loaded(path)] == [{"label": []}, {"label": ["sport"]}]
+
+
+def test_an_export_that_starts_with_unannotated_tasks_is_recognised(saved, spans):
+    label = [{"start": 3, "end": 7, "text": "died", "labels": ["Die"]}]
+    assert spans(saved("a.json", [{"id": 1, "text": "x"}, {"id": 2, "text": "He died.", "label": label}])) == [
+        None,
+        DIED,
+    ]

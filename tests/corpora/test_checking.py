@@ -44,6 +44,7 @@ def test_the_message_shows_both_texts(saved, refusal):
         (record("He died.", -5, -1, "died"), "has the offset -5"),
         (record("He died.", 3.5, 7), "has the offset 3.5"),
         (record("He died.", True, 7), "has the offset true"),
+        (record("a" * 2000, 0, 2000), "covers over 1,000 characters"),
         (record("He died.", 3, 3), "empty"),
         (record("He died.", 2, 3), "only white space"),
         (record("He died.", 3, 7, "died", type=None), "has the type null"),
@@ -100,3 +101,8 @@ def test_under_one_percent_is_set_aside_and_still_gold(suffix, saved, loaded, tm
 def test_one_percent_stops_the_read_with_the_first(saved, refusal):
     message = refusal(saved("a.jsonl", ([record("He died.", 3, 7, "died")] * 99 + [record("x", 0, 1, "y")]) * 2))
     assert "a.jsonl:100: " in message and "2 of 200" in message
+
+
+def test_token_positions_as_pandas_and_people_write_them(saved, spans):
+    event = {"event_type": "T", "trigger": {"start": "1", "end": 2.0}}
+    assert spans(saved("a.json", [{"tokens": ["He", "died"], "event_mentions": [event]}])) == [[(3, 7, "died", "T")]]

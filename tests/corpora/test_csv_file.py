@@ -16,6 +16,7 @@ DIED = [(3, 7, "died", "Die")]
         'My labels,,,\n,,,\nTYPE,END,START,TEXT,,\n\nDie,7.0,3.0,"He died, sadly.",,\n,,,\n',
         'text, start, end, type\n"He died, sadly.", 3, 7, Die\n',
         ",text,start,end,label\r0,He died.,3,7,Die\r",
+        "```csv\ntext,start,end,type,score\n,,,,%\nHe died.,3,7,Die,n/a\n```\n",
         "He died, sadly.\t3\t7\tDie\n",
         "text,start,end,type\ntext,start,end,type\nHe died.,3,7,Die\n",
     ],
@@ -79,3 +80,8 @@ def test_a_field_named_like_a_column_is_kept_apart(tmp_path, loaded):
         {"input_Type": "news", "n": ""},
         {"input_Type": "", "n": "[1]"},
     ]
+
+
+def test_the_times_of_a_transcript_are_not_offsets(saved, loaded):
+    found = loaded(saved("a.csv", "start,end,text\n0,2,Yes.\n5,6,Yes.\n"), labels=False)
+    assert [d.fields for d in found] == [{"start": "0", "end": "2"}, {"start": "5", "end": "6"}]

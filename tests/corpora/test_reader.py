@@ -64,6 +64,7 @@ def test_indented_records_and_keys_in_another_case(saved, spans):
         ('[\n{"text": "a"},\n{"text": oops}]', ":3: not JSON"),
         ('[{"text": "a"}', "cut short"),
         ('{"text": "\\ud83d"}', "surrogates"),
+        ('{"text": "a", "x": ' + "[" * 300 + "]" * 300 + "}", "nested too deeply"),
         ('"He died."', "Give an object"),
         ('{"body": "a"}', '["body"]. Name the right one with --text-column'),
         ('{"text": 3}', "the text is 3"),

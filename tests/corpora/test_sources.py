@@ -56,6 +56,15 @@ def test_links_in_a_tar_are_refused(tmp_path, refusal):
     assert "is a link" in refusal(tmp_path / "c.tar")
 
 
+@pytest.mark.parametrize("size", [-5000, 2**50, 2**80])
+@pytest.mark.parametrize("kind", [tarfile.XHDTYPE, tarfile.REGTYPE])
+def test_a_tar_header_with_an_absurd_size(kind, size, saved, refusal):
+    header = tarfile.TarInfo("a.txt")
+    header.type, header.size = kind, size
+    path = saved("c.tar", header.tobuf(tarfile.GNU_FORMAT) + bytes(2048))
+    assert refusal(path).startswith(f"{path}: ")
+
+
 def test_a_cut_archive_is_refused(archive, refusal):
     archive.write_bytes(packed(archive, STORY).read_bytes()[:-30])
     assert "Get the file again" in refusal(archive)
@@ -76,7 +85,7 @@ def test_a_loop_of_links_is_walked_once(saved, tmp_path, loaded):
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is Linux's")
 def test_hostile_input_is_refused_under_a_memory_cap(saved, tmp_path):
     def gigabyte(head, filler):
-        return gzip.compress(head) + gzip.compress(filler * (1 << 22)) * 256
+        return gzip.compress(head) + gzip.compress(filler * ((1 << 22) // len(filler))) * 256
 
     laughs = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 12))
     with (
@@ -92,7 +101,7 @@ def test_hostile_input_is_refused_under_a_memory_cap(saved, tmp_path):
         saved("line.jsonl.gz", gigabyte(b'{"text": "', b"a")): "one record of over",
         saved("array.json.gz", gigabyte(b'[{"text": "', b"a")): "one record of over",
         saved("long.txt.gz", gigabyte(b"", b"a")): "one record of over",
-        saved("quote.csv.gz", gigabyte(b'text\n"', b"\n")): "is a quote left open?",
+        saved("quote.csv.gz", gigabyte(b'text\n"', b"a" * 255 + b"\n")): "is a quote left open?",
         saved("deep.jsonl", '{"text": "a", "x": ' + "[" * 100_000): "nested too deeply",
         saved("deep.json", "[" * 100_000): "nested too deeply",
         saved("deep.tml", "<TimeML>" + "<s>" * 100_000): "over 100 levels",

@@ -3,6 +3,7 @@
 Offsets skip the SGML tags, count an entity such as `&amp;` as it is spelt, and include the end.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import PurePath
@@ -43,7 +44,8 @@ def _one_pass_each(reading: Reading) -> set[str]:
     if wanted:
         if wanted not in passes.values():
             found = sorted(set(passes.values()))
-            raise PolyeventError(f"no ACE file is of the annotation pass {shown(wanted)}. Choose from {shown(found)}.")
+            place = os.path.commonpath(list(passes))
+            raise PolyeventError(f"{place}: no annotation pass is named {shown(wanted)}. Choose from {shown(found)}.")
         return {name for name, found in passes.items() if found == wanted}
     ranks = {name: PASSES.index(found) if found in PASSES else len(PASSES) for name, found in passes.items()}
 

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 import orjson
 
+from polyevent.corpora.json_records import loads
 from polyevent.corpora.offsets import covered
 from polyevent.corpora.records import Mark, Reading, Record, shown
 from polyevent.corpora.sources import PAPERWORK, Source
@@ -127,8 +128,8 @@ def _span(match: re.Match[str], text: str, shift: int, place: str) -> tuple[Mark
 def _from_note(note: str | None, kind: str) -> tuple[str, Any]:
     """The type and score that `write` noted, unless someone has changed the type since."""
     try:
-        noted = orjson.loads(note) if note else {}
-    except orjson.JSONDecodeError:  # somebody's own remark
+        noted = loads(note) if note else {}
+    except ValueError:  # somebody's own remark
         return kind, None
     original = noted.get("type")
     return (original, noted.get("score")) if isinstance(original, str) and _name(original) == kind else (kind, None)

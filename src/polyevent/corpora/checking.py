@@ -1,21 +1,19 @@
 """Checking every trigger against its text, and the policy on those that fail."""
 
 import math
-import re
 from collections import Counter
 from itertools import pairwise
 from typing import Any
 
-from polyevent.corpora.offsets import UTF16_CAUSE, Spans, Utf16, covered, is_whole_words, likely_cause
+from polyevent.corpora.offsets import UTF16_CAUSE, Spans, Utf16, covered, is_whole_words, likely_cause, whole_number
 from polyevent.corpora.records import Mark, Record, shown
 from polyevent.document import Trigger
 from polyevent.errors import PolyeventError
 
 TOLERATED = 0.01  # bad annotations must stay under this share of a corpus
 MAX_MESSAGES = 1000
-MAX_OFFSET = 2**31 - 1
+MAX_UNQUOTED = 1000  # characters: a few bytes of offsets must not cost megabytes each
 BAD = "bad annotations"
-_WHOLE = re.compile(r"\s*(\d{1,10})(?:[.,]0+)?\s*")
 
 
 class _Fault(Exception):
@@ -74,7 +72,8 @@ class Checker:
         self.skipped[BAD] += 1
         if len(self.messages) < MAX_MESSAGES:
             cause = ""
-            if fault.trigger and fault.text is not None:
+            # Finding the cause goes over the whole text several times.
+            if fault.trigger and fault.text is not None and len(fault.text) * len(self.messages) < 10**8:
                 cause = " " + likely_cause(fault.text, fault.trigger.spans, fault.trigger.text)
             self.messages.append(f"{place}: {fault}{cause}")
 
@@ -108,6 +107,8 @@ class Checker:
             score = _score(mark.score, name)
             return Trigger(spans[0][0], spans[-1][1], words, mark.type.strip(), score, fragments, mark.realis or None)
 
+        if sum(min(end, len(text)) - start for start, end in spans) > max(MAX_UNQUOTED, len(quoted or "") * 2):
+            raise _Fault(f"{name} at {where} covers over {MAX_UNQUOTED:,} characters. Correct its offsets.")
         found = covered(text, spans)
         if spans[-1][1] > len(text):
             message = f"{name} is at {where}, but the text ends at {len(text)}"
@@ -135,10 +136,9 @@ def _same_words(quoted: str, found: str) -> bool:
 
 def _spans(mark: Mark, name: str) -> Spans:
     def offset(value: Any) -> int:
-        match = _WHOLE.fullmatch(str(value))
-        if not match or int(match[1]) > MAX_OFFSET:
+        if (number := whole_number(value)) is None:
             raise _Fault(f"{name} has the offset {shown(value)}. Give its start and end as whole numbers from 0.")
-        return int(match[1])
+        return number
 
     pairs = mark.fragments or [(mark.start, mark.end)]
     if not isinstance(pairs, list | tuple) or not all(isinstance(p, list | tuple) and len(p) == 2 for p in pairs):

@@ -11,9 +11,8 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import IO, Any
 
-import orjson
-
 from polyevent.corpora import blocks
+from polyevent.corpora.json_records import loads
 from polyevent.corpora.native import dumps, mark_of, trigger_json
 from polyevent.corpora.records import Reading, Record, shown
 from polyevent.corpora.sources import Source
@@ -70,8 +69,8 @@ def _record(
 ) -> Record:
     def noted(key: str, kind: type, default: Any) -> Any:
         try:
-            value = orjson.loads(settings[key]) if key in settings else default
-        except orjson.JSONDecodeError:
+            value = loads(settings[key]) if key in settings else default
+        except ValueError:
             value = None
         if not isinstance(value, kind):
             raise PolyeventError(f"{place}: the comment {key} is {shown(settings[key])}. Restore or remove it.")

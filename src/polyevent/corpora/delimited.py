@@ -6,13 +6,14 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import islice
 
-from polyevent.corpora.native import find_columns, fold
+from polyevent.corpora.native import fold, no_column
 from polyevent.corpora.records import ReadOptions, shown
 from polyevent.corpora.sources import MAX_RECORD, Source, too_long
 from polyevent.errors import PolyeventError
 
 DELIMITERS = ",\t;|"
 HEADER_LINES = 30  # how far down the header may be
+MAX_COLUMNS = 16_384
 HEADERLESS = ["text", "start", "end", "type"]
 
 
@@ -28,6 +29,9 @@ class Table:
         self._raw_header: list[str] = []
         csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
         self.header = self._find_header(options) if any(line.strip() for _, line in self._waiting) else []
+
+        if len(self.header) > MAX_COLUMNS:
+            raise PolyeventError(f"{self._name}: has over {MAX_COLUMNS:,} columns. Keep only those that you need.")
 
     def _find_header(self, options: ReadOptions) -> list[str]:
         wanted = fold(options.text_column or "text")
@@ -46,8 +50,7 @@ class Table:
                     return HEADERLESS
             if len(widest) < 2:
                 widest = max(widest, *splits.values(), key=len)
-        find_columns(widest, options, self._name)
-        raise AssertionError("a row with the text column is a header")
+        raise no_column("text", options.text_column, widest, self._name)
 
     def _feed(self) -> Iterator[str]:
         size = 0
@@ -84,7 +87,7 @@ class Table:
         """Each row with its place, as wide as the header."""
         width = len(self.header)
         for number, cells in self._cells():
-            if not "".join(cells).strip():
+            if "".join(cells).strip() in ("", "```"):  # the fence, of a table copied from Markdown
                 self._skipped["empty rows"] += 1
             elif cells[-1].strip() == self.header[-1] and [c.strip("\ufeff ") for c in cells] == self._raw_header:
                 self._skipped["repeated headers"] += 1

@@ -15,6 +15,7 @@ from polyevent.errors import PolyeventError
 
 Object = dict[str, Any]
 
+_TOO_DEEP = "it is nested too deeply"
 _CHUNK = 1 << 16
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None)  # Python and pandas write a missing value as NaN
@@ -68,26 +69,34 @@ def _not_json(place: str, error: Exception) -> PolyeventError:
     if isinstance(error, json.JSONDecodeError):
         near = error.doc[max(error.pos - 15, 0) : error.pos + 25]
         return PolyeventError(f"{place}: not JSON ({error.msg.removesuffix(' at')} near {shown(near)}). Correct it.")
-    reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
+    reason = _TOO_DEEP if isinstance(error, RecursionError) else error
     return PolyeventError(f"{place}: unusable JSON ({reason}). Correct the record.")
 
 
+def loads(content: str | bytes) -> Any:
+    """Parse JSON, or raise ValueError."""
+    return _storable(orjson.loads(content))
+
+
 def _storable(value: Any) -> Any:
-    """The standard decoder lets through lone surrogates, which no output could hold."""
-    orjson.dumps(value)
+    """Refuse what no output could hold: lone surrogates, huge integers, and nesting beyond 254 levels."""
+    try:
+        orjson.dumps([value])
+    except orjson.JSONEncodeError as error:
+        raise ValueError(_TOO_DEEP if "Recursion" in str(error) else error) from error
     return value
 
 
 def _by_line(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[str, Any]]:
     for number, line in lines:
         try:
-            value = orjson.loads(line)
-        except orjson.JSONDecodeError:
+            value = loads(line)
+        except ValueError:
             if not (line := line.lstrip("\ufeff").strip()):  # joined files have a BOM at each seam
                 continue
             try:
                 value = _storable(_DECODER.decode(line))
-            except (ValueError, TypeError, RecursionError) as error:
+            except (ValueError, RecursionError) as error:
                 raise _not_json(f"{name}:{number}", error) from error
         yield f"{name}:{number}", value
 
@@ -144,5 +153,5 @@ class _Flowing:
                 if not (cut_off and self._refill()):
                     self._advance(error.pos)
                     raise _not_json(f"{self._name}:{self._line}", error) from error
-            except (ValueError, TypeError, RecursionError) as error:
+            except (ValueError, RecursionError) as error:
                 raise _not_json(f"{self._name}:{self._line}", error) from error

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from polyevent.corpora.json_records import Object, scalars, shaped
-from polyevent.corpora.records import Mark, Reading, Record
+from polyevent.corpora.offsets import whole_number
+from polyevent.corpora.records import Mark, Reading, Record, shown
 from polyevent.corpora.sources import Source
 from polyevent.corpora.tokens import Tokens
 
@@ -15,16 +16,17 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
 
 def _record(place: str, item: Object) -> Record:
     sentences = [Tokens.within(sentence.get("sentence"), sentence["tokens"]) for sentence in item["content"]]
-    tokens = Tokens.stacked(sentences)
-    firsts = dict(enumerate(accumulate((len(sentence.starts) for sentence in sentences[:-1]), initial=0)))
+    text = "\n".join(sentence.text for sentence in sentences)
+    starts = list(accumulate((len(sentence.text) + 1 for sentence in sentences), initial=0))
 
     def mark(mention: Object, kind: str) -> Mark:
-        start, stop = mention["offset"]
-        if mention["sent_id"] not in firsts:
-            raise ValueError(f"it has no sentence {mention['sent_id']}")
-        first = firsts[mention["sent_id"]]
-        return tokens.mark(first + start, first + stop, kind, mention.get("trigger_word"))
+        index = whole_number(mention["sent_id"])
+        if index is None or index >= len(sentences):
+            raise ValueError(f"it has no sentence {shown(mention['sent_id'])}")
+        first, stop = mention["offset"]
+        found = sentences[index].mark(first, stop, kind, mention.get("trigger_word"))
+        return found._replace(start=found.start + starts[index], end=found.end + starts[index])
 
     events = item.get("events")
     marks = None if events is None else [mark(each, event["type"]) for event in events for each in event["mention"]]
-    return Record(place, item["id"], tokens.text, marks, fields=scalars(item, "id"), derived=True)
+    return Record(place, item["id"], text, marks, fields=scalars(item, "id"), derived=True)

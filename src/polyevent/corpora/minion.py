@@ -13,7 +13,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
 
 
 def _record(place: str, item: Object) -> Record:
-    tokens, tags = Tokens.joined(item.pop("tokens")), item.pop("labels", None)
+    tokens, tags = Tokens.within(item.pop("text", None), item.pop("tokens")), item.pop("labels", None)
     marks = None
     if tags is not None:
         if not isinstance(tags, list) or len(tags) != len(tokens.starts):

@@ -20,6 +20,12 @@ def fold(name: str) -> str:
     return "_".join(name.lower().replace("-", " ").split())
 
 
+def no_column(role: str, chosen: str | None, names: list[str], place: str) -> PolyeventError:
+    return PolyeventError(
+        f"{place}: no {shown(chosen or role)} among {shown(names)}. Name the right one with --{role}-column."
+    )
+
+
 def find_columns(names: Iterable[str], options: ReadOptions, place: str) -> tuple[str, str | None, str | None]:
     """The names of the text, id and language columns."""
     names = list(names)
@@ -31,9 +37,7 @@ def find_columns(names: Iterable[str], options: ReadOptions, place: str) -> tupl
             if matches := [name for name in names if fold(name) == fold(wanted)]:
                 return matches[0]
         if chosen or role == "text":
-            raise PolyeventError(
-                f"{place}: no {shown(chosen or role)} among {shown(names)}. Name the right one with --{role}-column."
-            )
+            raise no_column(role, chosen, names, place)
         return None
 
     text = find("text", options.text_column) or ""

@@ -7,7 +7,14 @@ from functools import cached_property
 
 Spans = Sequence[tuple[int, int]]
 
+_WHOLE = re.compile(r"\s*(\d{1,9})(?:[.,]0+)?\s*")
 ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+
+
+def whole_number(value: object) -> int | None:
+    """An offset, also as pandas and spreadsheets write one: 12.0, or "12"."""
+    match = _WHOLE.fullmatch(str(value))
+    return int(match[1]) if match else None
 
 
 def covered(text: str, spans: Spans) -> str:

@@ -13,9 +13,10 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from polyevent.corpora.json_records import loads
 from polyevent.corpora.native import TREES, dumps, find_columns, free_names, record_of, trees_json
 from polyevent.corpora.records import Reading, Record, shown
-from polyevent.corpora.sources import Source, check_unpacked
+from polyevent.corpora.sources import MAX_RECORD, Source, check_unpacked
 from polyevent.corpora.spool import Spool, batches
 from polyevent.document import Document, Token, Trigger
 from polyevent.errors import PolyeventError
@@ -114,9 +115,23 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
 
 def _fields(cell: Any, place: str) -> dict[str, Any]:
     try:
-        return orjson.loads(cell or "{}") | {}
-    except (orjson.JSONDecodeError, TypeError) as error:
+        return loads(cell or "{}") | {}
+    except (ValueError, TypeError) as error:
         raise PolyeventError(f'{place}: "fields" is {shown(cell)}. Give a JSON object, or null.') from error
+
+
+def _rows_at_once(metadata: pq.FileMetaData, name: str, size: int) -> int:
+    """How many rows can be held together. In a dictionary, one long value is stored once for all its rows."""
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
+    check_unpacked(name, sum(max(chunk.total_uncompressed_size, chunk.num_values) for chunk in chunks), size)
+    dictionaries = [
+        chunk.total_uncompressed_size
+        for chunk in chunks
+        if chunk.has_dictionary_page
+        and 2 * (chunk.data_page_offset - chunk.dictionary_page_offset) > chunk.total_compressed_size
+    ]
+    return max(1, min(ROWS_AT_ONCE, MAX_RECORD // max([1, *dictionaries])))
 
 
 def _rows(source: Source) -> Iterator[Any]:
@@ -128,10 +143,9 @@ def _rows(source: Source) -> Iterator[Any]:
             shutil.copyfileobj(piped, stream)
         try:
             file = pq.ParquetFile(stream)
-            groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
-            check_unpacked(source.name, sum(group.total_byte_size for group in groups), stream.seek(0, 2))
+            rows = _rows_at_once(file.metadata, source.name, stream.seek(0, 2))
             yield file.schema_arrow
-            for batch in file.iter_batches(ROWS_AT_ONCE, use_threads=False):
+            for batch in file.iter_batches(rows, use_threads=False):
                 batch.validate(full=True)
                 yield from batch.to_pylist()
         except (pa.ArrowException, OSError, ValueError, OverflowError) as error:

@@ -77,11 +77,15 @@ def _by_content(key: str, source: Source, options: ReadOptions) -> str | None:
 def _json_layout(source: Source, options: ReadOptions) -> str | None:
     """The layout of the first record that has one. Unlabelled records of several layouts look like native ones."""
     found = None
-    with closing(objects(source)) as items:
-        for _, item in islice(items, SAMPLE):
-            if layout := _layout(item, options):
-                return layout
-            found = "jsonl"
+    try:
+        with closing(objects(source)) as items:
+            for _, item in islice(items, SAMPLE):
+                if layout := _layout(item, options):
+                    return layout
+                found = "jsonl"
+    except PolyeventError:
+        if found is None:  # otherwise reading reports it, after the records before it
+            raise
     return found
 
 
@@ -95,8 +99,8 @@ def _layout(item: Object, options: ReadOptions) -> str | None:
     spans = [item[key] for key in doccano.SPAN_KEYS if isinstance(item.get(key), list)]
     if any(doccano.is_span(each[0]) if each else "Comments" in item for each in spans):
         return "doccano"
-    if options.text_column or ("text" in item and not spans):
-        return "jsonl"
+    if options.text_column or "text" in item:
+        return None
     if isinstance(item.get("content"), list):
         return "maven"
     return "fewfc" if "content" in item and "events" in item else None

@@ -198,12 +198,15 @@ def _tar_members(archive: Path, stack: ExitStack) -> Iterator[tuple[str, int, Op
         packed, stream = stream, stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         shutil.copyfileobj(_Gunzipped(packed, str(archive), size), stream)
         stream.seek(0)
-    bundle = stack.enter_context(tarfile.open(fileobj=stream, mode="r:", encoding="utf-8"))  # noqa: SIM115
-    for member in bundle:
-        if member.isreg() and not member.issparse():
-            yield member.name, member.size, partial(bundle.extractfile, member)
-        elif not member.isdir():
-            raise PolyeventError(f"{archive}: {member.name!r} is a link or special file. Pack plain files only.")
+    try:
+        bundle = stack.enter_context(tarfile.open(fileobj=stream, mode="r:", encoding="utf-8"))  # noqa: SIM115
+        for member in bundle:
+            if member.isreg() and not member.issparse() and member.size >= 0:
+                yield member.name, member.size, partial(bundle.extractfile, member)
+            elif not member.isdir():
+                raise PolyeventError(f"{archive}: {member.name!r} is a link or special file. Pack plain files only.")
+    except (ValueError, IndexError, OverflowError, MemoryError, RecursionError, OSError) as error:
+        raise tarfile.HeaderError("a header is corrupt") from error  # tarfile trusts the sizes that headers state
 
 
 def _in_archive(archive: Path, part: PurePosixPath, stack: ExitStack) -> tuple[list[Source], bool]:

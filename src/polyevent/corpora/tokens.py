@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
+from polyevent.corpora.offsets import whole_number
 from polyevent.corpora.records import Mark, shown
 
 # Thai and Lao, Tibetan, Myanmar, Khmer, kana and Han.
@@ -42,9 +43,8 @@ class Tokens:
     @classmethod
     def within(cls, text: Any, tokens: Sequence[str]) -> "Tokens":
         """The tokens in their own text if they spell it out in order, and otherwise joined."""
-        if not isinstance(text, str) or not isinstance(tokens, list):
-            return cls.joined(tokens)
-        return cls.placed(text, tokens) or cls.joined(tokens)
+        found = cls.placed(text, tokens) if isinstance(text, str) and isinstance(tokens, list) else None
+        return found or cls.joined(tokens)
 
     @classmethod
     def placed(cls, text: str, tokens: Sequence[str]) -> "Tokens | None":
@@ -72,13 +72,14 @@ class Tokens:
 
     def mark(self, first: Any, stop: Any, kind: Any, quoted: Any = None, place: str | None = None) -> Mark:
         """The trigger on tokens `first` to `stop`, end excluded."""
-        if not (type(first) is type(stop) is int and 0 <= first < stop <= len(self.starts)):
+        low, high = (first, stop) if type(first) is type(stop) is int else (whole_number(first), whole_number(stop))
+        if low is None or high is None or not 0 <= low < high <= len(self.starts):
             fault = (
                 f"trigger {shown(quoted or kind)} is at tokens {shown(first)}-{shown(stop)}, "
                 f"but there are {len(self.starts)}. Correct or remove it."
             )
             return Mark(0, 0, quoted, kind, place=place, fault=fault)
-        start, end = self.starts[first], self.ends[stop - 1]
+        start, end = self.starts[low], self.ends[high - 1]
         return Mark(start, end, self.text[start:end] if quoted is None else quoted, kind, place=place)
 
     def tagged(self, tags: Sequence[str], first: int = 0, places: Sequence[str] = ()) -> list[Mark]:
