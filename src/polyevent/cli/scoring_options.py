@@ -1,8 +1,10 @@
 """The options that `score` and `compare` share."""
 
 import argparse
+import gc
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -46,6 +48,17 @@ def add_scoring(parser: argparse.ArgumentParser, rounds: int) -> None:
     corpus_options.add_reading(parser)
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Documents hold no cycles, and searching millions of triggers for some nearly doubles the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_cycle_collection()
 def score_files(args: argparse.Namespace, *paths: Path) -> list[Scores]:
     """The scores of each file of predictions against the gold file."""
     types = None
