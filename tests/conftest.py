@@ -1,6 +1,11 @@
+import contextlib
+import importlib
+import itertools
+import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -30,3 +35,126 @@ def cli(capsys):
         return (status, *capsys.readouterr())
 
     return run
+
+
+# A toy world: each line is one concept, in English and Spanish.
+PEOPLE = {"she": "ella", "he": "él", "rebels": "rebeldes", "soldiers": "soldados", "workers": "obreros", "josé": "josé"}
+DEEDS = {"died": "murió", "bombed": "bombardeó", "married": "casarse", "slept": "durmió", "sang": "cantó"}
+TIMES = {"today": "hoy", "early": "temprano", "again": "nuevamente", "there": "allí", "very": "muy", "late": "tarde"}
+WORDS = PEOPLE | DEEDS | TIMES | {"stepped": "pisó", "down": "abajo", ".": "."}
+EVENTS = {"died": "Life:Die", "bombed": "Conflict:Attack", "married": "Life:Marry"}
+EVENTS["stepped down"] = "Personnel:End-Position"
+
+
+def toy_records(lang):
+    deeds = [*DEEDS, "stepped down"] if lang == "en" else DEEDS
+    for number, (who, deed, when) in enumerate(itertools.product([*PEOPLE, ""], deeds, ["", *TIMES])):
+        subject, verb, time, very = (
+            word if lang == "en" else WORDS.get(word, "") for word in (who, deed, when, "very")
+        )
+        before = f"{subject.capitalize()} " if who else f"{very} " * (number % 5) ** 2 * 2
+        triggers = [{"start": len(before), "end": len(before + verb), "type": EVENTS[deed]}] if deed in EVENTS else []
+        text = f"{before}{verb} {time}".strip() + ("." if who else "")
+        yield {"id": str(number), "lang": lang, "text": text, "triggers": triggers}
+
+
+class Toy:
+    """A workspace on the toy world, whose Spanish vectors are its English ones, turned."""
+
+    def __init__(self, folder, *settings):
+        from polyevent.workspace.laying import create
+
+        self.folder = folder
+        (folder / "data" / "raw").mkdir(parents=True)
+        spanish = list(toy_records("es"))
+        self.write("en/a.jsonl", toy_records("en"))
+        self.write("es.train.jsonl", spanish[::2])
+        self.write("es.dev.jsonl", spanish[1::2])
+        random = np.random.default_rng(0)
+        vectors, turn = random.normal(size=(len(WORDS), 12)), np.linalg.qr(random.normal(size=(12, 12)))[0]
+        for lang, words, matrix in (("en", WORDS, vectors), ("es", WORDS.values(), vectors @ turn)):
+            lines = (f"{word} {' '.join(map(str, row))}\n" for word, row in zip(words, matrix, strict=True))
+            self.raw(f"{lang}.vec").write_text("".join(lines), encoding="utf-8")
+        self.raw("en-es.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in WORDS.items()), encoding="utf-8")
+        quick = "epochs: 2, min_updates: 200, batch_words: 128, dropout: 0"
+        base = [
+            "targets=[es]",
+            "method=liu2019",
+            "ingest.corpora={en: {train: data/raw/en}, es: {train: data/raw/es.train.jsonl, dev: data/raw/es.dev.jsonl}}",
+            "embed.vectors={en: {from: file, path: data/raw/en.vec}, es: {from: file, path: data/raw/es.vec}}",
+            "embed.frequent_words=0",
+            "align.dictionaries={en-es: [data/raw/en-es.tsv]}",
+            f"train.liu2019={{{quick}, learning_rate: 0.02, hidden: 32}}",
+            f"train.encoder={{{quick}, learning_rate: 0.005, negatives: 1, self_training_epochs: 0}}",
+        ]
+        create(folder, "sample", [*base, *settings])
+
+    def raw(self, name):
+        return self.folder / "data" / "raw" / name
+
+    def write(self, name, records):
+        self.raw(name).parent.mkdir(exist_ok=True)
+        self.raw(name).write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+
+    def read(self, name):
+        return [json.loads(line) for line in self.raw(name).read_text(encoding="utf-8").splitlines()]
+
+    def run(self, *stages):
+        """Run these stages, or all, in this process and without DVC."""
+        from polyevent.params import load_params
+        from polyevent.stages import STAGES
+
+        with contextlib.chdir(self.folder):
+            for stage in stages or STAGES:
+                importlib.import_module(f"polyevent.stages.{stage}").run(load_params())
+        return self
+
+    def report(self, name):
+        return json.loads((self.folder / "reports" / f"{name}.json").read_text(encoding="utf-8"))
+
+    @property
+    def model(self):
+        return self.folder / "models" / "accurate"
+
+    @property
+    def weights(self):
+        return {path.relative_to(self.model): path.read_bytes() for path in self.model.rglob("*.safetensors")}
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    """Makes toy workspaces, each with the given `--set` changes."""
+    return lambda *settings: Toy(tmp_path_factory.mktemp("toy"), *settings)
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A real XLM-R of random weights, with a window of 28 subwords and a piece for each toy word and character."""
+    import torch
+    from tokenizers import Tokenizer, models, pre_tokenizers, processors
+    from transformers import XLMRobertaConfig, XLMRobertaModel
+
+    words = [form for word in (*WORDS, *WORDS.values()) for form in (word, word.capitalize())]
+    pieces = [*(f"▁{word}" for word in words), *sorted(set("".join(words) + "▁-他她被打死了走睡。"))]
+    vocabulary = [(piece, -1.0) for piece in dict.fromkeys(["<s>", "<pad>", "</s>", "<unk>", *pieces])]
+    tokenizer = Tokenizer(models.Unigram(vocabulary, unk_id=3))
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokenizer.post_processor = processors.TemplateProcessing("<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)])
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    folder = tmp_path_factory.mktemp("encoder")
+    config = XLMRobertaConfig(vocab_size=len(vocabulary), max_position_embeddings=32, **sizes)
+    XLMRobertaModel(config).save_pretrained(folder)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return folder
+
+
+@pytest.fixture(scope="session", params=["liu2019", "encoder"])
+def method(request, tiny_encoder):
+    """The `--set` changes that choose each method."""
+    return [f"method={request.param}", f"train.encoder.name={tiny_encoder}"]
+
+
+@pytest.fixture(scope="session")
+def trained(toy, method):
+    return toy(*method).run()

@@ -14,6 +14,7 @@ from polyevent.files import open_text
 
 PARAMS = Path("params.yaml")
 MAX_CHARACTERS = 1_000_000
+MAX_VALUES = 100_000
 
 T = TypeVar("T")
 S = TypeVar("S", bound=BaseModel)
@@ -94,7 +95,7 @@ def validated(model: type[S], content: Any, *prefix: str) -> S:
     except ValidationError as failure:
         # A misspelt key also leaves the right one missing: the misspelling says more.
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
-        key = ".".join(str(part) for part in (*prefix, *error["loc"]) if "[" not in str(part))
+        key = ".".join(str(part) for part in (*prefix, *error["loc"]) if not _is_union_branch(part))
         if error["type"] == "extra_forbidden":
             close = difflib.get_close_matches(str(error["loc"][-1]).lower(), _all_keys(model), n=1)
             problem = f"{key} is not a setting. " + (f"Did you mean {close[0]}?" if close else "Remove it.")
@@ -104,6 +105,10 @@ def validated(model: type[S], content: Any, *prefix: str) -> S:
             message = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
             problem = f"{key} is {error['input']!r:.80}: {message}." if key else f"{message}."
         raise PolyeventError(f"{PARAMS}: {problem}") from failure
+
+
+def _is_union_branch(part: object) -> bool:
+    return "[" in str(part) or str(part).startswith("constrained-")
 
 
 def _all_keys(model: type[BaseModel]) -> list[str]:
@@ -116,11 +121,20 @@ def parse_yaml(text: str, name: object, keep_comments: bool = False) -> Any:
     if len(text) > MAX_CHARACTERS:
         raise PolyeventError(f"{name}: over {MAX_CHARACTERS:,} characters. Keep data in files of its own.")
     try:
-        return YAML(typ="rt" if keep_comments else "safe", pure=True).load(text)
-    except (YAMLError, RecursionError) as error:
+        content = YAML(typ="rt" if keep_comments else "safe", pure=True).load(text)
+    except (YAMLError, RecursionError, ValueError, TypeError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{name}:{mark.line + 1}" if mark else name
         raise PolyeventError(f"{place}: not YAML ({getattr(error, 'problem', error)}). Mend that line.") from error
+    waiting = [content]
+    for _ in range(MAX_VALUES):
+        if not waiting:
+            return content
+        if isinstance(value := waiting.pop(), dict | list):
+            waiting += value.values() if isinstance(value, dict) else value
+        if len(waiting) > MAX_VALUES:
+            break
+    raise PolyeventError(f"{name}: over {MAX_VALUES:,} values, with its aliases written out. Use fewer.")
 
 
 def load_params(path: Path = PARAMS) -> Params:

@@ -33,7 +33,7 @@ def read_pairs(path: Path, languages: frozenset[str] = frozenset()) -> list[tupl
                 pairs.append((cells[0], cells[1]))
         elif not cells or line.startswith("# "):
             continue
-        elif not pairs and position < MAX_TITLE_LINES and (len(cells) == 1 or separator == " "):
+        elif not pairs and position < MAX_TITLE_LINES and _is_title(line, cells, separator):
             log.warning("%s:%d: passed over %r as a title", path, number, line[:60])
         else:
             raise PolyeventError(
@@ -43,6 +43,11 @@ def read_pairs(path: Path, languages: frozenset[str] = frozenset()) -> list[tupl
     if not pairs:
         raise PolyeventError(f"{path}: holds no pairs. Give a word, a tab and its translation on each line.")
     return pairs
+
+
+def _is_title(line: str, cells: list[str], separator: str) -> bool:
+    """Between spaces, several lower-case words may as well be a phrase and its translation."""
+    return len(cells) == 1 or (separator == " " and not line.islower())
 
 
 def _separator(lines: list[str]) -> str:

@@ -43,6 +43,6 @@ def _download_head(url: str, max_words: int, path: Path) -> None:
         out.write(b"%d %d\n" % (wanted, dimensions))
         for line in tqdm(itertools.islice(lines, wanted), total=wanted, desc=path.name, unit="word"):
             out.write(line + b"\n")
-            written += 1
+            written += len(line.split()) > dimensions
         if written < wanted:
             raise ValueError(f"it ended after {written:,} of {wanted:,} words")

@@ -1,7 +1,6 @@
 """A run's results as a few lines of text."""
 
 from pathlib import Path
-from typing import Any
 
 from polyevent.files import read_json
 
@@ -28,15 +27,4 @@ def describe_scores(reports: Path) -> str:
 
 def describe_examples(reports: Path) -> str:
     languages = read_json(reports / "summary.json")["languages"]
-    return "\n".join(
-        f"{lang}: {_marked(example)}" for lang, about in languages.items() for example in about["examples"]
-    )
-
-
-def _marked(example: dict[str, Any]) -> str:
-    text, parts, done = example["text"], [], 0
-    for start, end, kind in example["triggers"]:
-        if start >= done:
-            parts.append(f"{text[done:start]}[{text[start:end]}|{kind}]")
-            done = end
-    return "".join(character if character.isprintable() else " " for character in "".join(parts) + text[done:])
+    return "\n".join(f"{lang}: {example}" for lang, about in languages.items() for example in about["examples"])

@@ -1,8 +1,9 @@
 """Scores as plain-text tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
-from unicodedata import east_asian_width
+
+from polyevent.columns import aligned
 
 _RATES = ("precision", "recall", "f1")
 _HEADER = ("Precision", "Recall", "F1", "Correct", "Predicted", "Gold")
@@ -22,8 +23,8 @@ def format_scores(figures: Mapping[str, Any]) -> str:
     blocks = [
         f"F1 {figures['f1']:.2f} ({interval['level']}% interval {interval['low']:.2f} to {interval['high']:.2f}), "
         f"precision {figures['precision']:.2f}, recall {figures['recall']:.2f}; documents: {figures['documents']:,}",
-        _table([("Match on", *_HEADER, "Macro P", "Macro R", "Macro F1"), *views]),
-        *(_table([(title, *_HEADER), *((name, *_cells(row)) for name, row in rows.items())]) for title, rows in types),
+        aligned([("Match on", *_HEADER, "Macro P", "Macro R", "Macro F1"), *views]),
+        *(aligned([(title, *_HEADER), *((name, *_cells(row)) for name, row in rows.items())]) for title, rows in types),
         figures["signature"],
     ]
     return "\n\n".join(blocks)
@@ -33,7 +34,7 @@ def format_comparison(figures: Mapping[str, Any]) -> str:
     """What `polyevent compare` prints, from `Comparison.to_dict()`."""
     verdict = "significant" if figures["significant"] else "not significant"
     blocks = [
-        _table([("System", *_HEADER), ("A", *_cells(figures["a"])), ("B", *_cells(figures["b"]))]),
+        aligned([("System", *_HEADER), ("A", *_cells(figures["a"])), ("B", *_cells(figures["b"]))]),
         f"B - A = {figures['difference']:+.2f} F1, p = {figures['p_value']:.4f}: {verdict} at {figures['level']}; "
         f"documents: {figures['documents']:,}",
         figures["signature"],
@@ -44,15 +45,3 @@ def format_comparison(figures: Mapping[str, Any]) -> str:
 def _cells(row: Mapping[str, float]) -> list[str]:
     correct = f"{row['correct']:,.2f}".removesuffix(".00")
     return [*(f"{row[rate]:.2f}" for rate in _RATES), correct, f"{row['predicted']:,}", f"{row['gold']:,}"]
-
-
-def _table(rows: Sequence[Sequence[str]]) -> str:
-    """Names to the left, figures to the right."""
-    first, *widths = (max(map(_width, column)) for column in zip(*rows, strict=True))
-    return "\n".join(
-        "  ".join([name + " " * (first - _width(name)), *map(str.rjust, cells, widths)]) for name, *cells in rows
-    )
-
-
-def _width(text: str) -> int:
-    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)

@@ -1,9 +1,7 @@
 """The `score` stage: tags the gold documents as `polyevent tag` does, and scores the result."""
 
-import itertools
 import logging
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 from tqdm import tqdm
@@ -16,6 +14,7 @@ from polyevent.errors import PolyeventError
 from polyevent.files import read_json, replacing, write_json
 from polyevent.params import Params
 from polyevent.report.summary import describe_scores
+from polyevent.report.terminal import excerpt
 from polyevent.scoring import score
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages import layout
@@ -27,7 +26,6 @@ NAME = "accurate"
 HEADLINE = ("precision", "recall", "f1", "interval", "documents", "signature")
 UNLABELLED_DOCUMENTS = 200  # tagged for a language with no gold data, to show its trigger rate
 EXAMPLES = 3
-EXAMPLE_MARGIN = 60
 
 
 def run(params: Params) -> None:
@@ -83,15 +81,8 @@ def _rate(documents: list[Document]) -> float | None:
     )
 
 
-def _examples(documents: list[Document]) -> list[dict[str, Any]]:
-    """A few tagged passages, each cut to the text around its first trigger."""
-    examples = []
-    for document in itertools.islice((document for document in documents if document.triggers), EXAMPLES):
-        triggers = document.triggers or ()
-        start, end = max(triggers[0].start - EXAMPLE_MARGIN, 0), triggers[0].end + 2 * EXAMPLE_MARGIN
-        marks = [[t.start - start, t.end - start, t.type] for t in triggers if t.end <= end]
-        examples.append({"text": document.text[start:end], "triggers": marks})
-    return examples
+def _examples(documents: list[Document]) -> list[str]:
+    return [excerpt(document) for document in documents if document.triggers][:EXAMPLES]
 
 
 def check_predictions(gate: Gate, name: str, documents: list[Document], types: list[str]) -> None:

@@ -1,0 +1,45 @@
+import json
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def workspace(toy):
+    return toy().run().folder
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "expected"),
+    [
+        ("data/raw/en", [], ["Life:Die", "She [died|Life:Die]."]),
+        ("data/raw/es.vec", [], ["20 words of 12 dimensions"]),
+        ("data/corpus", [], ["documents table", "triggers", '"types"']),
+        ("data/parsed", [], ["tokens table", "deprel"]),
+        ("data/vectors", ["--word", "murió"], ["1 rows for 'murió'"]),
+        ("models/alignment", [], ["map table, 12 rows", "en-es.tsv"]),
+        ("data/candidates", ["--word", "Died"], ["3 rows for 'Died'", "murió"]),
+        ("data/translated", ["--sentence", "1"], ["source: ", "first candidates: "]),
+        ("models/accurate", [], ['"method": "liu2019"', "translation: "]),
+        ("models/accurate/detector.safetensors", [], ["classes.weight"]),
+        ("reports", [], ['"f1"', '"skipped"']),
+    ],
+)
+def test_every_artifact_shows(cli, workspace, path, options, expected):
+    status, out, _ = cli("inspect", workspace / path, *options)
+    assert status == 0
+    assert [text for text in expected if text not in out] == []
+
+
+def test_a_text_cannot_steer_the_terminal_and_overlapping_triggers_both_show(cli, tmp_path):
+    triggers = [{"start": 0, "end": 4, "type": kind} for kind in ("Attack", "Die")]
+    (tmp_path / "a.jsonl").write_text(json.dumps({"id": "\x1b[2J", "text": "Shot\x1b[2J", "triggers": triggers}))
+    out = cli("inspect", tmp_path / "a.jsonl")[1]
+    assert "\x1b" not in out
+    assert "[Shot|Attack][+Shot|Die]" in out
+
+
+@pytest.mark.parametrize("arguments", [["missing"], ["data/translated", "--sentence", "99999"]])
+def test_what_is_not_there_is_an_error(cli, workspace, arguments):
+    status, out, err = cli("inspect", workspace / arguments[0], *arguments[1:])
+    assert (status, out) == (1, "")
+    assert arguments[0] in err

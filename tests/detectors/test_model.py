@@ -1,0 +1,95 @@
+import itertools
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import polyevent
+from polyevent import Document, PolyeventError
+
+
+@pytest.fixture(scope="module")
+def model(trained):
+    return polyevent.load(trained.model)
+
+
+@pytest.fixture
+def copy(trained, tmp_path):
+    return shutil.copytree(trained.model, tmp_path / "moved")
+
+
+def found(model, text, lang):
+    return [(t.start, t.end, t.type) for t in next(model.tag([text], lang=lang)).triggers]
+
+
+@pytest.mark.parametrize(
+    ("text", "lang", "triggers"),
+    [
+        ("José murió.", "es", [(5, 10, "Life:Die")]),
+        ("She slept.\r\nHe died.", "EN-gb", [(15, 19, "Life:Die")]),
+        ("He died. He died.", "en", [(3, 7, "Life:Die"), (12, 16, "Life:Die")]),
+        ("She stepped down.", "en", [(4, 16, "Personnel:End-Position")]),
+        pytest.param("very " * 600 + "bombed", "en", [(3000, 3006, "Conflict:Attack")], id="long"),
+    ],
+)
+def test_triggers_point_into_the_unchanged_text(model, text, lang, triggers):
+    assert found(model, text, lang) == triggers
+
+
+def test_empty_documents_keep_their_place(model):
+    assert [len(document.triggers) for document in model.tag(["", " \n", "He died."], lang="en")] == [0, 0, 1]
+    assert list(model.tag([])) == []
+
+
+@given(st.lists(st.text() | st.just(" murió "), max_size=6).map("".join))
+def test_any_text_is_tagged_with_true_offsets(model, text):
+    (document,) = model.tag(text)
+    assert document.text == text
+    assert all(text[t.start : t.end] == t.text and 0 < t.score <= 1 for t in document.triggers)
+
+
+def test_tagging_is_lazy(model):
+    assert next(model.tag(itertools.repeat("Ella murió."))).lang == "es"
+
+
+def test_a_documents_language_wins_and_its_old_labels_go(model):
+    labelled = Document("a", "He died.", "en", (polyevent.Trigger(0, 2, "He", "Old"),), fields={"page": 7})
+    (tagged,) = model.tag([labelled], lang="es")
+    assert (tagged.id, tagged.lang, tagged.fields, [t.text for t in tagged.triggers]) == (
+        "a",
+        "en",
+        {"page": 7},
+        ["died"],
+    )
+
+
+def test_triggers_do_not_depend_on_the_batch_or_the_thread(model, trained):
+    texts = [record["text"] for record in trained.read("es.dev.jsonl")[:40]]
+    with ThreadPoolExecutor(4) as pool:
+        alone = list(pool.map(lambda text: next(model.tag([text])).triggers, texts))
+    assert [document.triggers for document in model.tag(texts)] == alone
+
+
+def test_an_unknown_language_or_a_missing_text_is_refused(model):
+    with pytest.raises(PolyeventError, match="'fr', but the model knows only en, es"):
+        model.tag(["Il est mort."], lang="fr")
+    with pytest.raises(PolyeventError, match="text 1 is None"):
+        list(model.tag(["", None]))
+
+
+def test_a_newer_format_is_refused(copy):
+    (copy / "card.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(PolyeventError, match="format 99 is newer"):
+        polyevent.load(copy)
+
+
+def test_each_damaged_file_of_a_model_is_named(copy):
+    for path in [path for path in copy.rglob("*") if path.is_file() and path.name != "choices.parquet"]:
+        whole = path.read_bytes()
+        path.write_bytes(whole[: len(whole) // 2])
+        with pytest.raises(PolyeventError, match="moved"):
+            list(polyevent.load(copy).tag(["He died.", Document("a", "He died.", "en")]))
+        path.write_bytes(whole)

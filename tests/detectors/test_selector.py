@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+import torch
+
+from polyevent.detectors.examples import NO_EVENT, Candidates, Example, Label
+from polyevent.detectors.fitting import Trainer
+from polyevent.detectors.mixture import Mixture
+from polyevent.detectors.network import Detector
+from polyevent.detectors.readers import VectorReader
+from polyevent.detectors.selector import Selector
+from polyevent.detectors.settings import StaticSettings
+from polyevent.detectors.training import selector_weights
+from polyevent.lexicon.paths import map_path, table_path
+from polyevent.lexicon.procrustes import save_map
+from polyevent.lexicon.space import SharedSpace
+from polyevent.lexicon.vectors import WordVectors
+
+CPU = torch.device("cpu")
+ATTACK = Label(("Attack",))
+FIRE = Candidates(("开火", "着火"), (0.5, 0.5))
+
+
+def weights_of_fire(tmp_path, form):
+    """Train with no hint but the labels, then give the weights of 开火 in "they fire" and in "caught fire"."""
+    for lang, words, axes in (("en", ["they", "caught", "fire"], [0, 1, 2]), ("zh", list(FIRE.words), [3, 4])):
+        WordVectors.from_raw(lang, words, np.eye(5, dtype=np.float32)[axes]).save(table_path(tmp_path, lang))
+    save_map(np.eye(5, dtype=np.float32), map_path(tmp_path, "zh"))
+    space = SharedSpace(tmp_path, tmp_path, "en", CPU)
+    source = [
+        Example("en", [word, "fire"], [2, 0], [NO_EVENT, label], [], "zh", [Candidates(), FIRE])
+        for word, label in (("they", ATTACK), ("caught", NO_EVENT))
+    ]
+    target = [Example("zh", ["开火"], [0], [ATTACK]), Example("zh", ["着火"], [0], [NO_EVENT])]
+    torch.manual_seed(0)
+    detector, selector = Detector(VectorReader(space, CPU), ["Attack"], layers=0, hidden=5), Selector(5, form)
+    settings = StaticSettings(epochs=1, min_updates=200, learning_rate=0.05, batch_words=64, translated_share=(1, 1))
+    Trainer(detector, selector, space, settings, 0.7, 0, lambda: 0.0).fit("training", Mixture([source * 4], target), 1)
+    _, shooting, _, burning = selector_weights(selector, source, space)
+    return shooting[0], burning[0]
+
+
+def test_one_word_gets_different_translations_in_two_contexts(tmp_path):
+    shooting, burning = weights_of_fire(tmp_path, "context")
+    assert shooting > 0.9
+    assert burning < 0.1
+
+
+def test_the_printed_form_cannot_choose_by_context(tmp_path):
+    shooting, burning = weights_of_fire(tmp_path, "printed")
+    assert (shooting - 0.5) * (burning - 0.5) >= 0
+
+
+def test_the_prior_alone_learns_nothing(tmp_path):
+    assert weights_of_fire(tmp_path, "prior") == pytest.approx((0.5, 0.5))

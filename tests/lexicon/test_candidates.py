@@ -1,0 +1,43 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from polyevent.lexicon.candidates import rank_candidates
+from polyevent.lexicon.csls import CslsIndex
+from polyevent.lexicon.vectors import WordVectors
+
+IDENTITY = np.eye(8, dtype=np.float32)
+
+
+def vectors(prefix, count):
+    raw = np.random.default_rng(count).normal(size=(count, 8)).astype(np.float32)
+    return WordVectors.from_raw("xx", [f"{prefix}{number}" for number in range(count)], raw)
+
+
+def brute_force(source, target, k):
+    cosines = source.matrix.astype(float) @ target.matrix.T
+    return 2 * cosines - np.sort(cosines, 1)[:, -k:].mean(1)[:, None] - np.sort(cosines, 0)[-k:].mean(0)
+
+
+@pytest.mark.parametrize("sizes", [(300, 250), (4, 2)])
+def test_csls_equals_brute_force_over_the_whole_source_vocabulary(sizes):
+    source, target = vectors("s", sizes[0]), vectors("t", sizes[1])
+    rows, index = range(0, sizes[0], 3), CslsIndex.build(source.matrix, target.matrix, 10)
+    found = rank_candidates(source, rows, IDENTITY, target, index, 3).to_pandas()
+    scores = brute_force(source, target, 10)[rows]
+    best = np.argsort(-scores, axis=1)[:, :3]
+    assert found["word"].tolist() == [f"s{row}" for row in rows for _ in best[0]]
+    assert found["candidate"].tolist() == [f"t{row}" for row in best.ravel()]
+    assert found["rank"].tolist() == list(range(1, best.shape[1] + 1)) * len(rows)
+    np.testing.assert_allclose(found["csls"], np.take_along_axis(scores, best, 1).ravel(), atol=1e-5)
+
+
+def test_a_dictionary_translation_can_win_from_anywhere_and_keeps_its_true_csls():
+    source, target = vectors("s", 50), vectors("t", 60)
+    scores = brute_force(source, target, 10)[0]
+    dictionary = {"s0": Counter([f"t{scores.argmin()}"])}
+    index = CslsIndex.build(source.matrix, target.matrix, 10)
+    first = rank_candidates(source, [0], IDENTITY, target, index, 3, dictionary, dictionary_bonus=9).to_pylist()[0]
+    assert (first["candidate"], first["dictionaries"]) == (f"t{scores.argmin()}", 1)
+    assert first["csls"] == pytest.approx(scores.min(), abs=1e-5)

@@ -1,0 +1,80 @@
+import pytest
+
+from polyevent import PolyeventError
+from polyevent.lexicon.dictionaries import load_dictionary, route
+from polyevent.lexicon.dictionary_files import read_pairs
+from polyevent.lexicon.spelling import word_key
+
+PAIRS = [("fire", "fuego"), ("ceasefire", "alto el fuego"), ("died", "murió")]
+CLEAN = "".join(f"{word}\t{translation}\n" for word, translation in PAIRS)
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(text, name="d.txt"):
+        (tmp_path / name).write_bytes(text.encode())
+        return tmp_path / name
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
+        "My words\nSource\tTarget\n" + CLEAN + "\t\n",
+        "English;Spanish\n" + CLEAN.replace("\t", ";"),
+        CLEAN.replace("\t", ", "),
+        "".join(f'"{word}","{translation}",\n' for word, translation in PAIRS),
+        CLEAN.replace("\n", "\t0.5\n"),
+        "fire fuego\nceasefire\talto el fuego\ndied murió",
+    ],
+)
+def test_every_pair_loads_however_the_file_was_saved(file, text):
+    assert read_pairs(file(text), frozenset({"english", "spanish"})) == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "holds no pairs"),
+        (CLEAN.replace("\t", " "), r"d\.txt:2: 'ceasefire alto el fuego' has 4"),
+        ("ceasefire alto el fuego\nfire fuego\ndied murió\n", r"d\.txt:1: 'ceasefire alto el fuego' has 4"),
+        (CLEAN + "war\t\n", r"d\.txt:4: 'war\\t' has 1"),
+    ],
+)
+def test_an_ambiguous_line_is_refused(file, text, message):
+    with pytest.raises(PolyeventError, match=message):
+        read_pairs(file(text))
+
+
+def test_dictionaries_merge_across_case_and_chinese_scripts(file):
+    names = [str(file("Attack 攻擊\nfire 火\n", "a")), str(file("attack\t攻击\nattack\t袭击\n", "b"))]
+    merged = load_dictionary(route({"en-zh": names}, "en", "zh", "key"))
+    assert merged == {"attack": {"攻击": 2, "袭击": 1}, "fire": {"火": 1}}
+
+
+def test_a_dictionary_serves_backwards_and_through_english(file):
+    choices = {"en-zh": [str(file("fire 火\nwar 战争\n", "a"))], "en-es": [str(file(CLEAN, "b"))]}
+    assert load_dictionary(route(choices, "es", "en", "key"))["alto el fuego"] == {"ceasefire": 1}
+    assert load_dictionary(route(choices, "zh", "es", "key")) == {"火": {"fuego": 1}}
+
+
+def test_a_language_without_a_published_list_is_told_what_to_add():
+    with pytest.raises(PolyeventError, match=r"Add key\.en-xx"):
+        route({"default": ["muse"]}, "en", "xx", "key")
+
+
+@pytest.mark.parametrize(
+    ("form", "lang", "key"),
+    [("IRAK", "tr", "ırak"), ("İzmir", "tr", "izmir"), ("IRAQ", "en", "iraq"), ("murio\u0301", "es", "murió"),
+     ("thiệt_mạng", "vi", "thiệt mạng"), ("攻撃機", "ja", "攻撃機"), ("攻擊", "zh-hant", "攻击"), ("_", "en", "_")],
+)  # fmt: skip
+def test_spellings_meet_in_one_key(form, lang, key):
+    assert word_key(form, lang) == key
+
+
+def test_every_line_of_the_published_lists_is_a_pair(public_data):
+    assert len(read_pairs(public_data / "muse/en-zh.txt.gz")) == 39_334
+    assert len(read_pairs(public_data / "wiktionary/turkish.txt.gz")) == 11_327

@@ -1,0 +1,78 @@
+import gzip
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+
+from polyevent import PolyeventError
+from polyevent.lexicon.vector_files import read_vectors
+
+CLEAN = "3 2\nfire 0.5 -1 \nnew\u00a0york 2e-1 3\n, 4 5\n"
+WORDS, MATRIX = ["fire", "new\u00a0york", ","], [[0.5, -1], [0.2, 3], [4, 5]]
+
+
+def read(tmp_path, text, **options):
+    (tmp_path / "a.vec").write_bytes(text.encode())
+    return read_vectors(tmp_path / "a.vec", **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.partition("\n")[2],
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "My vectors\n\n" + CLEAN.replace("\n", "\n\n"),
+        CLEAN.replace(" ", "\t"),
+        CLEAN.replace(" ", "  "),
+        CLEAN.replace(" ", ";").replace("0.5", "0,5"),
+        'fire,0.5,-1\nnew\u00a0york,0.2,3\n",",4,5\n',
+    ],
+)
+def test_every_row_loads_however_the_file_was_saved(tmp_path, text):
+    words, matrix = read(tmp_path, text)
+    assert words == WORDS
+    np.testing.assert_allclose(matrix, MATRIX)
+
+
+def test_a_word_may_hold_spaces_line_separators_or_be_a_number(tmp_path):
+    words, matrix = read(tmp_path, "1990 1 2\nalto el fuego 3 4\na\u2028b\x85c 5 6\nroute 66 7 8\n")
+    assert words == ["1990", "alto el fuego", "a\u2028b\x85c", "route 66"]
+    assert matrix[:, 0].tolist() == [1, 3, 5, 7]
+
+
+@pytest.mark.parametrize("name", ["a.vec", "a.vec.gz", "a.bin", "a.bin.gz"])
+def test_files_that_gensim_writes_load_up_to_the_limit(tmp_path, name):
+    vectors = KeyedVectors(2)
+    vectors.add_vectors(WORDS, np.array(MATRIX))
+    vectors.save_word2vec_format(str(tmp_path / name), binary=".bin" in name)
+    words, matrix = read_vectors(tmp_path / name, limit=2)
+    assert words == WORDS[:2]
+    np.testing.assert_allclose(matrix, MATRIX[:2])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no vectors"),
+        ("a 1 2 3\nb 1 2\n", r"a\.vec:2: 'b' has 2 values, not 3"),
+        ("a 1 2\nb 0.1 0.2 0.3\n", r"a\.vec:2: 'b' has 3 values, not 2"),
+        ("a 1 2\nb 1 x\n", r"a\.vec:2: 'x' is not a number"),
+        ("a 1 2\nb 1 nan\n", "'b' holds NaN"),
+        ("5 2\na 1 2\n", "promises 5 words, but it ends after 1"),
+        ("1 99999\na 1 2\n", "99,999 dimensions"),
+        pytest.param("a " * 200_000, "characters in a line", id="long"),
+    ],
+)
+def test_bad_files_get_one_clear_error(tmp_path, text, message):
+    with pytest.raises(PolyeventError, match=message):
+        read(tmp_path, text)
+
+
+def test_cut_and_overpromising_files_are_refused(tmp_path):
+    (tmp_path / "a.vec.gz").write_bytes(gzip.compress(CLEAN.encode() * 50)[:-12])
+    (tmp_path / "a.bin").write_bytes(b"2000000000 300\n")
+    with pytest.raises(PolyeventError, match="cut short"):
+        read_vectors(tmp_path / "a.vec.gz")
+    with pytest.raises(PolyeventError, match="fits the file's size"):
+        read_vectors(tmp_path / "a.bin")

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from polyevent import PolyeventError
+from polyevent.lexicon.vectors import WordVectors
+from polyevent.stages.align import check_map
+from polyevent.stages.embed import check_vectors
+from polyevent.stages.gate import Gate
+
+
+def test_a_dictionary_the_wrong_way_round_stops_the_run(toy):
+    workspace = toy("align.dictionaries={es-en: [data/raw/en-es.tsv]}")
+    with pytest.raises(PolyeventError, match=r"en-es\.tsv: the dictionary is the wrong way round"):
+        workspace.run()
+    assert not (workspace.folder / "models" / "alignment").exists()
+    assert not workspace.report("gates/align")["checks"][-1]["passed"]
+
+
+def test_a_dictionary_that_covers_almost_nothing_stops_the_run(toy):
+    workspace = toy()
+    workspace.raw("en-es.tsv").write_text("zebra\tcebra\n")
+    with pytest.raises(PolyeventError, match="covers almost none of the en text"):
+        workspace.run()
+
+
+def test_vectors_of_another_language_stop_the_run(toy):
+    workspace = toy()
+    workspace.raw("es.vec").write_text("chat 1 2\nchien 2 1\n")
+    with pytest.raises(PolyeventError, match="the vectors cover almost none of the text"):
+        workspace.run()
+
+
+def test_bad_numbers_are_shown_with_their_rows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    vectors = WordVectors.from_raw("en", ["fine", "broken"], np.eye(2, dtype=np.float32))
+    vectors.matrix[1, 0] = np.inf
+    with pytest.raises(PolyeventError, match=r"(?s)NaN or infinity.*broken"):
+        check_vectors(Gate("embed"), vectors, [], tmp_path)
+    for matrix in (2 * np.eye(2), np.full((2, 2), np.nan)):
+        with pytest.raises(PolyeventError, match="not orthogonal"):
+            check_map(Gate("align"), "map", matrix)

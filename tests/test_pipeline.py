@@ -1,0 +1,175 @@
+"""The real `dvc` and Prefect, on a wheel that is installed outside the checkout."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from polyevent.stages import STAGES
+from polyevent.workspace.running import environment
+
+ROOT = Path(__file__).parents[1]
+# Loaded by every Python process of the run: notes each host that is looked up or connected to, and each module used.
+WATCHER = """
+import atexit, os, sys
+
+def note(name, lines):
+    with open(os.path.join(os.path.dirname(__file__), name), "a") as stream:
+        stream.writelines(f"{line}\\n" for line in lines)
+
+def watch(event, args):
+    if event == "socket.getaddrinfo" or (event == "socket.connect" and isinstance(args[1], tuple)):
+        host = args[0] if event == "socket.getaddrinfo" else args[1][0]
+        note("hosts", [host])
+        if host not in ("127.0.0.1", "localhost", "::1"):
+            raise OSError("only loopback is allowed here")
+
+def modules():
+    if sys.argv[1:2] == ["stage"]:
+        note(f"modules-{sys.argv[2]}", [m.__file__ for name, m in list(sys.modules.items()) if name.startswith("polyevent")])
+
+sys.addaudithook(watch)
+atexit.register(modules)
+"""
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(folder)
+    (folder / "sitecustomize.py").write_text(WATCHER)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def command(site):
+    # Without the variables that silence analytics, so that the workspace's own settings are what is tested.
+    hidden = ("CI", "DO_NOT_TRACK", "DVC_", "PREFECT_")
+    variables = {key: value for key, value in os.environ.items() if not key.startswith(hidden)}
+    variables |= {"PATH": environment()["PATH"], "PYTHONPATH": str(site)}
+
+    def run(folder, line, status=0):
+        done = subprocess.run(line.split(), cwd=folder, env=variables, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def finished(toy, command):
+    workspace = toy()
+    command(workspace.folder, "dvc repro")
+    return workspace
+
+
+@pytest.fixture
+def copy(finished, tmp_path):
+    return shutil.copytree(finished.folder, tmp_path / "copy", symlinks=True)
+
+
+def stale(command, folder):
+    command(folder, "dvc repro link")
+    return set(json.loads(command(folder, "dvc status --json").stdout))
+
+
+def ran(done):
+    return re.findall(r"Running stage '(\w+)'", done.stdout + done.stderr)
+
+
+def edit(path, old, new):
+    assert old in (text := path.read_text(encoding="utf-8"))
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def test_the_wheel_holds_one_import_name_and_the_whole_workspace(site, command, tmp_path):
+    assert {path.name for path in site.iterdir() if (path / "__init__.py").exists()} == {"polyevent"}
+    command(tmp_path, "polyevent init .")
+    for name in ("params.yaml", "dvc.yaml", "prefect.toml", ".dvc/config", "tasks/stages.py", "data/sample/en-es.tsv"):
+        assert (tmp_path / name).read_bytes() == (ROOT / name).read_bytes()
+
+
+def test_a_second_repro_runs_nothing(finished, command):
+    assert ran(command(finished.folder, "dvc repro")) == []
+    assert json.loads(command(finished.folder, "dvc status --json").stdout) == {}
+
+
+def test_metrics_and_plots_show(finished, command):
+    metrics = json.loads(command(finished.folder, "dvc metrics show --json").stdout)[""]["data"]
+    assert metrics["reports/scores.json"]["data"]["accurate"]["es"]["f1"] > 90
+    assert set(json.loads(command(finished.folder, "dvc plots show --json").stdout)["data"]) == {
+        "loss",
+        "heldout",
+        "types",
+    }
+
+
+def test_each_stage_depends_on_every_module_that_it_loaded(finished, site):
+    for stage in STAGES:
+        linked = {path.resolve() for path in (finished.folder / ".polyevent/links" / stage).rglob("*.py")}
+        loaded = {Path(line).resolve() for line in (site / f"modules-{stage}").read_text().splitlines()}
+        assert {path for path in loaded - linked if path.parent.name != "cli"} <= {site / "polyevent/stages/layout.py"}
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "stages"),
+    [
+        ("params.yaml", "seed: 13", "seed: 14", {"train"}),
+        ("params.yaml", "candidates: 3", "candidates: 2", {"index"}),
+        ("data/raw/es.vec", "murió", "muerto", {"embed"}),
+        ("data/raw/en/a.jsonl", "Life:Die", "Life:Injure", {"ingest"}),
+    ],
+)
+def test_a_change_makes_stale_only_the_stages_that_read_it(copy, command, name, old, new, stages):
+    edit(copy / name, old, new)
+    assert stale(command, copy) == stages
+
+
+def test_a_file_added_to_a_corpus_folder_is_noticed(copy, command):
+    (copy / "data/raw/en/b.jsonl").write_text('{"id": "new", "text": "Calm.", "triggers": []}\n')
+    assert stale(command, copy) == {"ingest"}
+
+
+@pytest.mark.parametrize(
+    ("module", "stages"),
+    [
+        ("lexicon/csls.py", {"align", "index"}),
+        ("detectors/graph.py", {"train", "score"}),
+        ("corpora/brat.py", {"ingest"}),
+    ],
+)
+def test_an_edit_to_a_module_makes_stale_the_stages_that_import_it(copy, command, site, module, stages):
+    path = site / "polyevent" / module
+    original = path.read_bytes()
+    path.write_bytes(original + b"EDITED = True\n")
+    try:
+        assert stale(command, copy) == stages
+    finally:
+        path.write_bytes(original)
+
+
+def test_the_flow_runs_what_is_stale_and_nothing_leaves_the_machine(copy, command, site):
+    edit(copy / "data/raw/es.dev.jsonl", "Life:Die", "Life:Injure")
+    done = command(copy, "polyevent run")
+    assert ran(done) == ["link", "ingest", "score"]
+    assert re.findall(r"Task run '(\w+)' - Finished in state Completed", done.stderr) == ["link", *STAGES]
+    assert done.stdout.startswith("en held out: F1")
+    assert "[murió|Life:Die]" in done.stdout
+    assert json.loads(command(copy, "dvc status --json").stdout) == {}
+    assert set((site / "hosts").read_text().split()) <= {"127.0.0.1", "localhost", "::1"}
+
+
+def test_a_failed_stage_fails_the_flow_with_its_message(copy, command):
+    edit(copy / "data/raw/en/a.jsonl", "Life:Die", "Life:Dye")
+    done = command(copy, "polyevent run", status=1)
+    assert re.search(r"polyevent: error: stage ingest failed: .*Life:Dye", done.stderr)
+    assert "Traceback" not in done.stderr
+    assert (copy / "models/accurate/card.json").exists()
