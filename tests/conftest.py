@@ -80,7 +80,8 @@ class Toy:
         base = [
             "targets=[es]",
             "method=liu2019",
-            "ingest.corpora={en: {train: data/raw/en}, es: {train: data/raw/es.train.jsonl, dev: data/raw/es.dev.jsonl}}",
+            "ingest.corpora={en: {train: data/raw/en}}",
+            "ingest.corpora.es={train: data/raw/es.train.jsonl, dev: data/raw/es.dev.jsonl}",
             "embed.vectors={en: {from: file, path: data/raw/en.vec}, es: {from: file, path: data/raw/es.vec}}",
             "embed.frequent_words=0",
             "align.dictionaries={en-es: [data/raw/en-es.tsv]}",

@@ -32,7 +32,8 @@ def watch(event, args):
 
 def modules():
     if sys.argv[1:2] == ["stage"]:
-        note(f"modules-{sys.argv[2]}", [m.__file__ for name, m in list(sys.modules.items()) if name.startswith("polyevent")])
+        files = [module.__file__ for name, module in list(sys.modules.items()) if name.startswith("polyevent")]
+        note(f"modules-{sys.argv[2]}", files)
 
 sys.addaudithook(watch)
 atexit.register(modules)
@@ -86,7 +87,8 @@ def ran(done):
 
 
 def edit(path, old, new):
-    assert old in (text := path.read_text(encoding="utf-8"))
+    text = path.read_text(encoding="utf-8")
+    assert old in text
     path.write_text(text.replace(old, new), encoding="utf-8")
 
 
@@ -116,7 +118,7 @@ def test_each_stage_depends_on_every_module_that_it_loaded(finished, site):
     for stage in STAGES:
         linked = {path.resolve() for path in (finished.folder / ".polyevent/links" / stage).rglob("*.py")}
         loaded = {Path(line).resolve() for line in (site / f"modules-{stage}").read_text().splitlines()}
-        assert {path for path in loaded - linked if path.parent.name != "cli"} <= {site / "polyevent/stages/layout.py"}
+        assert {path for path in loaded - linked if path.parent.name != "cli"} == set()
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
-"""The settings in docs/corpora.md, on made-up files laid out as the real corpora are."""
+"""The recipes' corpus settings, on made-up files laid out as the real corpora are."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -9,8 +8,9 @@ import pytest
 from polyevent.corpora.assemble import assemble
 from polyevent.corpora.settings import IngestSettings
 from polyevent.params import parse_yaml, validated
+from polyevent.workspace.recipes import params_text
 
-PAGE = Path(__file__).parents[2] / "docs/corpora.md"
+SAMPLE = Path(__file__).parents[2] / "params.yaml"
 STORIES = {"en": ("He died on day {}.", "died"), "zh": ("他在第{}天去世。", "去世")}
 
 
@@ -19,9 +19,8 @@ def workspace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def documented(recipe):
-    block = re.search(rf"### `{recipe}`.*?```yaml\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)[1]
-    return validated(IngestSettings, parse_yaml(block, PAGE)["ingest"])
+def settings_of(recipe):
+    return validated(IngestSettings, parse_yaml(params_text(SAMPLE.read_text(), recipe, []), recipe)["ingest"])
 
 
 def put(name, content):
@@ -75,7 +74,7 @@ def test_ace2005(monkeypatch):
     for number in range(40):
         ace("Chinese/bn/adj", f"XIN.{number}", "zh", number, "Die")
         ace("Chinese/bn/fp1", f"XIN.{number}", "zh", number, "Injure")
-    corpus = assemble("en", ["zh"], documented("ace2005"))
+    corpus = assemble("en", ["zh"], settings_of("ace2005"))
     assert len(corpus.train + corpus.heldout) == 4 and types(corpus) == {"Life:Die"}
     assert [ids(documents, "en") for documents in corpus.gold.values()] == [["NEWS_2003.4"], ["NEWS_2003.5"]]
     sizes = [len(ids(documents, "zh")) for documents in (corpus.text, *corpus.gold.values())]
@@ -87,7 +86,7 @@ def test_kbp2017():
         for number in range(40):
             ere("rest", lang, number, "die" if number else "marry")
         ere("test", lang, 99, "die")
-    corpus = assemble("en", ["zh"], documented("kbp2017"))
+    corpus = assemble("en", ["zh"], settings_of("kbp2017"))
     assert len(corpus.types) == 18 and types(corpus) == {"Life:Die"}
     for lang in STORIES:
         assert ids(corpus.gold["test"], lang) == ["d99"]
@@ -98,6 +97,6 @@ def test_custom():
     flood = {"start": 0, "end": 5, "text": "Flood", "type": "Flood"}
     put("data/raw/en/a.jsonl", "\n".join(json.dumps({"text": f"Flood {n}.", "triggers": [flood]}) for n in range(9)))
     put("data/raw/es/noticia.txt", "El río creció.")
-    corpus = assemble("en", ["es"], documented("custom"))
+    corpus = assemble("en", ["es"], settings_of("custom"))
     assert corpus.types == ("Flood",) and ids(corpus.text, "es") == ["unlabelled:noticia"]
     assert corpus.gold == {"dev": [], "test": []} and corpus.gold_card == {}

@@ -16,15 +16,16 @@ from polyevent.corpora.json_records import loads
 from polyevent.corpora.native import dumps, mark_of, trigger_json
 from polyevent.corpora.records import Reading, Record, shown
 from polyevent.corpora.sources import Source
-from polyevent.corpora.tokens import TAG, UNSPACED, Tokens
+from polyevent.corpora.tokens import TAG, Tokens
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
+from polyevent.languages import UNSPACED_RANGES
 
 logger = logging.getLogger(__name__)
 
 _HEADER = re.compile(r"(.*\W)?(token|word|form)s?\W(.*\W)?(tag|label)s?\W*", re.IGNORECASE)
 _PUNCTUATION = r"!-/:-@\[-`{-~¡«»¿،؛؟।\u2010-\u205e\u3001-\u3004\u3008-\u3020\uff01-\uff0f\uff1a-\uff20\ufeff"
-_WORD = re.compile(rf"[^\s{_PUNCTUATION}{UNSPACED}]+|\S")
+_WORD = re.compile(rf"[^\s{_PUNCTUATION}{UNSPACED_RANGES}]+|\S")
 _SENTENCE_END = re.compile(r"\s*\n|(?<=[。！？])|(?<=\w\w\w[.!?]) +[^\Wa-z\d]")
 
 

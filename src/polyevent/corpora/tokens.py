@@ -7,10 +7,8 @@ from typing import Any
 
 from polyevent.corpora.offsets import whole_number
 from polyevent.corpora.records import Mark, shown
+from polyevent.languages import UNSPACED
 
-# Thai and Lao, Tibetan, Myanmar, Khmer, kana and Han.
-UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _LETTER = re.compile(r"[^\W\d_]")
 TAG = re.compile(r"([BIESLUM])[-_](.+)", re.IGNORECASE)
 
@@ -20,9 +18,9 @@ def separator(tokens: Sequence[str]) -> str:
 
     The script alone decides, so that offsets do not depend on whether the language was given.
     """
-    if not _UNSPACED.search("".join(tokens)):
+    if not UNSPACED.search("".join(tokens)):
         return " "
-    unspaced = sum(1 for token in tokens if _UNSPACED.search(token))
+    unspaced = sum(1 for token in tokens if UNSPACED.search(token))
     return "" if 3 * unspaced >= sum(1 for token in tokens if _LETTER.search(token)) else " "
 
 

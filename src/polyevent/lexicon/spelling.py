@@ -1,28 +1,19 @@
 """The one spelling under which text, dictionaries and vectors meet."""
 
-import functools
 import re
 import unicodedata
-from collections.abc import Callable
 
-from polyevent.languages import base_language
+from polyevent.languages import base_language, simplifier
 
 HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]")
 # Unicode's SpecialCasing gives these languages a dotless lower case of I.
 DOTLESS = {"tr", "az"}
 
 
-@functools.cache
-def _simplifier() -> Callable[[str], str]:
-    import opencc
-
-    return opencc.OpenCC("t2s").convert  # type: ignore[no-any-return]
-
-
 def simplified(form: str, lang: str | None) -> str:
     """Chinese in simplified script. Han characters of an unknown language count as Chinese."""
     if (lang is None or base_language(lang) == "zh") and HAN.search(form):
-        return _simplifier()(form)
+        return simplifier()(form.encode(errors="replace").decode())
     return form
 
 

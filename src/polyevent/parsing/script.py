@@ -2,14 +2,10 @@
 
 from functools import cache
 
-from opencc import OpenCC
+from polyevent.languages import base_language, simplifier
 
 _UNSPACED = {"bo", "ja", "km", "lo", "lzh", "my", "th", "yue", "zh"}
 _SIMPLIFIED = {"zh", "zh-cn", "zh-hans"}
-
-
-def base_language(lang: str) -> str:
-    return lang.partition("-")[0]
 
 
 def unspaced(lang: str) -> bool:
@@ -28,11 +24,6 @@ def folded(text: str, lang: str) -> str:
 
 
 @cache
-def _converter() -> OpenCC:
-    return OpenCC("t2s")
-
-
-@cache
 def _simplified(character: str) -> str:
-    converted = _converter().convert(character) if character.isalpha() else character
+    converted = simplifier()(character) if character.isalpha() else character
     return converted if len(converted) == 1 else character

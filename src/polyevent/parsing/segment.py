@@ -8,7 +8,8 @@ from itertools import accumulate, pairwise
 import sentencex
 from icu4py.breakers import SentenceBreaker, WordBreaker
 
-from polyevent.parsing.script import base_language, unspaced
+from polyevent.languages import base_language
+from polyevent.parsing.script import unspaced
 
 MAX_TOKENS = 200  # in a sentence: a parser's work grows with the square of the length
 PASSAGE = 20_000  # characters that sentencex is given at once: unclosed quotes take it more than linear time
