@@ -61,7 +61,11 @@ def test_other_files_are_refused(saved, tmp_path, refusal):
 
 def test_a_long_value_in_many_rows_is_not_expanded_all_at_once(tmp_path):
     column = pa.DictionaryArray.from_arrays([0] * 300, ["a" * (8 << 20)])
-    pq.write_table(pa.table({"text": column}), tmp_path / "a.parquet", store_schema=False)
+    pq.write_table(pa.table({"text": column}), tmp_path / "a.parquet", store_schema=False, compression="zstd")
     before, documents = pa.total_allocated_bytes(), corpora.read(tmp_path / "a.parquet")
     assert len(next(documents).text) == 8 << 20
     assert pa.total_allocated_bytes() - before < 200 << 20
+
+
+def test_a_footer_that_contradicts_its_columns_is_refused(samples, refusal):
+    assert "not a whole Parquet file" in refusal(samples / "damaged.parquet")

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from polyevent.corpora.json_records import loads
 from polyevent.corpora.native import TREES, dumps, find_columns, free_names, record_of, trees_json
 from polyevent.corpora.records import Reading, Record, shown
-from polyevent.corpora.sources import MAX_RECORD, Source, check_unpacked
+from polyevent.corpora.sources import MAX_RATIO, MAX_RECORD, Source, check_unpacked
 from polyevent.corpora.spool import Spool, batches
 from polyevent.document import Document, Token, Trigger
 from polyevent.errors import PolyeventError
@@ -121,17 +121,12 @@ def _fields(cell: Any, place: str) -> dict[str, Any]:
 
 
 def _rows_at_once(metadata: pq.FileMetaData, name: str, size: int) -> int:
-    """How many rows can be held together. In a dictionary, one long value is stored once for all its rows."""
-    groups = map(metadata.row_group, range(metadata.num_row_groups))
-    chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
-    check_unpacked(name, sum(max(chunk.total_uncompressed_size, chunk.num_values) for chunk in chunks), size)
-    dictionaries = [
-        chunk.total_uncompressed_size
-        for chunk in chunks
-        if chunk.has_dictionary_page
-        and 2 * (chunk.data_page_offset - chunk.dictionary_page_offset) > chunk.total_compressed_size
-    ]
-    return max(1, min(ROWS_AT_ONCE, MAX_RECORD // max([1, *dictionaries])))
+    """How many rows can be held together. With a dictionary, each row may be as large as its whole group is stored."""
+    # Not from the column chunks: asking for a damaged one's metadata aborts the process.
+    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+    sizes = [max(group.total_byte_size, group.num_rows, 1) for group in groups]
+    check_unpacked(name, sum(sizes), size)
+    return max(1, min(ROWS_AT_ONCE, max(MAX_RECORD, MAX_RATIO * size) // max(sizes, default=1)))
 
 
 def _rows(source: Source) -> Iterator[Any]:
