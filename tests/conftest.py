@@ -48,11 +48,12 @@ EVENTS["stepped down"] = "Personnel:End-Position"
 
 def toy_records(lang):
     deeds = [*DEEDS, "stepped down"] if lang == "en" else DEEDS
-    for number, (who, deed, when) in enumerate(itertools.product([*PEOPLE, ""], deeds, ["", *TIMES])):
-        subject, verb, time, very = (
-            word if lang == "en" else WORDS.get(word, "") for word in (who, deed, when, "very")
+    openings = [*PEOPLE, "", "very " * 30]
+    for number, (who, deed, when) in enumerate(itertools.product(openings, deeds, ["", *TIMES])):
+        subject, verb, time = (
+            " ".join(word if lang == "en" else WORDS[word] for word in part.split()) for part in (who, deed, when)
         )
-        before = f"{subject.capitalize()} " if who else f"{very} " * (number % 5) ** 2 * 2
+        before = f"{subject.capitalize()} ".lstrip()
         triggers = [{"start": len(before), "end": len(before + verb), "type": EVENTS[deed]}] if deed in EVENTS else []
         text = f"{before}{verb} {time}".strip() + ("." if who else "")
         yield {"id": str(number), "lang": lang, "text": text, "triggers": triggers}

@@ -92,7 +92,7 @@ class Trainer:
             (loss / self.settings.batch_words + DRIFT_WEIGHT * choice.drift).backward()
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
             optimiser.step()
-            optimiser.zero_grad()
+            optimiser.zero_grad(set_to_none=False)  # allocating them anew costs a quarter of a step on a CPU
             total += loss.item()
         self.network.eval()
         return total / max(sum(len(example.words) for batch in batches for example in batch), 1)

@@ -40,11 +40,8 @@ class Detector(nn.Module):
         self.links = nn.Linear(widths[-1], 2)
         nn.init.constant_(self.classes.bias[:1], NO_EVENT_BIAS)
 
-    def forward(
-        self, examples: Sequence[Example], choice: Choice | None = None
-    ) -> tuple[Tensor, Tensor, Sequence[Example]]:
-        """Each word's class and link logits, and the sentences as they were read."""
-        states, examples = self.reader(examples, choice)
+    def forward(self, states: Tensor, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
+        """Each word's class and link logits, from what the reader gave."""
         firsts = itertools.accumulate((len(example.words) for example in examples), initial=0)
         arcs = [
             (first + position, first + head - 1)
@@ -58,11 +55,12 @@ class Detector(nn.Module):
             states = states + update if self.residual else update
         states = self.dropout(states)
         as_first, as_second = self.links(states).unbind(dim=1)
-        return self.classes(states), as_first.roll(1) + as_second, examples
+        return self.classes(states), as_first.roll(1) + as_second
 
     def loss(self, examples: Sequence[Example], choice: Choice, translated_weight: float) -> Tensor:
         """λ times the cross-entropy on translated words, plus that on the target's own, summed over the batch."""
-        classes, links, read = self(examples, choice)
+        states, read, credit = self.reader(examples, choice)
+        classes, links = self(states, read)
         labels = [label for example in read for label in example.labels]
         targets = np.zeros(classes.shape, dtype=np.float32)
         targets[:, 0] = 1
@@ -79,6 +77,7 @@ class Detector(nn.Module):
             [len(example.words) for example in read],
         )
         wanted, joined, weight = (torch.from_numpy(array).to(classes.device) for array in (targets, joins, weights))
+        weight = weight if credit is None else weight * credit
         link_losses = functional.binary_cross_entropy_with_logits(links, joined.nan_to_num(), reduction="none")
         return (functional.cross_entropy(classes, wanted, reduction="none") + link_losses * ~joined.isnan()) @ weight
 
@@ -86,7 +85,8 @@ class Detector(nn.Module):
     def predict(self, examples: Sequence[Example]) -> list[Probabilities]:
         found: dict[int, Probabilities] = {}
         for batch in batches_of(examples, range(len(examples)), PREDICTION_WORDS):
-            classes, links, _ = self([examples[position] for position in batch])
+            reading = self.reader([examples[position] for position in batch], None)
+            classes, links = self(reading.states, reading.examples)
             cuts = np.cumsum([len(examples[position].words) for position in batch])[:-1]
             parts = (np.split(tensor.cpu().numpy(), cuts) for tensor in (classes.softmax(dim=1), links.sigmoid()))
             found.update(zip(batch, map(Probabilities, *parts), strict=True))

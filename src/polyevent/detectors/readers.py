@@ -3,14 +3,13 @@
 import functools
 import itertools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from polyevent.detectors.examples import Example
-from polyevent.detectors.selector import Choice, Options
+from polyevent.detectors.selector import Choice
 from polyevent.hardware import mixed_precision
 from polyevent.lexicon.space import SharedSpace
 from polyevent.lexicon.spelling import simplified
@@ -20,6 +19,12 @@ if TYPE_CHECKING:
     from polyevent.lexicon.encoder import Encoder
 
 
+class Reading(NamedTuple):
+    states: Tensor  # a row for each word of the batch
+    examples: Sequence[Example]  # the sentences as they were read
+    credit: Tensor | None = None  # ones to weigh each word's loss by, which pass a gradient to the selector
+
+
 class VectorReader(nn.Module):
     """`liu2019`: the vector of each word, or of its chosen translation."""
 
@@ -27,13 +32,13 @@ class VectorReader(nn.Module):
         super().__init__()
         self.space, self.device, self.width = space, device, space.dimensions()
 
-    def forward(self, examples: Sequence[Example], choice: Choice | None) -> tuple[Tensor, Sequence[Example]]:
+    def forward(self, examples: Sequence[Example], choice: Choice | None) -> Reading:
         if choice is None:
             vectors = self._lookup(examples)
         else:
             options = choice.options
             vectors = choice.weights[:, :1] * options.words + (choice.weights[:, 1:, None] * options.candidates).sum(1)
-        return vectors * self.width**0.5, examples
+        return Reading(vectors * self.width**0.5, examples)
 
     def _lookup(self, examples: Sequence[Example]) -> Tensor:
         runs = itertools.groupby(examples, lambda example: example.lang)
@@ -63,53 +68,24 @@ class EncoderReader(nn.Module):
     def __init__(self, encoder: "Encoder") -> None:
         super().__init__()
         self.encoder, self.width = encoder, encoder.width
-        # Frozen, the target's subwords stay where pretraining put them, beside the source's.
-        encoder.network.get_input_embeddings().requires_grad_(False)
 
-    def forward(self, examples: Sequence[Example], choice: Choice | None) -> tuple[Tensor, Sequence[Example]]:
-        nudges = None
+    def forward(self, examples: Sequence[Example], choice: Choice | None) -> Reading:
+        credit = None
         if choice is not None:
-            examples, nudges = self._translate(examples, choice)
+            examples, counts = _translated(examples, choice.picked)
+            credit = choice.credit.index_select(0, self._owners(counts))
         words = [[self.encoder.subwords(simplified(word, e.lang)) for word in e.words] for e in examples]
-        device = self.encoder.device
-        sizes = torch.tensor([len(word) for sentence in words for word in sentence], device=device)
-        owners = torch.repeat_interleave(sizes)
-        sentences = [list(itertools.chain.from_iterable(sentence)) for sentence in words]
-        states = self._encode(sentences, None if nudges is None else nudges.index_select(0, owners))
-        return states.new_zeros(len(sizes), self.width).index_add(0, owners, states) / sizes[:, None], examples
-
-    def _translate(self, examples: Sequence[Example], choice: Choice) -> tuple[list[Example], Tensor | None]:
-        """The rewritten sentences, and zeros to add to each word's input that carry the gradient to the selector."""
-        picks, rewritten, counts = iter(choice.picked), [], []
-        for example in examples:
-            parts = [
-                _words_of(example.candidates[i].words[pick - 1], example.target, word[0].isupper()) if pick else (word,)
-                for (i, word), pick in zip(enumerate(example.words), picks, strict=False)
-            ]
-            rewritten.append(example.divided(parts))
-            counts += map(len, parts)
-        if not choice.weights.requires_grad:
-            return rewritten, None
-        nudges = ((choice.weights - choice.weights.detach())[:, 1:, None] * self._inputs(examples, choice.options)).sum(
-            1
+        owners = self._owners([len(word) for sentence in words for word in sentence])
+        states = self._encode([list(itertools.chain.from_iterable(sentence)) for sentence in words])
+        sizes = owners.bincount()
+        return Reading(
+            states.new_zeros(len(sizes), self.width).index_add(0, owners, states) / sizes[:, None], examples, credit
         )
-        return rewritten, nudges.index_select(0, torch.repeat_interleave(torch.tensor(counts, device=nudges.device)))
 
-    def _inputs(self, examples: Sequence[Example], options: Options) -> Tensor:
-        """Each candidate's mean input embedding: words × J × width."""
-        width, bags = options.priors.shape[1], []
-        for example in examples:
-            for own in example.candidates:
-                bags += [*map(self.encoder.subwords, own.words), *[()] * (width - len(own.words))]
-            bags += [()] * (width * (len(example.words) - len(example.candidates)))
-        ids, offsets = (
-            torch.tensor(list(values), dtype=torch.long, device=self.encoder.device)
-            for values in (itertools.chain.from_iterable(bags), itertools.accumulate(map(len, bags[:-1]), initial=0))
-        )
-        embeddings = self.encoder.network.get_input_embeddings().weight
-        return functional.embedding_bag(ids, embeddings, offsets).unflatten(0, (-1, width))
+    def _owners(self, counts: list[int]) -> Tensor:
+        return torch.repeat_interleave(torch.tensor(counts)).to(self.encoder.device)
 
-    def _encode(self, sentences: list[list[int]], nudges: Tensor | None) -> Tensor:
+    def _encode(self, sentences: list[list[int]]) -> Tensor:
         """The last layer's state for every subword, in order."""
         encoder, device = self.encoder, self.encoder.device
         rows: list[list[int]] = []
@@ -122,9 +98,19 @@ class EncoderReader(nn.Module):
         padded = torch.tensor([row + [0] * (longest - len(row)) for row in rows], device=device)
         present = torch.arange(longest, device=device) < torch.tensor(list(map(len, rows)), device=device)[:, None]
         places = torch.tensor([row * longest + first + i for row, first, n in kept for i in range(n)], device=device)
-        inputs = encoder.network.get_input_embeddings()(padded)
-        if nudges is not None:
-            inputs = inputs.flatten(0, 1).index_add(0, places, nudges).view_as(inputs)
         with mixed_precision(device):
-            states = encoder.network(inputs_embeds=inputs, attention_mask=present).last_hidden_state
+            states = encoder.network(input_ids=padded, attention_mask=present).last_hidden_state
         return states.flatten(0, 1).index_select(0, places).float()
+
+
+def _translated(examples: Sequence[Example], picked: list[int]) -> tuple[list[Example], list[int]]:
+    """The sentences with the picked candidates written in, and how many words each of their words became."""
+    picks, rewritten, counts = iter(picked), [], []
+    for example in examples:
+        parts = [
+            _words_of(example.candidates[i].words[pick - 1], example.target, word[0].isupper()) if pick else (word,)
+            for (i, word), pick in zip(enumerate(example.words), picks, strict=False)
+        ]
+        rewritten.append(example.divided(parts))
+        counts += map(len, parts)
+    return rewritten, counts

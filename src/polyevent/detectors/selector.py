@@ -48,6 +48,7 @@ class Choice:
     options: Options
     picked: list[int]
     weights: Tensor  # one-hot in value, with the gradient of the selector's probabilities
+    credit: Tensor  # one in value, with the gradient of the draw's log probability: for text, which has no gradient
     drift: Tensor  # mean KL divergence of the selector from its prior
 
 
@@ -84,7 +85,7 @@ class Selector(nn.Module):
         return options.priors + (options.candidates * (context @ self.interaction)[:, None]).sum(dim=-1)
 
     def draw(self, options: Options, share: tuple[float, float]) -> Choice:
-        """Translate a random share of each sentence's words, sampling each from the selector (straight-through)."""
+        """Translate a random share of each sentence's words, sampling each from the selector."""
         log_weights, device = self(options).log_softmax(dim=-1), options.words.device
         weights = log_weights.exp()
         sampled = torch.multinomial(weights.detach(), 1)[:, 0]
@@ -94,4 +95,6 @@ class Selector(nn.Module):
         picked = (sampled + 1) * translated
         gradient = functional.pad((weights - weights.detach()) * translated[:, None], (1, 0))
         drift = (weights * (log_weights - options.priors.log_softmax(dim=-1))).sum(dim=-1).mean()
-        return Choice(options, picked.tolist(), functional.one_hot(picked, gradient.shape[1]) + gradient, drift)
+        drawn = log_weights.gather(1, sampled[:, None])[:, 0] * translated
+        one_hot = functional.one_hot(picked, gradient.shape[1])
+        return Choice(options, picked.tolist(), one_hot + gradient, 1 + drawn - drawn.detach(), drift)

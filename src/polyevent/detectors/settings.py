@@ -37,14 +37,15 @@ class StaticSettings(MethodSettings):
 
 class EncoderSettings(MethodSettings):
     name: str = SMALL_ENCODER
+    frozen_share: Annotated[float, Field(ge=0, lt=1)] = 0.34  # of its layers, from the bottom
     epochs: Annotated[int, Field(ge=1)] = 4
     min_updates: Annotated[int, Field(ge=0)] = 300
     learning_rate: Annotated[float, Field(gt=0)] = 5e-5
-    batch_words: Annotated[int, Field(ge=1)] = 384
+    batch_words: Annotated[int, Field(ge=1)] = 512
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
     graph_layers: Annotated[int, Field(ge=0, le=8)] = 1
-    translated_share: tuple[Share, Share] = (0.2, 1.0)
-    negatives: Annotated[float, Field(gt=0, le=1)] = 0.35
+    translated_share: tuple[Share, Share] = (0.2, 0.9)
+    negatives: Annotated[float, Field(gt=0, le=1)] = 0.3
 
 
 class TrainSettings(Settings):

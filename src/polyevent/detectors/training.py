@@ -119,6 +119,7 @@ def _untrained(
         from polyevent.lexicon.encoder import Encoder
 
         reader = EncoderReader(Encoder.load(settings.name, settings.dropout))
+        reader.encoder.freeze(settings.frozen_share)
         hidden = reader.width
     else:
         reader, hidden = VectorReader(space, device), settings.hidden

@@ -12,6 +12,7 @@ from polyevent.lexicon.vectors import Matrix, WordVectors
 
 # With bonuses, a word further down the CSLS order may win.
 POOL_FACTOR = 4
+COMMON = 10  # uses in the target's text that always count
 
 
 def rank_candidates(
@@ -38,11 +39,10 @@ def rank_candidates(
         triples += [(query, candidate, votes.get(candidate, 0)) for candidate in pool]
     query_rows, target_rows, agreement = np.array(triples, dtype=np.int64).reshape(-1, 3).T
     csls = index.csls(queries, query_rows, target_rows)
-    prior = (
-        csls
-        + dictionary_bonus * np.sqrt(agreement)
-        + attested_bonus * np.log1p(np.minimum(target.counts[target_rows], 20))
-    )
+    # Being frequent counts up to the source word's own rate, or else function words would win everywhere.
+    own_counts = source.counts[list(rows)] * target.counts.sum() / max(source.counts.sum(), 1)
+    uses = np.minimum(target.counts[target_rows], np.maximum(own_counts, COMMON)[query_rows])
+    prior = csls + dictionary_bonus * np.sqrt(agreement) + attested_bonus * np.log1p(uses)
 
     order = np.lexsort((-prior, query_rows))
     ranks = np.arange(len(order)) - np.searchsorted(query_rows, query_rows[order]) + 1

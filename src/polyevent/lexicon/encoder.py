@@ -1,6 +1,7 @@
 """A Hugging Face encoder, and the subwords that it reads for a word."""
 
 import functools
+import itertools
 import os
 from collections import defaultdict
 from collections.abc import Sequence
@@ -83,8 +84,10 @@ class Encoder(torch.nn.Module):
             for key, rate in (("hidden_dropout_prob", dropout), ("attention_probs_dropout_prob", 0.0)):
                 if hasattr(config, key):
                     setattr(config, key, rate)
+            # Fused attention only pays on a GPU, or for sequences much longer than a sentence.
+            attention = None if torch.cuda.is_available() else "eager"
             network = transformers.AutoModel.from_pretrained(
-                folder, config=config, dtype=torch.float32, weights_only=True, attn_implementation=None, **safely
+                folder, config=config, dtype=torch.float32, weights_only=True, attn_implementation=attention, **safely
             )
             if (folder / "tokenizer.json").is_file():
                 tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -106,6 +109,16 @@ class Encoder(torch.nn.Module):
         weights = {name: tensor.cpu() for name, tensor in self.network.state_dict().items()}
         halved = {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
         save_file(halved, folder / "model.safetensors", metadata={"format": "pt"})
+
+    def freeze(self, share: float) -> None:
+        """Fix the embeddings and this share of the layers, so that the target's subwords stay beside the source's."""
+        self.network.get_input_embeddings().requires_grad_(False)
+        stacks = (module for module in self.network.modules() if isinstance(module, torch.nn.ModuleList))
+        layers = next(stacks, torch.nn.ModuleList())
+        if frozen := int(share * len(layers)):
+            first_trained = next(layers[frozen].parameters())
+            for parameter in itertools.takewhile(lambda own: own is not first_trained, self.network.parameters()):
+                parameter.requires_grad_(False)
 
     @property
     def device(self) -> torch.device:

@@ -7,6 +7,8 @@ minion:
   ingest.benchmark: minion
   ingest.corpora: {}
   align.dictionaries: {default: [muse, wiktionary]}
+  index.candidates: 8
+  index.attested_bonus: 0.1
   train.encoder.name: FacebookAI/xlm-roberta-base
 
 minion-liu2019:
@@ -69,4 +71,6 @@ custom:
     en: {train: data/raw/en}
     es: {unlabelled: data/raw/es}
   align.dictionaries: {default: [muse, wiktionary]}
+  index.candidates: 8
+  index.attested_bonus: 0.1
   train.encoder.name: FacebookAI/xlm-roberta-base
