@@ -1,7 +1,7 @@
 # docs/params.md in Polyevent's repository explains every key.
 source: en
 targets: [zh, es]
-method: liu2019 # or encoder
+method: encoder # or liu2019
 parser: none # or stanza, given, a folder of Stanza models; or one for each language
 seed: 13
 
@@ -37,10 +37,13 @@ train:
   lambda: 0.7
   selector: context
   threshold: auto
-  liu2019:
-    epochs: 12
   encoder:
     name: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+    batch_words: 128
+    learning_rate: 0.0001
+    negatives: 1.0
+  liu2019:
+    epochs: 8
 
 score:
   split: dev # or test, to report

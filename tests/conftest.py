@@ -77,9 +77,10 @@ class Toy:
             lines = (f"{word} {' '.join(map(str, row))}\n" for word, row in zip(words, matrix, strict=True))
             self.raw(f"{lang}.vec").write_text("".join(lines), encoding="utf-8")
         self.raw("en-es.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in WORDS.items()), encoding="utf-8")
-        quick = "epochs: 2, min_updates: 200, batch_words: 128, dropout: 0"
+        quick = "epochs: 2, min_updates: 300, batch_words: 192, dropout: 0, negatives: 1"
         base = [
             "targets=[es]",
+            "train.threshold=0.5",
             "method=liu2019",
             "ingest.corpora={en: {train: data/raw/en}}",
             "ingest.corpora.es={train: data/raw/es.train.jsonl, dev: data/raw/es.dev.jsonl}",
@@ -87,7 +88,7 @@ class Toy:
             "embed.frequent_words=0",
             "align.dictionaries={en-es: [data/raw/en-es.tsv]}",
             f"train.liu2019={{{quick}, learning_rate: 0.02, hidden: 32}}",
-            f"train.encoder={{{quick}, learning_rate: 0.005, negatives: 1, self_training_epochs: 0}}",
+            f"train.encoder={{{quick}, learning_rate: 0.003, self_training_epochs: 0}}",
         ]
         create(folder, "sample", [*base, *settings])
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+Span = tuple[int, int]
+
 
 @dataclass(frozen=True, slots=True)
 class Trigger:
@@ -14,11 +16,11 @@ class Trigger:
     type: str
     score: float | None = None
     # Set only when discontinuous: `start` and `end` then bound the fragments, and `text` joins them with a space.
-    fragments: tuple[tuple[int, int], ...] = ()
+    fragments: tuple[Span, ...] = ()
     realis: str | None = None
 
     @property
-    def spans(self) -> tuple[tuple[int, int], ...]:
+    def spans(self) -> tuple[Span, ...]:
         return self.fragments or ((self.start, self.end),)
 
 

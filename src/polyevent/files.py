@@ -39,9 +39,10 @@ def open_text(path: Path, newline: str | None = "") -> Iterator[IO[str]]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path for a file or folder, which takes the place of `path` only if the block succeeds."""
-    if path.exists() and not (path.is_file() or path.is_dir()):  # a device or a pipe cannot be replaced
-        yield path
+    if path.is_fifo() or path.is_char_device() or path.parent in (Path("/dev"), Path("/dev/fd")):
+        yield path  # a device or a pipe cannot be replaced
         return
+    path = path.resolve() if path.is_symlink() else path
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=f".{path.name[:64]}.", suffix=".partial", dir=path.parent))
     try:

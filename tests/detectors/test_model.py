@@ -32,7 +32,7 @@ def found(model, text, lang):
         ("She slept.\r\nHe died.", "EN-gb", [(15, 19, "Life:Die")]),
         ("He died. He died.", "en", [(3, 7, "Life:Die"), (12, 16, "Life:Die")]),
         ("She stepped down.", "en", [(4, 16, "Personnel:End-Position")]),
-        pytest.param("very " * 600 + "bombed", "en", [(3000, 3006, "Conflict:Attack")], id="long"),
+        pytest.param("very " * 600 + "bombed.", "en", [(3000, 3006, "Conflict:Attack")], id="long"),
     ],
 )
 def test_triggers_point_into_the_unchanged_text(model, text, lang, triggers):

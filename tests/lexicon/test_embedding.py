@@ -1,8 +1,10 @@
 import http.server
+import shutil
 import threading
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file, save_file
 
 from polyevent import PolyeventError
 from polyevent.lexicon import fasttext
@@ -84,3 +86,15 @@ def test_subwords_are_those_of_running_text(tiny_encoder):
 def test_a_folder_that_is_no_encoder_is_refused(tmp_path):
     with pytest.raises(PolyeventError, match="cannot be loaded as an encoder"):
         Encoder.load(str(tmp_path))
+
+
+def test_an_encoder_that_lacks_weights_is_refused(tiny_encoder, tmp_path):
+    path = shutil.copytree(tiny_encoder, tmp_path / "copy") / "model.safetensors"
+    save_file({key: value.copy() for key, value in load_file(path).items() if "query" not in key}, path)
+    with pytest.raises(PolyeventError, match=r"its weights lack .*query"):
+        Encoder.load(str(path.parent))
+
+
+def test_a_language_with_no_text_and_no_word_list_takes_the_dictionarys_words(tiny_encoder):
+    settings = EmbedSettings.model_validate({"vectors": {"xx": {"from": "encoder", "name": str(tiny_encoder)}}})
+    assert embed("xx", [], settings, ["murió", "ella", "murió"]).vectors.words == ["murió", "ella"]

@@ -8,7 +8,7 @@ import torch
 from polyevent.document import Document, Token
 from polyevent.errors import PolyeventError
 from polyevent.parsing import load_parser, load_saved_parser, parser_files
-from polyevent.parsing.words import Word, merge
+from polyevent.trees import Word, merge
 
 WEDDING = [Document("a", "Salió del país para casarse.")]
 

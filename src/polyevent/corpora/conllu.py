@@ -8,20 +8,25 @@ from polyevent.corpora import blocks
 from polyevent.corpora.records import Reading, Record, shown
 from polyevent.corpora.sources import Source
 from polyevent.corpora.tokens import TAG, Tokens
-from polyevent.document import Sentence, Token
+from polyevent.document import Sentence
 from polyevent.errors import PolyeventError
+from polyevent.trees import Word, merge
 
 _LABEL = re.compile(r"(?:^|\|)(?:event|trigger)=([^|]+)", re.IGNORECASE)
 _NUMBER = re.compile(r"(\d{1,6})(?:([-.])(\d{1,6}))?")
 FORM, LEMMA, UPOS, HEAD, DEPREL, MISC = 1, 2, 3, 6, 7, 9
 
 
-class _Surface(NamedTuple):
+class Surface(NamedTuple):
     """A token as the text has it, and the words that the treebank splits it into."""
 
     place: str
     row: list[str]
     words: list[list[str]]
+
+    @property
+    def space_after(self) -> bool:
+        return "SpaceAfter=No" not in self.row[MISC]
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
@@ -30,7 +35,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
     rows = (_cells(line) for _, line in held or source.lines() if not line.startswith("#"))
     labelled = reading.options.labels and any(_tag(row) for row in rows if len(row) > MISC)
     for document in blocks.documents(held or source.lines(), source.name, lambda line: True):
-        sentences = [(block, _surfaces(block, source.name)) for block in document if block.rows]
+        sentences = [(block, surfaces_of(block, source.name)) for block in document if block.rows]
         if not sentences:
             continue
         tokens = Tokens.stacked([_placed(block, surfaces) for block, surfaces in sentences])
@@ -64,8 +69,8 @@ def _tag(row: list[str]) -> str | None:
     return label if label == "O" or TAG.fullmatch(label) else f"S-{label}"
 
 
-def _surfaces(block: blocks.Block, name: str) -> list[_Surface]:
-    surfaces: list[_Surface] = []
+def surfaces_of(block: blocks.Block, name: str) -> list[Surface]:
+    surfaces: list[Surface] = []
     words = covered = 0  # the last word read, and the last word of the current multi-word token
     for number, line in block.rows:
         row, place = _cells(line), f"{name}:{number}"
@@ -77,47 +82,41 @@ def _surfaces(block: blocks.Block, name: str) -> list[_Surface]:
         if int(match[1]) != words + 1:
             raise PolyeventError(f"{place}: word {row[0]} follows word {words}. Is a line, or a blank line, missing?")
         if match[2] or words >= covered:
-            surfaces.append(_Surface(place, row, []))
+            surfaces.append(Surface(place, row, []))
             covered = int(match[3] or 0)
         if not match[2]:
             surfaces[-1].words.append(row)
             words += 1
     for surface in surfaces:
-        if not surface.words:
-            raise PolyeventError(f"{surface.place}: the token {surface.row[0]} has no words. Add them below it.")
+        if not surface.words or (surface is surfaces[-1] and covered > words):
+            raise PolyeventError(f"{surface.place}: the token {surface.row[0]} lacks words. Add them below it.")
     return surfaces
 
 
-def _placed(block: blocks.Block, surfaces: list[_Surface]) -> Tokens:
+def _placed(block: blocks.Block, surfaces: list[Surface]) -> Tokens:
     forms = [surface.row[FORM] for surface in surfaces]
     if "text" in block.settings and (tokens := Tokens.placed(block.settings["text"], forms)):
         return tokens
-    gaps = ["" if "SpaceAfter=No" in surface.row[MISC] else " " for surface in surfaces]
+    gaps = [" " if surface.space_after else "" for surface in surfaces]
     spaced = "".join(form + gap for form, gap in zip(forms, gaps, strict=True)).rstrip(" ")
     return Tokens.within(spaced if "" in gaps else None, forms)
 
 
-def _tree(surfaces: list[_Surface], tokens: Tokens, first: int) -> Sentence | None:
-    """The tree over surface tokens, where the word nearest the root stands for its token. None if it is not parsed."""
-    words = [(position, word) for position, surface in enumerate(surfaces, 1) for word in surface.words]
-    if all(word[HEAD] == "_" for _, word in words):
+def words_of(surfaces: list[Surface]) -> list[Word]:
+    """The sentence's syntactic words. A missing lemma is None, and a missing tag or relation is empty."""
+    rows = [(surface.place, row) for surface in surfaces for row in surface.words]
+    words = []
+    for place, row in rows:
+        if not (row[HEAD].isdecimal() and len(row[HEAD]) < 7 and int(row[HEAD]) <= len(rows)):
+            raise PolyeventError(f"{place}: the head {shown(row[HEAD])} is not 0 to {len(rows)}. Correct it.")
+        lemma, upos, deprel = ("" if row[column].strip() == "_" else row[column] for column in (LEMMA, UPOS, DEPREL))
+        words.append(Word(row[FORM], lemma if lemma.strip() else None, upos, int(row[HEAD]), deprel))
+    return words
+
+
+def _tree(surfaces: list[Surface], tokens: Tokens, first: int) -> Sentence | None:
+    """The tree over surface tokens. None if the sentence is not parsed."""
+    if all(row[HEAD] == "_" for surface in surfaces for row in surface.words):
         return None
-    for position, word in words:
-        if not (word[HEAD].isdecimal() and len(word[HEAD]) < 7 and int(word[HEAD]) <= len(words)):
-            place = surfaces[position - 1].place
-            raise PolyeventError(f"{place}: the head {shown(word[HEAD])} is not 0 to {len(words)}. Correct it.")
-
-    def depth(word: list[str]) -> int:
-        for steps in range(len(words)):
-            if int(word[HEAD]) == 0:
-                return steps
-            word = words[int(word[HEAD]) - 1][1]
-        return len(words)
-
-    tree = []
-    for index, surface in enumerate(surfaces, first):
-        word = min(surface.words, key=depth) if len(surface.words) > 1 else surface.words[0]
-        lemma, upos, deprel = (None if word[column] == "_" else word[column] for column in (LEMMA, UPOS, DEPREL))
-        head = words[int(word[HEAD]) - 1][0] if int(word[HEAD]) else 0
-        tree.append(Token(tokens.starts[index], tokens.ends[index], lemma, upos, head, deprel))
-    return tuple(tree)
+    spans = [(tokens.starts[index], tokens.ends[index]) for index in range(first, first + len(surfaces))]
+    return merge(words_of(surfaces), [len(surface.words) for surface in surfaces], spans)

@@ -33,7 +33,7 @@ class Decoder:
             kept = (
                 np.flatnonzero(scores >= SECOND_TYPE_RATIO * scores.max()) if self.several_types else [scores.argmax()]
             )
-            yield first, stop, {self.types[kind]: round(float(scores[kind]), 3) for kind in kept}
+            yield first, stop, {self.types[int(kind)]: round(float(scores[kind]), 3) for kind in kept}
 
     def triggers(self, text: str, example: Example, probabilities: Probabilities) -> Iterator[Trigger]:
         for first, stop, scores in self.runs(probabilities):

@@ -7,10 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from polyevent.document import Document, Sentence
+from polyevent.document import Document, Sentence, Span
 from polyevent.languages import UNSPACED
-
-Span = tuple[int, int]
 
 
 class Label(NamedTuple):

@@ -84,7 +84,10 @@ class Detector(nn.Module):
     @torch.inference_mode()
     def predict(self, examples: Sequence[Example]) -> list[Probabilities]:
         found: dict[int, Probabilities] = {}
-        for batch in batches_of(examples, range(len(examples)), PREDICTION_WORDS):
+        groups: dict[int, list[int]] = {}
+        for position, example in enumerate(examples):
+            groups.setdefault(self.reader.padded_length(example), []).append(position)
+        for batch in (batch for group in groups.values() for batch in batches_of(examples, group, PREDICTION_WORDS)):
             reading = self.reader([examples[position] for position in batch], None)
             classes, links = self(reading.states, reading.examples)
             cuts = np.cumsum([len(examples[position].words) for position in batch])[:-1]

@@ -18,6 +18,8 @@ from polyevent.parsing.segment import segment
 if TYPE_CHECKING:
     from polyevent.lexicon.encoder import Encoder
 
+PADDING_STEP = 4
+
 
 class Reading(NamedTuple):
     states: Tensor  # a row for each word of the batch
@@ -39,6 +41,9 @@ class VectorReader(nn.Module):
             options = choice.options
             vectors = choice.weights[:, :1] * options.words + (choice.weights[:, 1:, None] * options.candidates).sum(1)
         return Reading(vectors * self.width**0.5, examples)
+
+    def padded_length(self, example: Example) -> int:
+        return 0  # nothing is padded
 
     def _lookup(self, examples: Sequence[Example]) -> Tensor:
         runs = itertools.groupby(examples, lambda example: example.lang)
@@ -74,13 +79,24 @@ class EncoderReader(nn.Module):
         if choice is not None:
             examples, counts = _translated(examples, choice.picked)
             credit = choice.credit.index_select(0, self._owners(counts))
-        words = [[self.encoder.subwords(simplified(word, e.lang)) for word in e.words] for e in examples]
+        words = list(map(self._subwords, examples))
         owners = self._owners([len(word) for sentence in words for word in sentence])
         states = self._encode([list(itertools.chain.from_iterable(sentence)) for sentence in words])
         sizes = owners.bincount()
         return Reading(
             states.new_zeros(len(sizes), self.width).index_add(0, owners, states) / sizes[:, None], examples, credit
         )
+
+    def padded_length(self, example: Example) -> int:
+        """Sentences that share this are padded alike in any batch, so that rounding gives each the same result."""
+        return self._padded(sum(map(len, self._subwords(example))))
+
+    def _padded(self, subwords: int) -> int:
+        step = 1 if self.training else PADDING_STEP
+        return min(-(-subwords // step) * step, self.encoder.window) + len(self.encoder.opening + self.encoder.closing)
+
+    def _subwords(self, example: Example) -> list[tuple[int, ...]]:
+        return [self.encoder.subwords(simplified(word, example.lang)) for word in example.words]
 
     def _owners(self, counts: list[int]) -> Tensor:
         return torch.repeat_interleave(torch.tensor(counts)).to(self.encoder.device)
@@ -94,7 +110,7 @@ class EncoderReader(nn.Module):
             for start, first, stop in windows(len(ids), encoder.window):
                 kept.append((len(rows), first - start + len(encoder.opening), stop - first))
                 rows.append([*encoder.opening, *ids[start : start + encoder.window], *encoder.closing])
-        longest = max(map(len, rows))
+        longest = self._padded(max(map(len, sentences)))
         padded = torch.tensor([row + [0] * (longest - len(row)) for row in rows], device=device)
         present = torch.arange(longest, device=device) < torch.tensor(list(map(len, rows)), device=device)[:, None]
         places = torch.tensor([row * longest + first + i for row, first, n in kept for i in range(n)], device=device)
@@ -105,7 +121,8 @@ class EncoderReader(nn.Module):
 
 def _translated(examples: Sequence[Example], picked: list[int]) -> tuple[list[Example], list[int]]:
     """The sentences with the picked candidates written in, and how many words each of their words became."""
-    picks, rewritten, counts = iter(picked), [], []
+    picks, rewritten = iter(picked), []
+    counts: list[int] = []
     for example in examples:
         parts = [
             _words_of(example.candidates[i].words[pick - 1], example.target, word[0].isupper()) if pick else (word,)

@@ -13,14 +13,14 @@ Share = Annotated[float, Field(ge=0, le=1)]
 class MethodSettings(Settings):
     """What both methods have. The defaults here are `liu2019`'s."""
 
-    epochs: Annotated[int, Field(ge=1)] = 12
-    min_updates: Annotated[int, Field(ge=0)] = 1000  # a small corpus is gone over several times an epoch to reach this
-    learning_rate: Annotated[float, Field(gt=0)] = 1e-3
+    epochs: Annotated[int, Field(ge=1)] = 8
+    min_updates: Annotated[int, Field(ge=0)] = 600  # a small corpus is gone over several times an epoch to reach this
+    learning_rate: Annotated[float, Field(gt=0)] = 2e-3
     batch_words: Annotated[int, Field(ge=1)] = 1024
-    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.3
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.4
     graph_layers: Annotated[int, Field(ge=0, le=8)] = 2
     translated_share: tuple[Share, Share] = (0.5, 1.0)  # of a sentence's words, drawn anew each time
-    negatives: Annotated[float, Field(gt=0, le=1)] = 1.0  # the share of sentences without triggers in each epoch
+    negatives: Annotated[float, Field(gt=0, le=1)] = 0.4  # the share of sentences without triggers in each epoch
     self_training_epochs: Annotated[int, Field(ge=0)] = 0
     self_training_words: Annotated[int, Field(ge=1)] = 100_000  # of each target's unlabelled text
 

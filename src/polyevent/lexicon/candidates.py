@@ -1,5 +1,6 @@
 """Each source word's best translations."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ from polyevent.lexicon.vectors import Matrix, WordVectors
 
 # With bonuses, a word further down the CSLS order may win.
 POOL_FACTOR = 4
+NO_ENTRY: Counter[str] = Counter()
 COMMON = 10  # uses in the target's text that always count
 
 
@@ -32,7 +34,7 @@ def rank_candidates(
     triples = []
     for query, row in enumerate(rows):
         word = source.keys[row]
-        listed = (dictionary or {}).get(word, {})
+        listed = (dictionary or {}).get(word, NO_ENTRY)
         # MUSE pairs many words with themselves; that is evidence only where it offers nothing else.
         votes = {target.rows[t]: n for t, n in listed.items() if t in target.rows and (t != word or len(listed) == 1)}
         pool = dict.fromkeys([*nearest[query].tolist(), *(votes if dictionary_bonus else ())])

@@ -3,7 +3,7 @@
 import functools
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,19 +36,23 @@ class Embedding:
         """Give a row to each of these words that has none and can get one."""
         new = [word for word in dict.fromkeys(words) if word not in self.vectors.rows]
         matrix = unseen_vectors(self.vectors, self.embedder, new)
-        found = matrix.any(axis=1)
-        self.vectors = self.vectors.extended([word for word, ok in zip(new, found, strict=True) if ok], matrix[found])
+        found = np.flatnonzero(matrix.any(axis=1))
+        self.vectors = self.vectors.extended([new[row] for row in found], matrix[found])
 
 
-def embed(lang: str, sentences: list[list[str]], settings: EmbedSettings) -> Embedding:
-    """Vectors for a language whose training text, as word keys, is `sentences`."""
+def embed(lang: str, sentences: list[list[str]], settings: EmbedSettings, listed: Iterable[str] = ()) -> Embedding:
+    """Vectors for a language whose training text, as word keys, is `sentences`.
+
+    An encoder's vocabulary is that text's words and the language's frequent ones, or with neither, those `listed`.
+    """
     source = settings.source_for(lang)
     counts = Counter(word for sentence in sentences for word in sentence)
-    origin = {"from": source.kind}
+    origin: dict[str, str] = {"from": source.kind}
     if source.kind == "encoder":
         embedder = functools.partial(_encoder(source.name).word_vectors, quick=True)
         words = list(dict.fromkeys([*(word for word, _ in counts.most_common()), *_frequent(lang, settings)]))
-        embedding = Embedding(_vectors(lang, words, embedder), embedder)
+        words = words or list(dict.fromkeys(listed))
+        embedding = Embedding(WordVectors.from_raw(lang, words, embedder(words)), embedder)
         origin["name"] = source.name
     elif source.kind == "skipgram":
         embedding = _skipgram(lang, sentences, source, settings.max_words)
@@ -96,12 +100,6 @@ def _frequent(lang: str, settings: EmbedSettings) -> list[str]:
         log.warning("%s has no list of frequent words: its vocabulary comes from its text and the dictionary.", lang)
         return []
     return [word_key(word, lang) for word in wordfreq.top_n_list(code, settings.frequent_words) if has_letters(word)]
-
-
-def _vectors(lang: str, words: list[str], embedder: Callable[[list[str]], Matrix]) -> WordVectors:
-    if not words:
-        raise PolyeventError(f"{lang} has no words to embed. Give it text, in ingest.corpora.{lang}.unlabelled.")
-    return WordVectors.from_raw(lang, words, embedder(words))
 
 
 def _from_file(lang: str, path: Path, max_words: int) -> WordVectors:

@@ -28,11 +28,11 @@ MAX_WINDOW = 512
 CACHED_WORDS = 1 << 18
 BATCH_SUBWORDS = 2048
 SMALL_FILES = ["config.json", "token*.json", "special_tokens_map.json", "*.model", "vocab.*", "merges.txt"]
-WEIGHT_FILES = (["model*.safetensors*"], ["pytorch_model*.bin*"])
+WEIGHT_FILES = ("model*.safetensors*", "pytorch_model*.bin*")
 
 
-def _has_weights(folder: Path) -> bool:
-    return any(any(folder.glob(pattern)) for patterns in WEIGHT_FILES for pattern in patterns)
+def _is_whole(folder: Path) -> bool:
+    return (folder / "config.json").exists() and any(any(folder.glob(pattern)) for pattern in WEIGHT_FILES)
 
 
 def _folder(name: str) -> Path:
@@ -40,12 +40,12 @@ def _folder(name: str) -> Path:
     if (local := Path(name).expanduser()).is_dir():
         return local
     try:
-        cached = huggingface_hub.try_to_load_from_cache(name, "config.json")
-        if isinstance(cached, str) and _has_weights(Path(cached).parent) and any(Path(cached).parent.glob("token*")):
+        cached = huggingface_hub.try_to_load_from_cache(name, "tokenizer.json")
+        if isinstance(cached, str) and _is_whole(Path(cached).parent):
             return Path(cached).parent
         for weights in WEIGHT_FILES:
-            folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=[*SMALL_FILES, *weights]))
-            if _has_weights(folder):
+            folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=[*SMALL_FILES, weights]))
+            if _is_whole(folder):
                 break
     except (OSError, ValueError, huggingface_hub.errors.HfHubHTTPError) as error:
         reason = str(error).strip().splitlines()[0]
@@ -86,8 +86,14 @@ class Encoder(torch.nn.Module):
                     setattr(config, key, rate)
             # Fused attention only pays on a GPU, or for sequences much longer than a sentence.
             attention = None if torch.cuda.is_available() else "eager"
-            network = transformers.AutoModel.from_pretrained(
-                folder, config=config, dtype=torch.float32, weights_only=True, attn_implementation=attention, **safely
+            network, loaded = transformers.AutoModel.from_pretrained(
+                folder,
+                config=config,
+                dtype=torch.float32,
+                weights_only=True,
+                output_loading_info=True,
+                attn_implementation=attention,
+                **safely,
             )
             if (folder / "tokenizer.json").is_file():
                 tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -96,6 +102,10 @@ class Encoder(torch.nn.Module):
         except Exception as error:  # `tokenizers` and `safetensors` raise nothing narrower
             reason = str(error).strip().splitlines()[0]
             raise PolyeventError(f"{name}: cannot be loaded as an encoder ({reason}). Get its files again.") from error
+        if config.is_encoder_decoder:
+            raise PolyeventError(f"{name}: is an encoder with a decoder. Name an encoder alone, such as XLM-R.")
+        if missing := sorted(key for key in loaded["missing_keys"] if not key.startswith("pooler.")):
+            raise PolyeventError(f"{name}: its weights lack {missing[0]}, which would be random. Get its files again.")
         if getattr(network, "pooler", None) is not None:
             network.pooler = None
         return cls(network.eval(), tokenizer)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from polyevent.document import Document, Sentence
 from polyevent.parsing.parsers import Parser
 from polyevent.parsing.treebank import Tree, paragraphs, running_text
-from polyevent.parsing.words import merge
+from polyevent.trees import merge
 
 PARAGRAPH = 5  # sentences in each text that the parser is given
 

@@ -8,13 +8,12 @@ from itertools import accumulate, pairwise
 import sentencex
 from icu4py.breakers import SentenceBreaker, WordBreaker
 
+from polyevent.document import Span
 from polyevent.languages import base_language
 from polyevent.parsing.script import unspaced
 
 MAX_TOKENS = 200  # in a sentence: a parser's work grows with the square of the length
 PASSAGE = 20_000  # characters that sentencex is given at once: unclosed quotes take it more than linear time
-
-Span = tuple[int, int]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
@@ -71,7 +70,7 @@ def cut_long(spans: Sequence[Span], text: str) -> Iterator[slice]:
     """Divide a sentence's tokens into runs of at most `MAX_TOKENS`, after punctuation if the second half has any."""
     first = 0
     while len(spans) - first > MAX_TOKENS:
-        limit = first + MAX_TOKENS
+        limit = min(first + MAX_TOKENS, len(spans) - MAX_TOKENS // 4)  # leaves the last words some context
         stops = range(limit, limit - MAX_TOKENS // 2, -1)
         stop = next((stop for stop in stops if _closes(text[spans[stop - 1][1] - 1])), limit)
         yield slice(first, stop)

@@ -15,13 +15,13 @@ import torch
 from stanza.models.tokenization.data import TokenizationDataset
 from stanza.models.tokenization.utils import predict
 
-from polyevent.document import Document, Sentence
+from polyevent.document import Document, Sentence, Span
 from polyevent.errors import PolyeventError
 from polyevent.parsing.decoding import decode_arcs
 from polyevent.parsing.folders import INDEX, PROCESSORS, Models
 from polyevent.parsing.script import folded, spaced_words
-from polyevent.parsing.segment import Span, cut_long, encodable, passage_spans
-from polyevent.parsing.words import Word, merge
+from polyevent.parsing.segment import cut_long, encodable, passage_spans
+from polyevent.trees import Word, merge
 
 # Past 1,000 characters Stanza's tokenizer slides a window, whose padding depends on the rest of the batch.
 PASSAGE = 990

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from polyevent.parsing.script import folded, unspaced
 from polyevent.parsing.treebank import Surface, Tree, paragraphs, running_text
-from polyevent.parsing.words import Word
+from polyevent.trees import Word
 
 PARAGRAPH = 8  # sentences
 SPACED_EVERY = 6  # one paragraph in so many has a space after every token, as many corpora do

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from polyevent.corpora import blocks, conllu
+from polyevent.document import Span
 from polyevent.errors import PolyeventError
 from polyevent.files import open_text
 from polyevent.parsing.script import unspaced
-from polyevent.parsing.segment import Span
-from polyevent.parsing.words import Word, depth
+from polyevent.trees import Word, depth
 
 _V1_RELATIONS = {
     "auxpass": "aux",
@@ -25,7 +25,7 @@ _V1_RELATIONS = {
     "remnant": "orphan",
 }
 _V1_SUBTYPES = {"case:aspect": "aux", "case:suff": "compound"}
-_ID = re.compile(r"(\d{1,6})(?:([-.])(\d{1,6}))?")
+_REMEDY = "Mend the sentence or remove it."
 
 
 class Surface(NamedTuple):
@@ -42,9 +42,9 @@ class Tree:
 
 def read_treebank(path: Path, lang: str) -> list[Tree]:
     with open_text(path, newline=None) as stream:
-        blocks = groupby(enumerate(stream, 1), key=lambda line: bool(line[1].strip()))
-        sentences = ([line for line in lines if not line[1].startswith("#")] for full, lines in blocks if full)
-        trees = [_tree(lines, path) for lines in sentences if lines]
+        documents = blocks.documents(enumerate(stream, 1), str(path), lambda line: True)
+        sentences = (conllu.surfaces_of(block, str(path)) for document in documents for block in document)
+        trees = [_tree(surfaces) for surfaces in sentences if surfaces]
     if not trees:
         raise PolyeventError(f"{path}: holds no sentences. Give a CoNLL-U treebank.")
     relations = {word.deprel for tree in trees for word in tree.words}
@@ -55,41 +55,22 @@ def read_treebank(path: Path, lang: str) -> list[Tree]:
     return trees
 
 
-def _tree(lines: list[tuple[int, str]], path: Path) -> Tree:
-    def fail(number: int, problem: str) -> PolyeventError:
-        return PolyeventError(f"{path}:{number}: {problem}. Mend the sentence or remove it.")
-
-    tokens: list[Surface] = []
-    words: list[Word] = []
-    covered = 0
-    for number, line in lines:
-        fields = line.rstrip("\n").split("\t")
-        if len(fields) != 10:
-            raise fail(number, f"{line.strip()!r:.60} has {len(fields)} tab-separated columns, where CoNLL-U has 10")
-        name, form, lemma, upos, _, _, head, deprel, _, misc = fields
-        parts = _ID.fullmatch(name)
-        if parts and parts[2] == ".":  # an empty node, which belongs to the enhanced graph only
-            continue
-        first = len(words) + 1
-        if not parts or int(parts[1]) != first or (parts[2] and not covered < first < int(parts[3])):
-            raise fail(number, f"the id is {name!r:.20}, where word {first} is due")
-        if not (form := " ".join(re.sub("[\x80-\x9f]", "\ufffd", form).split())):
-            raise fail(number, "the form is blank")
-        if first > covered:
-            covered = int(parts[3] or first)
-            tokens.append(Surface(form, covered - first + 1, "SpaceAfter=No" not in misc.split("|")))
-        if not parts[2]:
-            if not re.fullmatch(r"\d{1,6}", head) or {upos, deprel} & {"_", ""}:
-                raise fail(
-                    number, f"{form!r} has tag {upos!r}, head {head!r:.20} and relation {deprel!r}: all are needed"
-                )
-            words.append(Word(form, None if lemma.strip() in ("_", "") else lemma, upos, int(head), deprel))
+def _tree(surfaces: list[conllu.Surface]) -> Tree:
+    """A sentence that has all that training needs."""
+    words = [word._replace(form=_plain(word.form)) for word in conllu.words_of(surfaces)]
+    places = (surface for surface in surfaces for _ in surface.words)
+    for surface, word in zip(places, words, strict=True):
+        if not (word.form and word.upos and word.deprel and _plain(surface.row[conllu.FORM])):
+            problem = f"the form is {word.form!r}, the tag {word.upos!r} and the relation {word.deprel!r}"
+            raise PolyeventError(f"{surface.place}: {problem}: all are needed. {_REMEDY}")
     heads = [word.head for word in words]
-    if covered != len(words):
-        raise fail(lines[0][0], f"a multi-word token ends at word {covered}, in a sentence of {len(words)}")
-    if heads.count(0) != 1 or max(heads) > len(words) or not all(depth(words, at + 1) for at in range(len(words))):
-        raise fail(lines[0][0], f"the heads {heads!s:.80} are not a tree with one root")
-    return Tree(tokens, words)
+    if heads.count(0) != 1 or not all(depth(words, at + 1) for at in range(len(words))):
+        raise PolyeventError(f"{surfaces[0].place}: the heads {heads!s:.80} are not a tree with one root. {_REMEDY}")
+    return Tree([Surface(_plain(each.row[conllu.FORM]), len(each.words), each.space_after) for each in surfaces], words)
+
+
+def _plain(form: str) -> str:
+    return " ".join(re.sub("[\x80-\x9f]", "\ufffd", form).split())
 
 
 def _from_v1(words: list[Word]) -> list[Word]:

@@ -38,7 +38,7 @@ def run(params: Params) -> None:
     with replacing(layout.VECTORS) as folder:
         for lang in params.languages:
             sentences = _sentences(tokens, lang)
-            embedding = embed(lang, sentences, settings)
+            embedding = embed(lang, sentences, settings, itertools.chain(*dictionaries.get(lang, {}).values()))
             if lang == params.source:
                 source_words = list(dict.fromkeys(itertools.chain.from_iterable(sentences)))
             else:

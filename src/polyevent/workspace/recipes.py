@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.representer import SafeRepresenter
 
 from polyevent.errors import PolyeventError
 from polyevent.params import PARAMS, Params, parse_yaml, validated
@@ -24,6 +25,7 @@ def params_text(base: str, recipe: str, settings: Sequence[str]) -> str:
         _assign(content, key, value)
     writer, stream = YAML(), io.StringIO()
     writer.width = 120
+    writer.representer.add_representer(type(None), SafeRepresenter.represent_none)  # `null`, not a blank
     writer.dump(content, stream)
     check_params(validated(Params, parse_yaml(stream.getvalue(), PARAMS)))
     return stream.getvalue()

@@ -9,7 +9,7 @@ minion:
   align.dictionaries: {default: [muse, wiktionary]}
   index.candidates: 8
   index.attested_bonus: 0.1
-  train.encoder.name: FacebookAI/xlm-roberta-base
+  train.encoder: {name: FacebookAI/xlm-roberta-base}
 
 minion-liu2019:
   targets: [es]
@@ -73,4 +73,4 @@ custom:
   align.dictionaries: {default: [muse, wiktionary]}
   index.candidates: 8
   index.attested_bonus: 0.1
-  train.encoder.name: FacebookAI/xlm-roberta-base
+  train.encoder: {name: FacebookAI/xlm-roberta-base}

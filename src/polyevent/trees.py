@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from polyevent.document import Sentence, Token
-from polyevent.parsing.segment import Span
+from polyevent.document import Sentence, Span, Token
 
 
 class Word(NamedTuple):
@@ -31,6 +30,6 @@ def merge(words: Sequence[Word], sizes: Sequence[int], spans: Sequence[Span]) ->
     for size, (start, end) in zip(sizes, spans, strict=True):
         chosen = first if size == 1 else min(range(first, first + size), key=lambda at: depth(words, at) or 0)
         word = words[chosen - 1]
-        tokens.append(Token(start, end, word.lemma, word.upos, token_of[word.head], word.deprel))
+        tokens.append(Token(start, end, word.lemma, word.upos or None, token_of[word.head], word.deprel or None))
         first += size
     return tuple(tokens)
