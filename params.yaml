@@ -36,7 +36,6 @@ index:
 train:
   lambda: 0.7
   selector: context
-  threshold: auto
   encoder:
     name: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     batch_words: 128

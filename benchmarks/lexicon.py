@@ -47,9 +47,8 @@ def main(source_path, target_path):
     expected, peer = timed(with_numpy, source, target)
     found, own = timed(with_polyevent, source, target)
     same = 100 * np.mean(np.sort(expected) == np.sort(found))
-    print(
-        f"candidates among {len(target):,}: NumPy {peer:.1f} s, Polyevent {own:.1f} s, {peer / own:.1f}x; {same:.1f}% the same"
-    )
+    print(f"candidates among {len(target):,}: NumPy {peer:.1f} s, Polyevent {own:.1f} s, {peer / own:.1f}x")
+    print(f"{same:.1f}% of the best {BEST} are the same")
 
 
 if __name__ == "__main__":

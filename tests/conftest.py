@@ -77,10 +77,9 @@ class Toy:
             lines = (f"{word} {' '.join(map(str, row))}\n" for word, row in zip(words, matrix, strict=True))
             self.raw(f"{lang}.vec").write_text("".join(lines), encoding="utf-8")
         self.raw("en-es.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in WORDS.items()), encoding="utf-8")
-        quick = "epochs: 2, min_updates: 300, batch_words: 192, dropout: 0, negatives: 1"
+        quick = "epochs: 2, min_updates: 300, batch_words: 192, dropout: 0, threshold: 0.5, negatives: 1"
         base = [
             "targets=[es]",
-            "train.threshold=0.5",
             "method=liu2019",
             "ingest.corpora={en: {train: data/raw/en}}",
             "ingest.corpora.es={train: data/raw/es.train.jsonl, dev: data/raw/es.dev.jsonl}",

@@ -95,7 +95,7 @@ def validated(model: type[S], content: Any, *prefix: str) -> S:
     except ValidationError as failure:
         # A misspelt key also leaves the right one missing: the misspelling says more.
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
-        key = ".".join(str(part) for part in (*prefix, *error["loc"]) if not _is_union_branch(part))
+        key = ".".join(str(part) for part in (*prefix, *error["loc"]) if "[" not in str(part))
         if error["type"] == "extra_forbidden":
             close = difflib.get_close_matches(str(error["loc"][-1]).lower(), _all_keys(model), n=1)
             problem = f"{key} is not a setting. " + (f"Did you mean {close[0]}?" if close else "Remove it.")
@@ -105,10 +105,6 @@ def validated(model: type[S], content: Any, *prefix: str) -> S:
             message = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
             problem = f"{key} is {error['input']!r:.80}: {message}." if key else f"{message}."
         raise PolyeventError(f"{PARAMS}: {problem}") from failure
-
-
-def _is_union_branch(part: object) -> bool:
-    return "[" in str(part) or str(part).startswith("constrained-")
 
 
 def _all_keys(model: type[BaseModel]) -> list[str]:

@@ -28,7 +28,7 @@ def test_set_changes_nested_keys_and_keeps_the_comments(cli, tmp_path):
     [
         ("--set=train.lamda=1", "train.lamda is not a setting. Did you mean lambda?"),
         ("--set=index.candidates=0", "index.candidates is 0"),
-        ("--set=train.threshold=high", "train.threshold is 'high'"),
+        ("--set=train.encoder.threshold=high", "train.encoder.threshold is 'high'"),
         ("--set=targets=[en]", "repeat a language"),
         ("--set=targets=[../x]", "write a language code"),
         ("--set=targets=[]", "targets is []"),

@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 
 class LanguageCard(BaseModel):
     parser: str
-    threshold: Annotated[float, Field(ge=0, le=1)] = 0.5
+    threshold: Annotated[float, Field(gt=0, le=1)]
     pieces: list[str] = []  # with `whole`, the Divider
     whole: list[str] = []
 

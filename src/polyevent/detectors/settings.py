@@ -21,8 +21,9 @@ class MethodSettings(Settings):
     graph_layers: Annotated[int, Field(ge=0, le=8)] = 2
     translated_share: tuple[Share, Share] = (0.5, 1.0)  # of a sentence's words, drawn anew each time
     negatives: Annotated[float, Field(gt=0, le=1)] = 0.4  # the share of sentences without triggers in each epoch
+    threshold: Annotated[float, Field(gt=0, lt=1)] = 0.25  # on the probability of any event
     self_training_epochs: Annotated[int, Field(ge=0)] = 0
-    self_training_words: Annotated[int, Field(ge=1)] = 100_000  # of each target's unlabelled text
+    self_training_words: Annotated[int, Field(ge=1)] = 40_000  # of each target's unlabelled text
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -46,12 +47,12 @@ class EncoderSettings(MethodSettings):
     graph_layers: Annotated[int, Field(ge=0, le=8)] = 1
     translated_share: tuple[Share, Share] = (0.2, 0.9)
     negatives: Annotated[float, Field(gt=0, le=1)] = 0.3
+    threshold: Annotated[float, Field(gt=0, lt=1)] = 0.4
 
 
 class TrainSettings(Settings):
     translated_weight: Annotated[float, Field(ge=0, alias="lambda")] = 0.7
     selector: Annotated[Literal["context", "printed", "prior"], AnyCase] = "context"
-    threshold: Annotated[Literal["auto"] | Annotated[float, Field(gt=0, lt=1)], AnyCase] = "auto"
     liu2019: StaticSettings = StaticSettings()
     encoder: EncoderSettings = EncoderSettings()
 

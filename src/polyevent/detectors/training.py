@@ -19,7 +19,6 @@ from polyevent.detectors.network import PREDICTION_WORDS, Detector
 from polyevent.detectors.readers import EncoderReader, VectorReader
 from polyevent.detectors.selector import Options, Selector
 from polyevent.detectors.settings import EncoderSettings, StaticSettings, TrainSettings
-from polyevent.detectors.thresholds import matching_threshold, trigger_rate
 from polyevent.document import Document, Sentence
 from polyevent.errors import PolyeventError
 from polyevent.lexicon.space import SharedSpace
@@ -27,8 +26,6 @@ from polyevent.parsing import Parser
 from polyevent.scoring import score
 
 Parsed = tuple[Document, Sequence[Sentence]]
-
-THRESHOLD_WORDS = 20_000
 
 
 @dataclass
@@ -81,21 +78,11 @@ def train(
     trainer = Trainer(model.detector, selector, space, own, settings.translated_weight, seed, heldout_f1, checkpoints)
     history = trainer.fit("training", mixture, own.epochs)
 
-    texts = {lang: _examples(model, data.unlabelled, lang) for lang in data.translated}
-    rate = trigger_rate(labelled[data.source])
     if own.self_training_epochs:
-        guessed = [
-            e
-            for lang, text in texts.items()
-            for e in _guess(model, lang, _sample(text, own.self_training_words, seed), rate)
-        ]
+        texts = {lang: _examples(model, data.unlabelled, lang) for lang in data.translated}
+        samples = {lang: _sample(text, own.self_training_words, seed) for lang, text in texts.items()}
+        guessed = [example for lang, sample in samples.items() for example in _guess(model, lang, sample)]
         history += trainer.fit("self-training", replace(mixture, guessed=guessed), own.self_training_epochs)
-    for lang, text in texts.items():
-        model.card.languages[lang].threshold = (
-            matching_threshold(model.detector.predict(_sample(text, THRESHOLD_WORDS, seed + 1)), rate)
-            if settings.threshold == "auto"
-            else settings.threshold
-        )
     model.card.training = {"seed": seed, "heldout_f1": round(heldout_f1(), 2), **_described(settings, method)}
     return Trained(model, selector, history)
 
@@ -126,7 +113,9 @@ def _untrained(
     languages = {}
     for lang in (data.source, *data.translated):
         divider = Divider.learn(parsed for parsed in data.labelled if parsed[0].lang == lang)
-        languages[lang] = LanguageCard(parser="", pieces=divider.pieces, whole=sorted(divider.whole))
+        languages[lang] = LanguageCard(
+            parser="", threshold=settings.threshold, pieces=divider.pieces, whole=sorted(divider.whole)
+        )
     spans = [[(t.start, t.end) for t in document.triggers or ()] for document, _ in data.labelled]
     repeated = sum(len(own) - len(set(own)) for own in spans)
     card = Card(
@@ -155,11 +144,10 @@ def _sample(examples: list[Example], words: int, seed: int) -> list[Example]:
     return [example for example, total in zip(shuffled, before, strict=False) if total < words]
 
 
-def _guess(model: Model, lang: str, examples: list[Example], rate: float) -> list[Example]:
+def _guess(model: Model, lang: str, examples: list[Example]) -> list[Example]:
     """The sentences with the labels that the detector gives them."""
-    found = model.detector.predict(examples)
-    decoder = replace(model.decoder(lang), threshold=matching_threshold(found, rate))
-    return [replace(example, labels=decoder.labels(own)) for example, own in zip(examples, found, strict=True)]
+    found = zip(examples, model.detector.predict(examples), strict=True)
+    return [replace(example, labels=model.decoder(lang).labels(example, own)) for example, own in found]
 
 
 def _described(settings: TrainSettings, method: str) -> dict[str, Any]:
