@@ -26,6 +26,7 @@ def test_a_bom_crlf_and_letter_case_change_nothing(tmp_path):
         ("source: en\nsource: es", "duplicate key"),
         ("Source: en", "Did you mean source"),
         ("source: !!python/object/apply:os.getcwd []", "not YAML"),
+        ("seed: !!bool maybe", "not YAML"),
         ("seed: 2027-13-45", "not YAML"),
         pytest.param("a: " + "[" * 5000, "not YAML", id="deep"),
         pytest.param("#" * 1_000_001, "over 1,000,000 characters", id="long"),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 
 from polyevent.errors import PolyeventError
 from polyevent.files import open_text
@@ -118,7 +118,7 @@ def parse_yaml(text: str, name: object, keep_comments: bool = False) -> Any:
         raise PolyeventError(f"{name}: over {MAX_CHARACTERS:,} characters. Keep data in files of its own.")
     try:
         content = YAML(typ="rt" if keep_comments else "safe", pure=True).load(text)
-    except (YAMLError, RecursionError, ValueError, TypeError) as error:
+    except Exception as error:  # for a bad tag, date or version, ruamel raises whatever it meets
         mark = getattr(error, "problem_mark", None)
         place = f"{name}:{mark.line + 1}" if mark else name
         raise PolyeventError(f"{place}: not YAML ({getattr(error, 'problem', error)}). Mend that line.") from error

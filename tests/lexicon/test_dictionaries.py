@@ -28,6 +28,8 @@ def file(tmp_path):
         CLEAN.replace("\t", ", "),
         "".join(f'"{word}","{translation}",\n' for word, translation in PAIRS),
         CLEAN.replace("\n", "\t0.5\n"),
+        "English\tSpanish\tNotes\n" + CLEAN.replace("\n", "\tchecked\n") + "war\t\tto do\n",
+        CLEAN + "war\t\n",
         "fire fuego\nceasefire\talto el fuego\ndied murió",
     ],
 )
@@ -41,7 +43,9 @@ def test_every_pair_loads_however_the_file_was_saved(file, text):
         ("", "holds no pairs"),
         (CLEAN.replace("\t", " "), r"d\.txt:2: 'ceasefire alto el fuego' has 4"),
         ("ceasefire alto el fuego\nfire fuego\ndied murió\n", r"d\.txt:1: 'ceasefire alto el fuego' has 4"),
-        (CLEAN + "war\t\n", r"d\.txt:4: 'war\\t' has 1"),
+        (CLEAN + "war\n", r"d\.txt:4: 'war' has 1"),
+        (CLEAN + "war\tguerra\tlucha\n", r"d\.txt:4: .* has 3"),
+        (CLEAN + 'war\t"guerra\nsanta guerra"\n', r"d\.txt:4: .* leaves a quotation open"),
     ],
 )
 def test_an_ambiguous_line_is_refused(file, text, message):

@@ -61,6 +61,7 @@ def test_files_that_gensim_writes_load_up_to_the_limit(tmp_path, name):
         ("a 1 2\nb 1 nan\n", "'b' holds NaN"),
         ("5 2\na 1 2\n", "promises 5 words, but it ends after 1"),
         ("1 99999\na 1 2\n", "99,999 dimensions"),
+        pytest.param("9" * 5000 + " 2\n", "no vectors", id="digits"),
         pytest.param("a " * 200_000, "characters in a line", id="long"),
     ],
 )

@@ -26,23 +26,36 @@ def read_pairs(path: Path, languages: frozenset[str] = frozenset()) -> list[tupl
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     separator = _separator([line for _, line in lines[:1000]])
     pairs: list[tuple[str, str]] = []
+    unfinished: list[int] = []
+    has_notes = False  # a header names further columns
     for position, (number, line) in enumerate(lines):
-        cells = _cells(line, separator)
-        if len(cells) == 2:
-            if pairs or not {cell.lower() for cell in cells} <= HEADINGS | languages or cells[0] == cells[1]:
-                pairs.append((cells[0], cells[1]))
-        elif not cells or line.startswith("# "):
+        cells = _cells(line, separator, f"{path}:{number}")
+        filled = [cell for cell in (cells[:2] if has_notes else cells) if cell]
+        if not filled or (line.startswith("# ") and len(filled) != 2):
             continue
-        elif not pairs and position < MAX_TITLE_LINES and _is_title(line, cells, separator):
+        if not pairs and _is_header(filled, HEADINGS | languages):
+            has_notes = len(filled) > 2 and filled[:2] == cells[:2]
+        elif len(filled) == 2 or (len(filled) == 3 and separator != " " and WEIGHT.fullmatch(filled[2])):
+            pairs.append((filled[0], filled[1]))
+        elif not pairs and position < MAX_TITLE_LINES and _is_title(line, filled, separator):
             log.warning("%s:%d: passed over %r as a title", path, number, line[:60])
+        elif len(filled) == 1 and len(cells) > 1 and separator != " ":
+            unfinished.append(number)
         else:
             raise PolyeventError(
-                f"{path}:{number}: {line[:60]!r} has {len(cells)} column(s), not a word and its translation. "
-                "Give one pair a line, with a tab between the two."
+                f"{path}:{number}: {line[:60]!r} has {len(filled)} column(s), not a word and its translation. "
+                "Give one pair a line, with a tab between the two; for further columns, a header `source`, `target`, …"
             )
     if not pairs:
         raise PolyeventError(f"{path}: holds no pairs. Give a word, a tab and its translation on each line.")
+    if unfinished:
+        log.warning("%s: passed over %d row(s) with an empty cell, from line %d", path, len(unfinished), unfinished[0])
     return pairs
+
+
+def _is_header(cells: list[str], headings: set[str]) -> bool:
+    names = {cell.lower() for cell in cells[:2]}
+    return len(names) == 2 and names <= headings
 
 
 def _is_title(line: str, cells: list[str], separator: str) -> bool:
@@ -54,18 +67,18 @@ def _separator(lines: list[str]) -> str:
     return next((mark for mark in SEPARATORS if 2 * sum(mark in line.strip() for line in lines) >= len(lines)), " ")
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def _cells(line: str, separator: str, place: str) -> list[str]:
     if separator == " " and "\t" in line.strip():  # a multi-word entry in a MUSE file
         separator = "\t"
+    elif separator == "\t" and "\t" not in line and line.count(" ") == 1 and line.islower():  # and the reverse
+        separator = " "
     cells = line.split(separator)
     if separator != " " and '"' in line:
         try:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
-        except csv.Error:  # the quotation marks are the entry's own
-            cells = line.split(separator)
-    cells = [stripped for cell in cells if (stripped := cell.strip())]
-    if len(cells) == 1 and separator == "\t" and "\t" not in line and line.count(" ") == 1 and line.islower():
-        cells = line.split()  # a pair typed with a space among pairs with tabs
-    if len(cells) == 3 and separator != " " and WEIGHT.fullmatch(cells[2]):
-        cells.pop()
-    return cells
+        except csv.Error as error:  # the quotation marks are the entry's own, unless one is left open
+            if any(cell.startswith('"') and cell.count('"') == 1 and len(cell) > 1 for cell in cells):
+                raise PolyeventError(
+                    f"{place}: {line[:60]!r} leaves a quotation open. Keep a pair on one line."
+                ) from error
+    return [cell.strip() for cell in cells]

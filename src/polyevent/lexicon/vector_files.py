@@ -25,7 +25,7 @@ MAX_TITLE_LINES = 10
 CHUNK_LINES = 20_000
 SEPARATORS = (";", "\t", " ", ",")
 NUMBER = re.compile(r'"?[-+]?(?:(?:\d+(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf)"?', re.IGNORECASE)
-HEADER = re.compile(r'"?(\d+)"?[ \t;,]+"?(\d+)"?[ \t;,]*')
+HEADER = re.compile(r'"?(\d{1,12})"?[ \t;,]+"?(\d{1,12})"?[ \t;,]*')
 
 Line = tuple[int, str]
 
