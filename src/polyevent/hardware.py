@@ -1,8 +1,14 @@
 """Where torch computes, and in what precision."""
 
+import os
+
 import torch
 
 from polyevent.errors import PolyeventError
+
+# oneDNN keeps a kernel for each of 1,024 batch shapes by default, which takes 2 GB when XLM-R is trained.
+for _variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_variable, "64")
 
 
 def choose_device(name: str | None = None) -> torch.device:
