@@ -54,7 +54,6 @@ stages:
     deps:
       - .polyevent/links/train
       - data/corpus/card.json
-      - data/corpus/text.parquet
       - data/corpus/train.parquet
       - data/corpus/heldout.parquet
       - data/parsed

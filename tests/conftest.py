@@ -87,7 +87,7 @@ class Toy:
             "embed.frequent_words=0",
             "align.dictionaries={en-es: [data/raw/en-es.tsv]}",
             f"train.liu2019={{{quick}, learning_rate: 0.02, hidden: 32}}",
-            f"train.encoder={{{quick}, learning_rate: 0.003, self_training_epochs: 0}}",
+            f"train.encoder={{{quick}, learning_rate: 0.003}}",
         ]
         create(folder, "sample", [*base, *settings])
 

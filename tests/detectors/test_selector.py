@@ -34,7 +34,7 @@ def weights_of_fire(tmp_path, form):
     torch.manual_seed(0)
     detector, selector = Detector(VectorReader(space, CPU), ["Attack"], layers=0, hidden=5), Selector(5, form)
     settings = StaticSettings(epochs=1, min_updates=200, learning_rate=0.05, batch_words=64, translated_share=(1, 1))
-    Trainer(detector, selector, space, settings, 0.7, 0, lambda: 0.0).fit("training", Mixture([source * 4], target), 1)
+    Trainer(detector, selector, space, settings, 0.7, 0, lambda: 0.0).fit(Mixture([source * 4], target))
     _, shooting, _, burning = selector_weights(selector, source, space)
     return shooting[0], burning[0]
 

@@ -100,9 +100,8 @@ def test_two_triggers_in_one_chinese_word_and_two_types_on_one_span_are_found(to
     assert [[(t.start, t.end, t.type) for t in document.triggers] for document in tagged] == list(marks.values())[:2]
 
 
-def test_an_interrupted_training_resumes_to_the_same_weights(toy, method, monkeypatch, caplog):
-    settings = [*method, "train.liu2019.self_training_epochs=2", "train.encoder.self_training_epochs=2"]
-    whole, broken = toy(*settings).run(), toy(*settings).run(*UP_TO_TRAIN)
+def test_an_interrupted_training_resumes_to_the_same_weights(toy, method, trained, monkeypatch, caplog):
+    broken = toy(*method).run(*UP_TO_TRAIN)
     save = fitting.save_checkpoint
 
     def save_then_stop(*arguments):
@@ -111,15 +110,13 @@ def test_an_interrupted_training_resumes_to_the_same_weights(toy, method, monkey
 
     with monkeypatch.context() as patch:
         patch.setattr(fitting, "save_checkpoint", save_then_stop)
-        for _ in range(3):
-            with pytest.raises(KeyboardInterrupt):
-                broken.run("train")
+        with pytest.raises(KeyboardInterrupt):
+            broken.run("train")
     assert not broken.model.exists()
     with caplog.at_level(logging.INFO):
         broken.run("train")
-    assert "self-training: resuming after epoch 1 of 2" in caplog.text
-    assert broken.weights == whole.weights
-    assert f1(whole) > 90
+    assert "resuming after epoch 1 of 2" in caplog.text
+    assert broken.weights == trained.weights
 
 
 def test_skipgram_vectors_serve_unseen_words_from_the_model_folder(toy):

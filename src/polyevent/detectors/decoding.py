@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from polyevent.detectors.examples import NO_EVENT, Example, Label
+from polyevent.detectors.examples import Example
 from polyevent.detectors.network import Probabilities
 from polyevent.document import Trigger
 from polyevent.lexicon.vectors import Matrix
@@ -21,7 +21,7 @@ class Decoder:
     threshold: float  # on the probability of any event
     several_types: bool = False  # whether the training data gives one span several types
 
-    def runs(self, example: Example, probabilities: Probabilities) -> Iterator[tuple[int, int, dict[str, float]]]:
+    def _runs(self, example: Example, probabilities: Probabilities) -> Iterator[tuple[int, int, dict[str, float]]]:
         """Each trigger's first word, the word after its last, and its types with their scores."""
         events = _off_punctuation(example, probabilities.types[:, 1:])
         sureness = events.sum(axis=1)
@@ -42,15 +42,9 @@ class Decoder:
             yield first, stop, {self.types[int(kind)]: round(float(scores[kind]), 3) for kind in kept}
 
     def triggers(self, text: str, example: Example, probabilities: Probabilities) -> Iterator[Trigger]:
-        for first, stop, scores in self.runs(example, probabilities):
+        for first, stop, scores in self._runs(example, probabilities):
             start, end = example.spans[first][0], example.spans[stop - 1][1]
             yield from (Trigger(start, end, text[start:end], name, score) for name, score in scores.items())
-
-    def labels(self, example: Example, probabilities: Probabilities) -> list[Label]:
-        labels = [NO_EVENT] * len(example.words)
-        for first, stop, scores in self.runs(example, probabilities):
-            labels[first:stop] = [Label(tuple(scores), word > first) for word in range(first, stop)]
-        return labels
 
 
 def _off_punctuation(example: Example, events: Matrix) -> Matrix:

@@ -37,30 +37,30 @@ class Trainer:
     translated_weight: float
     seed: int
     heldout_f1: Callable[[], float]
-    checkpoints: Path | None = None
+    checkpoint: Path | None = None
 
     def __post_init__(self) -> None:
         self.network = torch.nn.ModuleDict({"detector": self.detector, "selector": self.selector})
         self.device = self.detector.classes.weight.device
 
-    def fit(self, phase: str, mixture: Mixture, epochs: int) -> list[dict[str, Any]]:
+    def fit(self, mixture: Mixture) -> list[dict[str, Any]]:
         """Train, and give each epoch's figures. Ends with the last epoch that is about as good as the best."""
         optimiser, progress = self._optimiser(), Progress()
-        path = self.checkpoints / f"{phase}.safetensors" if self.checkpoints else None
+        path, epochs = self.checkpoint, self.settings.epochs
         if path and path.exists():
             progress = load_checkpoint(path, self.network, optimiser)
-            log.info("%s: resuming after epoch %d of %d", phase, len(progress.history), epochs)
+            log.info("resuming after epoch %d of %d", len(progress.history), epochs)
         for epoch in range(len(progress.history), epochs):
-            random = np.random.default_rng([self.seed, epoch, *phase.encode()])
+            random = np.random.default_rng([self.seed, epoch])
             torch.manual_seed(int(random.integers(2**62)))
             before = progress.kept or {name: value.clone() for name, value in trained_weights(self.network).items()}
-            loss = self._epoch(mixture.epoch(self.settings, epoch, random), optimiser, phase, epoch, epochs)
+            loss = self._epoch(mixture.epoch(self.settings, epoch, random), optimiser, epoch)
             f1 = self.heldout_f1()
             best = max((row["heldout_f1"] for row in progress.history), default=0.0)
             # Without translated text nothing is learnt of the source, so its score says nothing.
             progress.kept = before if f1 < best - F1_NOISE and self.translated_weight else {}
-            progress.history.append({"phase": phase, "loss": round(loss, 5), "heldout_f1": round(f1, 2)})
-            log.info("%s, epoch %d of %d: loss %.4f, held-out source F1 %.1f", phase, epoch + 1, epochs, loss, f1)
+            progress.history.append({"epoch": epoch + 1, "loss": round(loss, 5), "heldout_f1": round(f1, 2)})
+            log.info("epoch %d of %d: loss %.4f, held-out source F1 %.1f", epoch + 1, epochs, loss, f1)
             if path:
                 save_checkpoint(path, self.network, optimiser, progress)
         self.network.load_state_dict(progress.kept, strict=False)
@@ -76,12 +76,10 @@ class Trainer:
         described = [{"params": own, "peak": rate} for rate, own in groups.items()]
         return torch.optim.AdamW(described, weight_decay=WEIGHT_DECAY, fused=True)
 
-    def _epoch(
-        self, batches: list[list[Example]], optimiser: torch.optim.Optimizer, phase: str, epoch: int, epochs: int
-    ) -> float:
+    def _epoch(self, batches: list[list[Example]], optimiser: torch.optim.Optimizer, epoch: int) -> float:
         self.network.train()
-        total = 0.0
-        for step, batch in enumerate(tqdm(batches, desc=f"{phase} {epoch + 1}/{epochs}", unit="batch", leave=False)):
+        total, epochs = 0.0, self.settings.epochs
+        for step, batch in enumerate(tqdm(batches, desc=f"epoch {epoch + 1}/{epochs}", unit="batch", leave=False)):
             done = (epoch + (step + 0.5) / len(batches)) / epochs
             for group in optimiser.param_groups:
                 group["lr"] = group["peak"] * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,14 +16,13 @@ MAX_REPEATS = 3
 class Mixture:
     translated: Sequence[Sequence[Example]]  # for each target: the source sentences, with that target's candidates
     labelled: Sequence[Example]  # the targets' own
-    guessed: Sequence[Example] = field(default_factory=list)  # target sentences that the detector labelled itself
 
     def draw(self, settings: MethodSettings, turn: int, random: np.random.Generator) -> list[list[Example]]:
         """One pass, in shuffled batches. Each source sentence goes to the next target in turn."""
         source = [own[(number + turn) % len(own)] for number, own in enumerate(zip(*self.translated, strict=True))]
         # A few target sentences are repeated, or the source would drown them.
         repeats = min(max(len(source) // max(len(self.labelled), 1), 1), MAX_REPEATS)
-        pool = [*source, *self.guessed, *list(self.labelled) * repeats]
+        pool = [*source, *list(self.labelled) * repeats]
         chances = random.random(len(pool))
         examples = [e for e, chance in zip(pool, chances, strict=True) if chance < settings.negatives or e.has_trigger]
         batches = batches_of(examples, random.permutation(len(examples)).tolist(), settings.batch_words)

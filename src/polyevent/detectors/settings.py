@@ -22,8 +22,6 @@ class MethodSettings(Settings):
     translated_share: tuple[Share, Share] = (0.5, 1.0)  # of a sentence's words, drawn anew each time
     negatives: Annotated[float, Field(gt=0, le=1)] = 0.4  # the share of sentences without triggers in each epoch
     threshold: Annotated[float, Field(gt=0, lt=1)] = 0.25  # on the probability of any event
-    self_training_epochs: Annotated[int, Field(ge=0)] = 0
-    self_training_words: Annotated[int, Field(ge=1)] = 40_000  # of each target's unlabelled text
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:

@@ -1,13 +1,11 @@
 """From the translated corpus and any target labels to a model."""
 
-import itertools
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
 from polyevent.detectors.card import Card, LanguageCard
@@ -34,7 +32,6 @@ class TrainingData:
     types: list[str]
     translated: dict[str, list[Example]]  # by target
     labelled: list[Parsed]  # source and target documents
-    unlabelled: list[Parsed]  # target documents
     heldout: list[Parsed]  # source documents
 
 
@@ -54,7 +51,7 @@ def train(
     *,
     seed: int,
     device: torch.device,
-    checkpoints: Path | None = None,
+    checkpoint: Path | None = None,
 ) -> Trained:
     own = settings.of(method)
     _make_repeatable(seed, device)
@@ -75,14 +72,9 @@ def train(
     def heldout_f1() -> float:
         return score(heldout, model.tag_parsed(heldout, parses, data.source)).f1
 
-    trainer = Trainer(model.detector, selector, space, own, settings.translated_weight, seed, heldout_f1, checkpoints)
-    history = trainer.fit("training", mixture, own.epochs)
+    trainer = Trainer(model.detector, selector, space, own, settings.translated_weight, seed, heldout_f1, checkpoint)
+    history = trainer.fit(mixture)
 
-    if own.self_training_epochs:
-        texts = {lang: _examples(model, data.unlabelled, lang) for lang in data.translated}
-        samples = {lang: _sample(text, own.self_training_words, seed) for lang, text in texts.items()}
-        guessed = [example for lang, sample in samples.items() for example in _guess(model, lang, sample)]
-        history += trainer.fit("self-training", replace(mixture, guessed=guessed), own.self_training_epochs)
     model.card.training = {"seed": seed, "heldout_f1": round(heldout_f1(), 2), **_described(settings, method)}
     return Trained(model, selector, history)
 
@@ -136,18 +128,6 @@ def _untrained(
 def _examples(model: Model, parsed: Sequence[Parsed], lang: str) -> list[Example]:
     own = ((document, sentences) for document, sentences in parsed if document.lang == lang)
     return [example for pair in own for example in examples_of(*pair, lang, model.dividers[lang])]
-
-
-def _sample(examples: list[Example], words: int, seed: int) -> list[Example]:
-    shuffled = [examples[position] for position in np.random.default_rng(seed).permutation(len(examples))]
-    before = itertools.accumulate((len(example.words) for example in shuffled), initial=0)
-    return [example for example, total in zip(shuffled, before, strict=False) if total < words]
-
-
-def _guess(model: Model, lang: str, examples: list[Example]) -> list[Example]:
-    """The sentences with the labels that the detector gives them."""
-    found = zip(examples, model.detector.predict(examples), strict=True)
-    return [replace(example, labels=model.decoder(lang).labels(example, own)) for example, own in found]
 
 
 def _described(settings: TrainSettings, method: str) -> dict[str, Any]:

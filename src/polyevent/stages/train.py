@@ -41,17 +41,18 @@ def run(params: Params) -> None:
         lambda lang: load_parser(params.parser_for(lang), lang),
         seed=params.seed,
         device=device,
-        checkpoints=_checkpoints(params, settings),
+        checkpoint=_checkpoint(params, settings),
     )
     trained.model.card.data = _provenance(params, settings, space)
     choices = pa.concat_tables(
         choices_table(table, lang, selector_weights(trained.selector, data.translated[lang], space))
         for lang, table in tables.items()
     )
-    curve = [{"epoch": epoch, **row} for epoch, row in enumerate(trained.history, 1)]
     gate = Gate("train")
     gate.check(
-        "training curve", pd.DataFrame(curve), between("loss", 0, 1e6, "training diverged. Lower learning_rate.")
+        "training curve",
+        pd.DataFrame(trained.history),
+        between("loss", 0, 1e6, "training diverged. Lower learning_rate."),
     )
     words = choices.select(["lang", "doc_id", "word", "translation"]).to_pandas()
     gate.check(
@@ -61,7 +62,7 @@ def run(params: Params) -> None:
     with replacing(layout.ACCURATE) as folder:
         save_model(trained.model, folder)
         write_table(choices, folder / CHOICES)
-    write_json(curve, layout.REPORTS / "training.json")
+    write_json(trained.history, layout.REPORTS / "training.json")
     shutil.rmtree(layout.CHECKPOINTS)
 
 
@@ -76,13 +77,12 @@ def read_data(params: Params, tables: dict[str, pa.Table]) -> TrainingData:
         types=read_json(layout.CORPUS_CARD)["types"],
         translated={lang: translated_examples(table, params.source, lang) for lang, table in tables.items()},
         labelled=parsed(read_documents(layout.TRAIN)),
-        unlabelled=parsed([document for document in read_documents(layout.TEXT) if document.lang != params.source]),
         heldout=parsed(read_documents(layout.HELDOUT)),
     )
 
 
-def _checkpoints(params: Params, settings: TrainSettings) -> Path:
-    """A folder named for the settings, data and code, so that only the same training is resumed."""
+def _checkpoint(params: Params, settings: TrainSettings) -> Path:
+    """A file named for the settings, data and code, so that only the same training is resumed."""
     digest = hashlib.sha256(repr((params.seed, params.method, params.languages, settings)).encode())
     files = [layout.TRAIN, layout.HELDOUT, layout.PARSED, layout.CORPUS_CARD]
     for folder in (layout.VECTORS, layout.ALIGNMENT, layout.TRANSLATED, layout.LINKS / "train"):
@@ -93,7 +93,7 @@ def _checkpoints(params: Params, settings: TrainSettings) -> Path:
     own = layout.CHECKPOINTS / digest.hexdigest()[:16]
     for stale in set(layout.CHECKPOINTS.glob("*")) - {own}:
         shutil.rmtree(stale)
-    return own
+    return own / "state.safetensors"
 
 
 def _provenance(params: Params, settings: TrainSettings, space: SharedSpace) -> list[dict[str, Any]]:
