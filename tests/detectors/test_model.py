@@ -93,3 +93,7 @@ def test_each_damaged_file_of_a_model_is_named(copy):
         with pytest.raises(PolyeventError, match="moved"):
             list(polyevent.load(copy).tag(["He died.", Document("a", "He died.", "en")]))
         path.write_bytes(whole)
+
+
+def test_whoever_can_read_the_card_can_read_the_weights(trained):
+    assert len({path.stat().st_mode for path in trained.model.rglob("*") if path.is_file()}) == 1

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from polyevent.detectors.card import CARD, Card
 from polyevent.detectors.model import Model
@@ -34,7 +34,8 @@ def save_model(model: Model, folder: Path) -> None:
         reader.space.save(folder / VECTORS, model.languages)
     for lang, own in card.languages.items():
         own.parser = model.parser(lang).save(folder)
-    save_file({name: value.cpu() for name, value in _own_weights(model.detector).items()}, folder / WEIGHTS)
+    # Not `save_file`, whose file only its owner can read.
+    (folder / WEIGHTS).write_bytes(save({name: value.cpu() for name, value in _own_weights(model.detector).items()}))
     write_json(card.model_dump(), folder / CARD)
 
 

@@ -14,7 +14,7 @@ import huggingface_hub
 import numpy as np
 import torch
 import transformers
-from safetensors.torch import save_file
+from safetensors.torch import save
 from tokenizers import Tokenizer
 from tqdm import tqdm
 
@@ -118,7 +118,7 @@ class Encoder(torch.nn.Module):
         self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
         weights = {name: tensor.cpu() for name, tensor in self.network.state_dict().items()}
         halved = {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
-        save_file(halved, folder / "model.safetensors", metadata={"format": "pt"})
+        (folder / "model.safetensors").write_bytes(save(halved, metadata={"format": "pt"}))
 
     def freeze(self, share: float) -> None:
         """Fix the embeddings and this share of the layers, so that the target's subwords stay beside the source's."""

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from polyevent.files import replacing
 from polyevent.lexicon.dictionaries import load_dictionary
@@ -46,7 +46,7 @@ def run(params: Params) -> None:
             check_vectors(gate, embedding.vectors, sentences, table_path(layout.VECTORS, lang))
             embedding.vectors.save(table_path(folder, lang))
             if embedding.ngrams is not None:
-                save_file({"ngrams": embedding.ngrams}, ngrams_path(folder, lang))
+                ngrams_path(folder, lang).write_bytes(save({"ngrams": embedding.ngrams}))
             log.info(
                 "%s: %s words, %d dimensions", lang, f"{len(embedding.vectors.words):,}", len(embedding.vectors.mean)
             )
