@@ -146,7 +146,9 @@ def tiny_encoder(tmp_path_factory):
     torch.manual_seed(0)
     folder = tmp_path_factory.mktemp("encoder")
     config = XLMRobertaConfig(vocab_size=len(vocabulary), max_position_embeddings=32, **sizes)
-    XLMRobertaModel(config).save_pretrained(folder)
+    network = XLMRobertaModel(config)
+    torch.nn.init.normal_(network.get_input_embeddings().weight)  # as after pretraining, a word outweighs its place
+    network.save_pretrained(folder)
     tokenizer.save(str(folder / "tokenizer.json"))
     return folder
 
