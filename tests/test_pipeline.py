@@ -171,6 +171,7 @@ def test_the_flow_runs_what_is_stale_and_nothing_leaves_the_machine(copy, comman
 
 def test_a_failed_stage_fails_the_flow_with_its_message(copy, command):
     edit(copy / "data/raw/en/a.jsonl", "Life:Die", "Life:Dye")
+    shutil.rmtree(copy / ".polyevent")  # as in a fresh clone of the checkout
     done = command(copy, "polyevent run", status=1)
     assert re.search(r"polyevent: error: stage ingest failed: .*Life:Dye", done.stderr)
     assert "Traceback" not in done.stderr

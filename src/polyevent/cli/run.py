@@ -27,5 +27,5 @@ def run(args: argparse.Namespace) -> None:
         raise PolyeventError(f"{FLOW}: not found. Restore it with `polyevent init --upgrade`.")
     if (layout.LINKS / "ingest" / "code" / "errors.py").resolve() != PACKAGE / "errors.py":
         shutil.rmtree(layout.LINKS, ignore_errors=True)  # they lead to another installation
-    home = {"PREFECT_HOME": str(Path(".polyevent/prefect").resolve())}
+    home = {"PREFECT_HOME": str(Path(".prefect").resolve())}
     os.execve(sys.executable, [sys.executable, "-m", "flows.pipeline"], home | environment())
