@@ -57,10 +57,9 @@ def train(
     _make_repeatable(seed, device)
     model = _untrained(data, space, own, load_parser, device)
     selector = Selector(space.dimensions(), settings.selector).to(device)
-    labelled = {lang: _examples(model, data.labelled, lang) for lang in model.languages}
     mixture = Mixture(
         list(data.translated.values()) if settings.translated_weight else [],
-        [example for lang in data.translated for example in labelled[lang]],
+        [example for lang in data.translated for example in _examples(model, data.labelled, lang)],
     )
     if not (mixture.translated or mixture.labelled):
         raise PolyeventError(
