@@ -13,6 +13,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parents[1]
+CHAIN = ("ingest", "parse", "embed", "align", "index", "translate", "train", "score")
 
 
 @pytest.fixture(scope="session")
@@ -102,12 +103,11 @@ class Toy:
         return [json.loads(line) for line in self.raw(name).read_text(encoding="utf-8").splitlines()]
 
     def run(self, *stages):
-        """Run these stages, or all, in this process and without DVC."""
+        """Run these stages, or the chain to a scored model, in this process and without DVC."""
         from polyevent.params import load_params
-        from polyevent.stages import STAGES
 
         with contextlib.chdir(self.folder):
-            for stage in stages or STAGES:
+            for stage in stages or CHAIN:
                 importlib.import_module(f"polyevent.stages.{stage}").run(load_params())
         return self
 

@@ -1,22 +1,25 @@
 """Polyevent: event labels in one language in, an event detector for other languages out."""
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 
 if TYPE_CHECKING:
-    from polyevent.detectors.model import Model
+    from polyevent.detectors.tagger import Tagger
 
 __all__ = ["Document", "PolyeventError", "Trigger", "load"]
 
 
-def load(folder: str | os.PathLike[str], *, device: str | None = None, threads: int | None = None) -> "Model":
-    """Open a model folder. It runs on the GPU when there is one, and otherwise on all cores."""
-    from polyevent.detectors.card import read_card
+def load(
+    folder: str | os.PathLike[str], *, device: str | None = None, threads: int | None = None, trust_code: bool = False
+) -> "Tagger":
+    """Open a model folder. It runs on all cores, or on the GPU when there is one and the model can use it.
 
-    card = read_card(folder)  # before torch, so that a wrong path is refused at once
-    from polyevent.detectors.storage import load_model
+    `trust_code` lets a model with a detector of your own run that class's code.
+    """
+    from polyevent.detectors.loading import LoadOptions, open_model
 
-    return load_model(folder, card, device, threads)
+    return open_model(Path(folder), LoadOptions(device, threads, trust_code))

@@ -69,8 +69,11 @@ class Params(Settings):
     embed: dict[str, Any] = {}
     align: dict[str, Any] = {}
     index: dict[str, Any] = {}
+    translate: dict[str, Any] = {}
     train: dict[str, Any] = {}
+    distil: dict[str, Any] = {}
     score: dict[str, Any] = {}
+    experiments: dict[str, Any] = {}
 
     @model_validator(mode="after")
     def _languages_differ(self) -> Self:

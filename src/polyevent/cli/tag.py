@@ -16,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="where to write (default: standard output)")
     parser.add_argument("--device", help="cpu or cuda (default: the GPU when there is one)")
     parser.add_argument("--threads", type=int, metavar="N", help="how many cores to use (default: all)")
+    parser.add_argument("--trust-code", action="store_true", help="run the model's own detector class, if it has one")
     add_writing(parser)
     add_reading(parser)
 
@@ -32,6 +33,6 @@ def run(args: argparse.Namespace) -> None:
             f"{args.output}: is also the input, whose labels would be lost. Name another file."
         )
     documents = read_corpus(args, args.files or Path("-"), labels=False)
-    model = polyevent.load(args.model, device=args.device, threads=args.threads)
+    model = polyevent.load(args.model, device=args.device, threads=args.threads, trust_code=args.trust_code)
     tagged = tqdm(model.tag(documents, args.lang), desc="tag", unit="doc", leave=False, delay=2, disable=None)
     corpora.write(tagged, args.output, args.output_format)

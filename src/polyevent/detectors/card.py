@@ -2,9 +2,9 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from polyevent.errors import PolyeventError
 from polyevent.files import read_json
@@ -22,20 +22,34 @@ class LanguageCard(BaseModel):
 
 
 class Card(BaseModel):
+    """What every model's card has."""
+
     format: int = FORMAT_VERSION
-    method: Literal["liu2019", "encoder"]
+    method: str
     source: Language
     targets: list[Language]
     types: list[str]
-    several_types: bool
-    graph_layers: Annotated[int, Field(ge=0, le=8)]
-    hidden: Annotated[int, Field(ge=1, le=16384)]
-    languages: dict[Language, LanguageCard]
     data: list[dict[str, Any]] = []  # the corpora, dictionaries, vectors and encoder behind it, with their terms
     training: dict[str, Any] = {}
 
 
-def read_card(folder: str | os.PathLike[str]) -> Card:
+class NetworkCard(Card):
+    several_types: bool
+    graph_layers: Annotated[int, Field(ge=0, le=8)]
+    hidden: Annotated[int, Field(ge=1, le=16384)]
+    languages: dict[Language, LanguageCard]
+
+    @model_validator(mode="after")
+    def _each_language(self) -> Self:
+        if missing := {self.source, *self.targets} - self.languages.keys():
+            raise ValueError(f"languages lacks {min(missing)}")
+        return self
+
+
+C = TypeVar("C", bound=Card)
+
+
+def read_card(folder: str | os.PathLike[str], kind: type[C]) -> C:
     path = Path(folder) / CARD
     if not path.is_file():
         raise PolyeventError(f"{folder}: not a model, since it has no {CARD}. Name a folder such as models/accurate.")
@@ -44,7 +58,7 @@ def read_card(folder: str | os.PathLike[str]) -> Card:
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise PolyeventError(f"{path}: model format {version} is newer than {FORMAT_VERSION}. Upgrade polyevent.")
     try:
-        return Card.model_validate(content)
+        return kind.model_validate(content)
     except ValidationError as failure:
         error = failure.errors()[0]
         key = ".".join(map(str, error["loc"]))

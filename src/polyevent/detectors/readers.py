@@ -2,15 +2,16 @@
 
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from polyevent.detectors.examples import Example
+from polyevent.detectors.examples import NO_EVENT, Example
 from polyevent.detectors.selector import Choice
 from polyevent.hardware import mixed_precision
+from polyevent.languages import UNSPACED
 from polyevent.lexicon.space import SharedSpace
 from polyevent.lexicon.spelling import simplified
 from polyevent.parsing.segment import segment
@@ -70,14 +71,15 @@ def windows(length: int, size: int) -> list[tuple[int, int, int]]:
 class EncoderReader(nn.Module):
     """`encoder`: the mean state of each word's subwords, after the chosen translations are written in."""
 
-    def __init__(self, encoder: "Encoder") -> None:
+    def __init__(self, encoder: "Encoder", endings: Mapping[str, frozenset[str]] | None = None) -> None:
+        """`endings` are, by target, the words that are left out of a trigger when its translation ends in them."""
         super().__init__()
-        self.encoder, self.width = encoder, encoder.width
+        self.encoder, self.width, self.endings = encoder, encoder.width, endings or {}
 
     def forward(self, examples: Sequence[Example], choice: Choice | None) -> Reading:
         credit = None
         if choice is not None:
-            examples, counts = _translated(examples, choice.picked)
+            examples, counts = _translated(examples, choice.picked, self.endings)
             credit = choice.credit.index_select(0, self._owners(counts))
         words = list(map(self._subwords, examples))
         owners = self._owners([len(word) for sentence in words for word in sentence])
@@ -119,7 +121,9 @@ class EncoderReader(nn.Module):
         return states.flatten(0, 1).index_select(0, places).float()
 
 
-def _translated(examples: Sequence[Example], picked: list[int]) -> tuple[list[Example], list[int]]:
+def _translated(
+    examples: Sequence[Example], picked: list[int], endings: Mapping[str, frozenset[str]]
+) -> tuple[list[Example], list[int]]:
     """The sentences with the picked candidates written in, and how many words each of their words became."""
     picks, rewritten = iter(picked), []
     counts: list[int] = []
@@ -129,5 +133,15 @@ def _translated(examples: Sequence[Example], picked: list[int]) -> tuple[list[Ex
             for (i, word), pick in zip(enumerate(example.words), picks, strict=False)
         ]
         rewritten.append(example.divided(parts))
+        _unlabel_endings(rewritten[-1], parts, endings.get(example.target or "", frozenset()))
         counts += map(len, parts)
     return rewritten, counts
+
+
+def _unlabel_endings(example: Example, parts: list[tuple[str, ...]], endings: frozenset[str]) -> None:
+    """Without spaces, a segmenter cuts inflection off a word, as in 死亡|した and 杀害|了. It is not the trigger."""
+    for group, end in zip(parts, itertools.accumulate(map(len, parts)), strict=True):
+        for position in range(end - 1, end - len(group), -1):
+            if example.words[position] not in endings or not UNSPACED.match(example.words[position]):
+                break
+            example.labels[position] = NO_EVENT

@@ -36,7 +36,8 @@ class StaticSettings(MethodSettings):
 
 class EncoderSettings(MethodSettings):
     name: str = SMALL_ENCODER
-    frozen_share: Annotated[float, Field(ge=0, lt=1)] = 0.34  # of its layers, from the bottom
+    layer_share: Annotated[float, Field(gt=0, le=1)] = 1.0  # of its layers that are kept, from the bottom
+    frozen_share: Annotated[float, Field(ge=0, lt=1)] = 0.34  # of those, likewise
     epochs: Annotated[int, Field(ge=1)] = 4
     min_updates: Annotated[int, Field(ge=0)] = 300
     learning_rate: Annotated[float, Field(gt=0)] = 5e-5

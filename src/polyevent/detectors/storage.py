@@ -1,13 +1,13 @@
 """A model as one movable folder that works offline, and holds no code."""
 
-import os
 from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
-from polyevent.detectors.card import CARD, Card
+from polyevent.detectors.card import CARD, NetworkCard, read_card
+from polyevent.detectors.loading import LoadOptions
 from polyevent.detectors.model import Model
 from polyevent.detectors.network import Detector
 from polyevent.detectors.readers import EncoderReader, VectorReader
@@ -39,12 +39,10 @@ def save_model(model: Model, folder: Path) -> None:
     write_json(card.model_dump(), folder / CARD)
 
 
-def load_model(folder: str | os.PathLike[str], card: Card, device_name: str | None, threads: int | None) -> Model:
-    folder, device = Path(folder).resolve(), choose_device(device_name)
-    if threads is not None:
-        if threads < 1:
-            raise PolyeventError(f"threads is {threads}. Give 1 or more.")
-        torch.set_num_threads(threads)
+def load_model(folder: Path, options: LoadOptions) -> Model:
+    card, device = read_card(folder, NetworkCard), choose_device(options.device)
+    if options.threads is not None:
+        torch.set_num_threads(options.threads)
     reader: EncoderReader | VectorReader
     if card.method == "encoder":
         from polyevent.lexicon.encoder import Encoder

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from polyevent.detectors.card import Card, LanguageCard
+from polyevent.detectors.card import LanguageCard, NetworkCard
 from polyevent.detectors.examples import Divider, Example, batches_of, examples_of
 from polyevent.detectors.fitting import Trainer
 from polyevent.detectors.mixture import Mixture
@@ -17,11 +17,14 @@ from polyevent.detectors.network import PREDICTION_WORDS, Detector
 from polyevent.detectors.readers import EncoderReader, VectorReader
 from polyevent.detectors.selector import Options, Selector
 from polyevent.detectors.settings import EncoderSettings, StaticSettings, TrainSettings
+from polyevent.detectors.tagger import with_triggers
 from polyevent.document import Document, Sentence
 from polyevent.errors import PolyeventError
 from polyevent.lexicon.space import SharedSpace
 from polyevent.parsing import Parser
 from polyevent.scoring import score
+
+ENDING_SHARE = 0.001  # of a target's text: a word as frequent as this is grammar, where it ends a longer translation
 
 Parsed = tuple[Document, Sequence[Sentence]]
 
@@ -69,7 +72,7 @@ def train(
     heldout, parses = [document for document, _ in data.heldout], [sentences for _, sentences in data.heldout]
 
     def heldout_f1() -> float:
-        return score(heldout, model.tag_parsed(heldout, parses, data.source)).f1
+        return score(heldout, list(map(with_triggers, heldout, model.find_parsed(heldout, parses, data.source)))).f1
 
     trainer = Trainer(model.detector, selector, space, own, settings.translated_weight, seed, heldout_f1, checkpoint)
     history = trainer.fit(mixture)
@@ -96,7 +99,10 @@ def _untrained(
     if isinstance(settings, EncoderSettings):
         from polyevent.lexicon.encoder import Encoder
 
-        reader = EncoderReader(Encoder.load(settings.name, settings.dropout))
+        reader = EncoderReader(
+            Encoder.load(settings.name, settings.dropout, settings.layer_share),
+            {lang: space.frequent(lang, ENDING_SHARE) for lang in data.translated},
+        )
         reader.encoder.freeze(settings.frozen_share)
         hidden = reader.width
     else:
@@ -109,7 +115,7 @@ def _untrained(
         )
     spans = [[(t.start, t.end) for t in document.triggers or ()] for document, _ in data.labelled]
     repeated = sum(len(own) - len(set(own)) for own in spans)
-    card = Card(
+    card = NetworkCard(
         method="encoder" if isinstance(settings, EncoderSettings) else "liu2019",
         source=data.source,
         targets=list(data.translated),

@@ -74,7 +74,8 @@ class Encoder(torch.nn.Module):
         self.subwords = functools.lru_cache(CACHED_WORDS)(self._subwords)
 
     @classmethod
-    def load(cls, name: str, dropout: float = 0.0) -> "Encoder":
+    def load(cls, name: str, dropout: float = 0.0, layer_share: float = 1.0) -> "Encoder":
+        """`layer_share` of its layers are kept, from the bottom."""
         folder = _folder(name)
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
@@ -84,6 +85,9 @@ class Encoder(torch.nn.Module):
             for key, rate in (("hidden_dropout_prob", dropout), ("attention_probs_dropout_prob", 0.0)):
                 if hasattr(config, key):
                     setattr(config, key, rate)
+            config.num_hidden_layers = max(round(layer_share * config.num_hidden_layers), 1)
+            if getattr(config, "layer_types", None):
+                config.layer_types = config.layer_types[: config.num_hidden_layers]
             # Fused attention only pays on a GPU, or for sequences much longer than a sentence.
             attention = None if torch.cuda.is_available() else "eager"
             network, loaded = transformers.AutoModel.from_pretrained(

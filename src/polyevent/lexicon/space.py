@@ -54,6 +54,11 @@ class SharedSpace:
     def origin(self, lang: str) -> dict[str, str]:
         return self._language(lang).vectors.origin
 
+    def frequent(self, lang: str, share: float) -> frozenset[str]:
+        """The words that each make up over `share` of the language's training text."""
+        vectors = self._language(lang).vectors
+        return frozenset(vectors.words[row] for row in np.flatnonzero(vectors.counts > share * vectors.counts.sum()))
+
     def lookup(self, lang: str, forms: Sequence[str]) -> Matrix:
         with self._lock:
             language = self._language(lang)

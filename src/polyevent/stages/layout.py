@@ -14,8 +14,10 @@ ALIGNMENT = Path("models/alignment")
 CANDIDATES = Path("data/candidates")
 TRANSLATED = Path("data/translated")
 ACCURATE = Path("models/accurate")
+FAST = Path("models/fast")
 PREDICTIONS = Path("data/predictions")
 REPORTS = Path("reports")
+EXPERIMENTS = REPORTS / "experiments"  # a table of results for each
 
 LINKS = Path(".polyevent/links")  # for each stage, links to the code and the files that it reads
 CHECKPOINTS = Path(".polyevent/checkpoints")  # outside the outputs, which DVC deletes before a stage starts

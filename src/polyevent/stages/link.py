@@ -11,7 +11,7 @@ from pathlib import Path
 from polyevent.corpora.settings import local_inputs
 from polyevent.detectors.settings import EncoderSettings, TrainSettings
 from polyevent.errors import PolyeventError
-from polyevent.files import replacing
+from polyevent.files import replacing, write_json
 from polyevent.lexicon.settings import EmbedSettings, dictionary_files, vector_files
 from polyevent.params import PARAMS, Params
 from polyevent.parsing import parser_files
@@ -21,6 +21,8 @@ from polyevent.workspace.checking import check_params
 
 # DVC follows a link to a folder only where dvc.yaml names it, and only so does it see a file added there.
 FOLDER_SLOTS = 12
+# DVC refuses a listed param that params.yaml lacks, so the sections that may be left out are watched as files.
+OPTIONAL_SECTIONS = ("translate", "distil")
 
 
 def run(params: Params) -> None:
@@ -35,6 +37,7 @@ def run(params: Params) -> None:
             f"{PARAMS}: ingest names {len(folders)} folders, and at most {FOLDER_SLOTS} can be watched. "
             "Name a folder that holds several of them, or pack some as archives."
         )
+    layout.EXPERIMENTS.mkdir(parents=True, exist_ok=True)  # the report depends on it
     with replacing(layout.LINKS) as links:
         for stage in STAGES:
             for path in _code(stage, params):
@@ -42,6 +45,8 @@ def run(params: Params) -> None:
             own = [path for path in inputs.get(stage, ()) if stage != "ingest" or path not in folders]
             for number, path in enumerate(_files(own), 1):
                 _link(links, Path(stage, "inputs", f"{number}-{path.name}"), path)
+        for name in OPTIONAL_SECTIONS:
+            write_json(getattr(params, name), links / name / "settings.json")
         (links / "folders").mkdir()
         for number, folder in enumerate(folders, 1):
             _link(links, Path("folders", str(number)), folder)

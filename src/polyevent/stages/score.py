@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 import polyevent
 from polyevent.corpora.parquet import read_documents, write_documents
-from polyevent.detectors.model import Model
+from polyevent.detectors.tagger import Tagger
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.files import read_json, replacing, write_json
@@ -70,7 +70,7 @@ def _unlabelled(lang: str) -> list[Document]:
     return [document for document in read_documents(layout.TEXT) if document.lang == lang][:UNLABELLED_DOCUMENTS]
 
 
-def _tag(model: Model, documents: list[Document], lang: str) -> list[Document]:
+def _tag(model: Tagger, documents: list[Document], lang: str) -> list[Document]:
     return list(tqdm(model.tag(documents), total=len(documents), desc=f"tag {lang}", unit="doc", leave=False))
 
 

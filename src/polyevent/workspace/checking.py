@@ -1,6 +1,7 @@
 """Checking all of `params.yaml` before any stage spends time."""
 
 from polyevent.corpora.settings import IngestSettings
+from polyevent.detectors.fast.settings import DistilSettings
 from polyevent.detectors.settings import TrainSettings
 from polyevent.lexicon.settings import AlignSettings, EmbedSettings, IndexSettings
 from polyevent.params import Params, Settings
@@ -12,6 +13,7 @@ SECTIONS: dict[str, type[Settings]] = {
     "align": AlignSettings,
     "index": IndexSettings,
     "train": TrainSettings,
+    "distil": DistilSettings,
     "score": ScoreSettings,
 }
 

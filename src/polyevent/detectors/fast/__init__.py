@@ -1,0 +1,1 @@
+"""The fast model: a small network that the accurate model teaches, and that runs without torch."""

@@ -1,0 +1,130 @@
+"""What every model does around finding triggers: languages, batches and long texts."""
+
+import itertools
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from polyevent.corpora.set_aside import FIELD as SET_ASIDE
+from polyevent.detectors.card import Card
+from polyevent.document import Document, Trigger
+from polyevent.errors import PolyeventError
+from polyevent.languages import base_language
+from polyevent.parsing.segment import PASSAGE, encodable, passage_spans
+
+BATCH_CHARACTERS = 100_000
+BATCH_DOCUMENTS = 1024
+
+Found = list[list[Trigger]]  # for each passage of a batch
+
+
+class Tagger(ABC):
+    """Safe to call from several threads."""
+
+    def __init__(self, card: Card) -> None:
+        self.card = card
+
+    @property
+    def languages(self) -> list[str]:
+        return [self.card.source, *self.card.targets]
+
+    @property
+    def types(self) -> list[str]:
+        return list(self.card.types)
+
+    @abstractmethod
+    def find(self, passages: Sequence[Document], lang: str) -> Found:
+        """The triggers of texts in one of the model's languages, each of at most `PASSAGE` characters or with trees."""
+
+    def tag(self, texts: Iterable[str | Document], lang: str | None = None) -> Iterator[Document]:
+        """A tagged document for each text, lazily and in order. A document's own language wins over `lang`."""
+        if lang is not None:
+            self._served(lang, "lang")
+        choices = self.card.targets or [self.card.source]
+        default = lang or (choices[0] if len(choices) == 1 else None)
+        return self._tagged(_documents([texts] if isinstance(texts, str | Document) else texts, default))
+
+    def find_all(self, batches: Iterator[list[Document]]) -> Iterator[Found]:
+        """`find` for each batch in turn. Its passages may be in several languages."""
+        for batch in batches:
+            found = {}
+            for lang in dict.fromkeys(passage.lang or "" for passage in batch):
+                found[lang] = iter(self.find([passage for passage in batch if passage.lang == lang], lang))
+            yield [next(found[passage.lang or ""]) for passage in batch]
+
+    def _tagged(self, documents: Iterator[Document]) -> Iterator[Document]:
+        waiting: deque[tuple[Document, int, int]] = deque()  # each passage's document, start and end
+
+        def passages() -> Iterator[Document]:
+            for document in documents:
+                lang = self._served(document.lang, document.id, of_document=True)
+                for start, end in _passages(document, lang):
+                    waiting.append((document, start, end))
+                    yield Document(document.id, document.text[start:end], lang, None, document.sentences)
+
+        triggers: list[Trigger] = []
+        for found in itertools.chain.from_iterable(self.find_all(_batches(passages()))):
+            document, start, end = waiting.popleft()
+            triggers += (replace(t, start=t.start + start, end=t.end + start) for t in found) if start else found
+            if end == len(document.text):
+                yield with_triggers(document, triggers)
+                triggers = []
+
+    def _served(self, lang: str | None, place: str, of_document: bool = False) -> str:
+        """The model's language for a code such as `ES` or `es-MX`."""
+        if lang in (languages := self.languages):
+            return lang
+        place, choices = f"document {place!r}" if of_document else place, ", ".join(languages)
+        if not lang:
+            raise PolyeventError(
+                f"{place} states no language, and the model has several. Give --lang or lang=: {choices}."
+            )
+        code = lang.strip().lower().replace("_", "-")
+        related = (own for own in languages if base_language(own) == base_language(code))
+        if served := code if code in languages else next(related, None):
+            return served
+        raise PolyeventError(
+            f"{place} is {lang!r}, but the model knows only {choices}. Add it to targets and train again."
+        )
+
+
+def with_triggers(document: Document, triggers: Iterable[Trigger]) -> Document:
+    """A copy with these triggers in place of all its labels."""
+    fields = {key: value for key, value in document.fields.items() if key != SET_ASIDE}
+    return Document(document.id, document.text, document.lang, tuple(triggers), document.sentences, fields)
+
+
+def _documents(texts: Iterable[str | Document], lang: str | None) -> Iterator[Document]:
+    for number, text in enumerate(texts):
+        if isinstance(text, str):
+            yield Document(str(number), text, lang)
+        elif isinstance(text, Document):
+            yield text if text.lang else replace(text, lang=lang)
+        else:
+            raise PolyeventError(
+                f"text {number} is {text!r:.60}, not a string or a Document. Give '' for a missing one."
+            )
+
+
+def _passages(document: Document, lang: str) -> Iterator[tuple[int, int]]:
+    """A long text in runs of paragraphs or sentences, so that the work on it needs no more memory than a short one."""
+    first = 0
+    if len(document.text) > PASSAGE and not document.sentences:
+        for start, end in passage_spans(encodable(document.text), lang, PASSAGE):
+            if end - first > PASSAGE:
+                yield first, start
+                first = start
+    yield first, len(document.text)
+
+
+def _batches(passages: Iterable[Document]) -> Iterator[list[Document]]:
+    batch, size = [], 0
+    for passage in passages:
+        batch.append(passage)
+        size += len(passage.text)
+        if size >= BATCH_CHARACTERS or len(batch) == BATCH_DOCUMENTS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
