@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 import polyevent
 from polyevent import Document, PolyeventError
 
+NOT_FOR_TAGGING = ("choices.parquet", "selector.safetensors")
+
 
 @pytest.fixture(scope="module")
 def model(trained):
@@ -87,7 +89,7 @@ def test_a_newer_format_is_refused(copy):
 
 
 def test_each_damaged_file_of_a_model_is_named(copy):
-    for path in [path for path in copy.rglob("*") if path.is_file() and path.name != "choices.parquet"]:
+    for path in [path for path in copy.rglob("*") if path.is_file() and path.name not in NOT_FOR_TAGGING]:
         whole = path.read_bytes()
         path.write_bytes(whole[: len(whole) // 2])
         with pytest.raises(PolyeventError, match="moved"):

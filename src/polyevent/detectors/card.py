@@ -11,7 +11,7 @@ from polyevent.files import read_json
 from polyevent.params import Language
 
 CARD = "card.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class LanguageCard(BaseModel):
@@ -35,6 +35,7 @@ class Card(BaseModel):
 
 class NetworkCard(Card):
     several_types: bool
+    detector: str = "gcn"
     graph_layers: Annotated[int, Field(ge=0, le=8)]
     hidden: Annotated[int, Field(ge=1, le=16384)]
     languages: dict[Language, LanguageCard]

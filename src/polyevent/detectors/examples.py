@@ -33,6 +33,7 @@ class Example:
     spans: list[Span] = field(default_factory=list)
     target: str | None = None  # for a source sentence: the language of its candidates
     candidates: list[Candidates] = field(default_factory=list)
+    tags: list[tuple[str | None, str | None]] = field(default_factory=list)  # upos and deprel, where parsed
 
     @property
     def has_trigger(self) -> bool:
@@ -48,7 +49,8 @@ class Example:
         for first, group, head, label in zip(firsts[1:], parts, self.heads, self.labels, strict=True):
             heads += [firsts[head], *[first] * (len(group) - 1)]
             labels += [label, *[Label(label.types, bool(label.types))] * (len(group) - 1)]
-        return Example(self.lang, [word for group in parts for word in group], heads, labels)
+        tags = [own for own, group in zip(self.tags, parts, strict=False) for _ in group]
+        return Example(self.lang, [word for group in parts for word in group], heads, labels, tags=tags)
 
 
 class Divider:
@@ -91,6 +93,8 @@ def examples_of(document: Document, sentences: Sequence[Sentence], lang: str, di
         spans = [(token.start, token.end) for token in sentence]
         words = [document.text[start:end] for start, end in spans]
         example = Example(lang, words, [token.head for token in sentence], [NO_EVENT] * len(words), spans)
+        if sentence and sentence[0].upos:
+            example.tags = [(token.upos, token.deprel) for token in sentence]
         if divider.pieces:
             parts = [divider.parts(word) for word in words]
             example = replace(example.divided(parts), spans=list(_part_spans(spans, parts)))

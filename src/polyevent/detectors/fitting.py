@@ -65,12 +65,13 @@ class Trainer:
                 save_checkpoint(path, self.network, optimiser, progress)
         self.network.load_state_dict(progress.kept, strict=False)
         self.network.eval()
+        self.final_f1 = round(self.heldout_f1(), 2) if progress.kept else progress.history[-1]["heldout_f1"]
         return progress.history
 
     def _optimiser(self) -> torch.optim.Optimizer:
         groups: dict[float, list[torch.nn.Parameter]] = {}
         for name, parameter in self.network.named_parameters():
-            new = self.detector.residual and ".encoder." not in name
+            new = self.detector.pretrained and ".encoder." not in name
             if parameter.requires_grad:
                 groups.setdefault(NEW_LAYER_RATE if new else self.settings.learning_rate, []).append(parameter)
         described = [{"params": own, "peak": rate} for rate, own in groups.items()]

@@ -1,4 +1,4 @@
-"""The detector: a reader, gated graph layers over the tree, and a softmax over the types and no event."""
+"""The detector: a reader, a body such as the gated graph layers, and a softmax over the types and no event."""
 
 import itertools
 from collections.abc import Sequence
@@ -9,10 +9,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from polyevent.detectors.examples import Example, batches_of
-from polyevent.detectors.graph import GraphLayer
+from polyevent.detectors.bodies import Body, Graph, Sentences
+from polyevent.detectors.card import NetworkCard
+from polyevent.detectors.examples import NO_EVENT, Example, batches_of
 from polyevent.detectors.readers import EncoderReader, VectorReader
 from polyevent.detectors.selector import Choice
+from polyevent.errors import PolyeventError
+from polyevent.hardware import mixed_precision
 from polyevent.lexicon.vectors import Matrix
 
 PREDICTION_WORDS = 1024
@@ -28,32 +31,32 @@ class Probabilities(NamedTuple):
 
 class Detector(nn.Module):
     def __init__(
-        self, reader: VectorReader | EncoderReader, types: Sequence[str], layers: int, hidden: int, dropout: float = 0.0
+        self, reader: VectorReader | EncoderReader, card: NetworkCard, body: Body, dropout: float = 0.0
     ) -> None:
         super().__init__()
-        self.reader, self.types, self.dropout = reader, list(types), nn.Dropout(dropout)
-        # An encoder's states are good already, so the graph only adds to them.
-        self.residual = isinstance(reader, EncoderReader)
-        widths = [reader.width, *[hidden] * layers]
-        self.graph = nn.ModuleList(itertools.starmap(GraphLayer, itertools.pairwise(widths)))
-        self.classes = nn.Linear(widths[-1], len(self.types) + 1)
-        self.links = nn.Linear(widths[-1], 2)
+        self.reader, self.types, self.dropout = reader, list(card.types), nn.Dropout(dropout)
+        sizes = (reader.width, card.hidden, card.graph_layers, dropout)
+        self.pretrained = isinstance(reader, EncoderReader)
+        self.body = Graph(*sizes, residual=self.pretrained) if body is Graph else body(*sizes)
+        width = self._width(card.detector)
+        self.classes = nn.Linear(width, len(self.types) + 1)
+        self.links = nn.Linear(width, 2)
         nn.init.constant_(self.classes.bias[:1], NO_EVENT_BIAS)
+
+    @torch.no_grad()
+    def _width(self, name: str) -> int:
+        """Of the body's output, from a trial on two words."""
+        example = Example("en", ["a", "b"], [0, 1], [NO_EVENT] * 2)
+        found = self.body.eval()(torch.zeros(2, self.reader.width), Sentences([example], torch.device("cpu")))
+        if not (isinstance(found, Tensor) and found.ndim == 2 and len(found) == 2):
+            got = tuple(found.shape) if isinstance(found, Tensor) else type(found).__name__
+            raise PolyeventError(f"train.detector: {name} gave {got} for 2 words. Return a tensor with a row for each.")
+        return found.shape[1]
 
     def forward(self, states: Tensor, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
         """Each word's class and link logits, from what the reader gave."""
-        firsts = itertools.accumulate((len(example.words) for example in examples), initial=0)
-        arcs = [
-            (first + position, first + head - 1)
-            for example, first in zip(examples, firsts, strict=False)
-            for position, head in enumerate(example.heads)
-            if head
-        ]
-        dependents, heads = torch.tensor(arcs, dtype=torch.long, device=states.device).reshape(-1, 2).T
-        for layer in self.graph:
-            update = layer(self.dropout(states), dependents, heads)
-            states = states + update if self.residual else update
-        states = self.dropout(states)
+        with mixed_precision(states.device, self.training):
+            states = self.dropout(self.body(states, Sentences(examples, states.device))).float()
         as_first, as_second = self.links(states).unbind(dim=1)
         return self.classes(states), as_first.roll(1) + as_second
 

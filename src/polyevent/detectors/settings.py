@@ -1,13 +1,16 @@
 """The `train` section of `params.yaml`."""
 
+import re
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from polyevent.lexicon.settings import SMALL_ENCODER
 from polyevent.params import AnyCase, Settings
 
 Share = Annotated[float, Field(ge=0, le=1)]
+DETECTORS = ("gcn", "mlp", "cnn", "cnn-rnn", "self-attention", "gcn-self-attention", "features")
 
 
 class MethodSettings(Settings):
@@ -52,8 +55,24 @@ class EncoderSettings(MethodSettings):
 class TrainSettings(Settings):
     translated_weight: Annotated[float, Field(ge=0, alias="lambda")] = 0.7
     selector: Annotated[Literal["context", "printed", "prior"], AnyCase] = "context"
+    detector: str = "gcn"
     liu2019: StaticSettings = StaticSettings()
     encoder: EncoderSettings = EncoderSettings()
+
+    @field_validator("detector")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        if re.fullmatch(r"\w+(\.\w+)*:\w+", name.strip()):
+            return name.strip()
+        if (name := name.strip().lower().replace("+", "-").replace("_", "-")) not in DETECTORS:
+            raise ValueError(f"choose from {', '.join(DETECTORS)}, or name a class of yours as module:Class")
+        return name
+
+    @property
+    def detector_file(self) -> Path | None:
+        """The workspace's file that holds the detector, if it is the user's own."""
+        module, own, _ = self.detector.partition(":")
+        return Path(f"{module.replace('.', '/')}.py") if own else None
 
     def of(self, method: str) -> StaticSettings | EncoderSettings:
         return self.encoder if method == "encoder" else self.liu2019

@@ -1,16 +1,20 @@
-"""A model as one movable folder that works offline, and holds no code."""
+"""A model as one movable folder that works offline."""
 
+import shutil
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 
+from polyevent.detectors.bodies import BODIES
 from polyevent.detectors.card import CARD, NetworkCard, read_card
 from polyevent.detectors.loading import LoadOptions
 from polyevent.detectors.model import Model
 from polyevent.detectors.network import Detector
+from polyevent.detectors.plugins import body_of
 from polyevent.detectors.readers import EncoderReader, VectorReader
+from polyevent.detectors.selector import Selector
 from polyevent.errors import PolyeventError
 from polyevent.files import write_json
 from polyevent.hardware import choose_device
@@ -18,6 +22,7 @@ from polyevent.lexicon.space import SharedSpace
 from polyevent.parsing import load_saved_parser
 
 WEIGHTS, VECTORS, ENCODER = "detector.safetensors", "vectors", "encoder"
+SELECTOR, OWN_CODE = "selector.safetensors", "detector.py"
 
 
 def _own_weights(detector: Detector) -> dict[str, torch.Tensor]:
@@ -25,8 +30,26 @@ def _own_weights(detector: Detector) -> dict[str, torch.Tensor]:
     return {name: value for name, value in detector.state_dict().items() if not name.startswith("reader.encoder.")}
 
 
-def save_model(model: Model, folder: Path) -> None:
+def _save_weights(weights: dict[str, torch.Tensor], path: Path, **metadata: str) -> None:
+    """Not with `save_file`, whose file only its owner can read."""
+    path.write_bytes(save({name: value.cpu() for name, value in weights.items()}, metadata or None))
+
+
+def save_selector(selector: Selector, folder: Path) -> None:
+    _save_weights(selector.state_dict(), folder / SELECTOR, form=selector.form)
+
+
+def load_selector(folder: Path) -> Selector:
+    with safe_open(folder / SELECTOR, framework="pt") as stored:
+        selector = Selector(stored.get_tensor("interaction").shape[1], stored.metadata()["form"])
+    selector.load_state_dict(load_file(folder / SELECTOR))
+    return selector.eval()
+
+
+def save_model(model: Model, folder: Path, detector_file: Path | None = None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
+    if detector_file:
+        shutil.copyfile(detector_file, folder / OWN_CODE)
     reader, card = model.detector.reader, model.card.model_copy(deep=True)
     if isinstance(reader, EncoderReader):
         reader.encoder.save(folder / ENCODER)
@@ -34,13 +57,18 @@ def save_model(model: Model, folder: Path) -> None:
         reader.space.save(folder / VECTORS, model.languages)
     for lang, own in card.languages.items():
         own.parser = model.parser(lang).save(folder)
-    # Not `save_file`, whose file only its owner can read.
-    (folder / WEIGHTS).write_bytes(save({name: value.cpu() for name, value in _own_weights(model.detector).items()}))
+    _save_weights(_own_weights(model.detector), folder / WEIGHTS)
     write_json(card.model_dump(), folder / CARD)
 
 
 def load_model(folder: Path, options: LoadOptions) -> Model:
     card, device = read_card(folder, NetworkCard), choose_device(options.device)
+    code = None if card.detector in BODIES else folder / OWN_CODE
+    if code and not options.trust_code:
+        raise PolyeventError(
+            f"{folder}: its detector {card.detector!r:.60} is code, in {OWN_CODE}. "
+            "Read that file, and if you trust it, give --trust-code or trust_code=True."
+        )
     if options.threads is not None:
         torch.set_num_threads(options.threads)
     reader: EncoderReader | VectorReader
@@ -50,9 +78,11 @@ def load_model(folder: Path, options: LoadOptions) -> Model:
         reader = EncoderReader(Encoder.load(str(folder / ENCODER)))
     else:
         reader = VectorReader(SharedSpace(folder / VECTORS, folder / VECTORS, card.source, device, saved=True), device)
-    detector = Detector(reader, card.types, card.graph_layers, card.hidden)
+    detector = Detector(reader, card, body_of(card.detector, code))
     try:
         weights = load_file(folder / WEIGHTS)
+        if card.format == 1:
+            weights = {name.replace("graph.", "body.layers."): value for name, value in weights.items()}
         if weights.keys() != _own_weights(detector).keys():
             raise RuntimeError("its layers are not the card's")
         detector.load_state_dict(weights, strict=False)

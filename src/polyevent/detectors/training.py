@@ -1,7 +1,8 @@
 """From the translated corpus and any target labels to a model."""
 
+import itertools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from polyevent.detectors.fitting import Trainer
 from polyevent.detectors.mixture import Mixture
 from polyevent.detectors.model import Model
 from polyevent.detectors.network import PREDICTION_WORDS, Detector
+from polyevent.detectors.plugins import body_of
 from polyevent.detectors.readers import EncoderReader, VectorReader
 from polyevent.detectors.selector import Options, Selector
 from polyevent.detectors.settings import EncoderSettings, StaticSettings, TrainSettings
@@ -58,8 +60,9 @@ def train(
 ) -> Trained:
     own = settings.of(method)
     _make_repeatable(seed, device)
-    model = _untrained(data, space, own, load_parser, device)
+    model = _untrained(data, space, own, settings, load_parser, device)
     selector = Selector(space.dimensions(), settings.selector).to(device)
+    _copy_tags(_examples(model, data.labelled, data.source), data.translated.values())
     mixture = Mixture(
         list(data.translated.values()) if settings.translated_weight else [],
         [example for lang in data.translated for example in _examples(model, data.labelled, lang)],
@@ -77,7 +80,7 @@ def train(
     trainer = Trainer(model.detector, selector, space, own, settings.translated_weight, seed, heldout_f1, checkpoint)
     history = trainer.fit(mixture)
 
-    model.card.training = {"seed": seed, "heldout_f1": round(heldout_f1(), 2), **_described(settings, method)}
+    model.card.training = {"seed": seed, "heldout_f1": trainer.final_f1, **_described(settings, method)}
     return Trained(model, selector, history)
 
 
@@ -92,6 +95,7 @@ def _untrained(
     data: TrainingData,
     space: SharedSpace,
     settings: StaticSettings | EncoderSettings,
+    shared: TrainSettings,
     load_parser: Callable[[str], Parser],
     device: torch.device,
 ) -> Model:
@@ -121,18 +125,25 @@ def _untrained(
         targets=list(data.translated),
         types=data.types,
         several_types=repeated > 0.01 * sum(map(len, spans)),
+        detector=shared.detector,
         graph_layers=settings.graph_layers,
         hidden=hidden,
         languages=languages,
     )
-    return Model(
-        card, Detector(reader, data.types, settings.graph_layers, hidden, settings.dropout).to(device), load_parser
-    )
+    body = body_of(shared.detector, shared.detector_file)
+    return Model(card, Detector(reader, card, body, settings.dropout).to(device), load_parser)
 
 
 def _examples(model: Model, parsed: Sequence[Parsed], lang: str) -> list[Example]:
     own = ((document, sentences) for document, sentences in parsed if document.lang == lang)
     return [example for pair in own for example in examples_of(*pair, lang, model.dividers[lang])]
+
+
+def _copy_tags(originals: list[Example], translations: Iterable[list[Example]]) -> None:
+    """The translated corpus holds no tags, so its sentences take those of the source's."""
+    tags = {tuple(example.words): example.tags for example in originals if example.tags}
+    for example in itertools.chain.from_iterable(translations) if tags else ():
+        example.tags = tags.get(tuple(example.words), [])
 
 
 def _described(settings: TrainSettings, method: str) -> dict[str, Any]:

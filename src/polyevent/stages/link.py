@@ -56,7 +56,8 @@ def run(params: Params) -> None:
 
 def _inputs(params: Params) -> dict[str, list[Path]]:
     parsers = [path for lang in params.languages for path in parser_files(params.parser_for(lang), lang)]
-    method = params.section("train", TrainSettings).of(params.method)
+    train = params.section("train", TrainSettings)
+    method = train.of(params.method)
     encoder = Path(method.name).expanduser() if isinstance(method, EncoderSettings) else None
     return {
         "ingest": local_inputs(params),
@@ -64,7 +65,7 @@ def _inputs(params: Params) -> dict[str, list[Path]]:
         "embed": [*vector_files(params), *dictionary_files(params)],
         "align": dictionary_files(params, with_test=True),
         "index": dictionary_files(params),
-        "train": [*parsers, *([encoder] if encoder and encoder.is_dir() else [])],
+        "train": [*parsers, *([encoder] if encoder and encoder.is_dir() else []), *filter(None, [train.detector_file])],
     }
 
 

@@ -33,7 +33,7 @@ def run(params: Params) -> None:
     gold, notes = read_documents(layout.GOLD[split]), read_json(layout.GOLD_CARD)
     if split == "test" and not gold:
         raise PolyeventError("params.yaml: score.split is test, but no language has test data. Add some, or use dev.")
-    model, gate = polyevent.load(layout.ACCURATE), Gate("score")
+    model, gate = polyevent.load(layout.ACCURATE, trust_code=":" in str(params.train.get("detector"))), Gate("score")
     scores, languages = {}, {}
     with replacing(layout.PREDICTIONS) as folder:
         for lang in params.languages:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from polyevent.corpora.parquet import read_documents
 from polyevent.detectors.settings import EncoderSettings, TrainSettings
-from polyevent.detectors.storage import save_model
+from polyevent.detectors.storage import save_model, save_selector
 from polyevent.detectors.training import Parsed, TrainingData, selector_weights, train
 from polyevent.detectors.translated import TRANSLATED, choices_table, translated_examples
 from polyevent.document import Document
@@ -60,7 +60,8 @@ def run(params: Params) -> None:
     )
     gate.record()
     with replacing(layout.ACCURATE) as folder:
-        save_model(trained.model, folder)
+        save_model(trained.model, folder, settings.detector_file)
+        save_selector(trained.selector, folder)
         write_table(choices, folder / CHOICES)
     write_json(trained.history, layout.REPORTS / "training.json")
     shutil.rmtree(layout.CHECKPOINTS)
