@@ -25,6 +25,8 @@ TERMS = {
     "the text is Wikipedia's",
     "bkee": "BKEE (Nguyen et al., LREC-COLING 2024): CC BY-NC 4.0, non-commercial use only",
     "fewfc": "FewFC (CCKS 2020 task 3): CC BY-SA 4.0",
+    "geneva": "GENEVA (PlusLabNLP), from FrameNet's annotations: CC BY 3.0",
+    "nomlex": "NOMLEX-2001 (the Proteus Project, New York University): no licence stated",
     "muse": "The MUSE dictionaries (Facebook Research): CC BY-NC 4.0, non-commercial use only",
     "wiktionary": "Wiktionary's contributors, as extracted for WECHSEL: treat as CC BY-SA",
     "splits": "Published lists of document ids, such as OmniEvent's (MIT) of the ACE 2005 split of Li et al. 2013",
@@ -105,10 +107,10 @@ def fetch(name: str) -> Path:
     return _download(url, pin.sha256, cache_folder() / _as_published(name), name)
 
 
-def fetch_url(url: str, sha256: str | None = None) -> Path:
-    """A local copy of published vectors. A mirror keeps them in `vectors/`, under the URL's file name."""
+def fetch_url(url: str, sha256: str | None = None, folder: str = "vectors") -> Path:
+    """A local copy of a published file. A mirror keeps it in `folder`, under the URL's file name."""
     file = PurePosixPath(urlsplit(url).path).name
-    name = f"vectors/{file}"
+    name = f"{folder}/{file}"
     if path := _from_mirror(name):
         if sha256:
             _compare_with_pin(path, sha256, unzip=False)
