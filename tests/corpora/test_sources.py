@@ -100,7 +100,7 @@ def test_hostile_input_is_refused_under_a_memory_cap(saved, tmp_path):
         saved("bomb.tar.gz", gigabyte(b"", b"\0")): "unpacks to over",
         saved("line.jsonl.gz", gigabyte(b'{"text": "', b"a")): "one record of over",
         saved("array.json.gz", gigabyte(b'[{"text": "', b"a")): "one record of over",
-        saved("long.txt.gz", gigabyte(b"", b"a")): "one record of over",
+        saved("long.txt.gz", gigabyte(b"", b"a")): "unpacks to over",
         saved("quote.csv.gz", gigabyte(b'text\n"', b"a" * 255 + b"\n")): "is a quote left open?",
         saved("deep.jsonl", '{"text": "a", "x": ' + "[" * 100_000): "nested too deeply",
         saved("deep.json", "[" * 100_000): "nested too deeply",

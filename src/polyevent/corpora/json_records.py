@@ -9,6 +9,7 @@ from typing import IO, Any
 
 import orjson
 
+from polyevent.corpora.native import encoded
 from polyevent.corpora.records import Record, shown
 from polyevent.corpora.sources import MAX_RECORD, Source, numbered_lines, too_long
 from polyevent.errors import PolyeventError
@@ -17,6 +18,8 @@ Object = dict[str, Any]
 
 _TOO_DEEP = "it is nested too deeply"
 _CHUNK = 1 << 16
+_EXACT = frozenset((str, int, bool, type(None)))  # what orjson never rounds or nests
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None)  # Python and pandas write a missing value as NaN
 
@@ -73,17 +76,32 @@ def _not_json(place: str, error: Exception) -> PolyeventError:
     return PolyeventError(f"{place}: unusable JSON ({reason}). Correct the record.")
 
 
-def loads(content: str | bytes) -> Any:
+def loads(content: str) -> Any:
     """Parse JSON, or raise ValueError."""
-    return _storable(orjson.loads(content))
+    try:
+        value = orjson.loads(content)
+    except ValueError:
+        return _storable(_decoded(content))
+    if type(value) is dict and _EXACT.issuperset(map(type, value.values())):
+        return value
+    # orjson reads an integer beyond 64 bits, which has 19 digits or more, as a float.
+    may_be_rounded = b"0" * 19 in content.encode().translate(_DIGITS_AS_ZEROS)
+    return _storable(_decoded(content) if may_be_rounded else value)
+
+
+def _decoded(content: str) -> Any:
+    try:
+        return _DECODER.decode(content)
+    except RecursionError as error:
+        raise ValueError(_TOO_DEEP) from error
 
 
 def _storable(value: Any) -> Any:
-    """Refuse what no output could hold: lone surrogates, huge integers, and nesting beyond 254 levels."""
+    """Refuse what no output could hold: lone surrogates, and nesting beyond 254 levels."""
     try:
-        orjson.dumps([value])
+        encoded([value])
     except orjson.JSONEncodeError as error:
-        raise ValueError(_TOO_DEEP if "Recursion" in str(error) else error) from error
+        raise ValueError(_TOO_DEEP if "recursion" in str(error).lower() else error) from error
     return value
 
 
@@ -95,8 +113,8 @@ def _by_line(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[str,
             if not (line := line.lstrip("\ufeff").strip()):  # joined files have a BOM at each seam
                 continue
             try:
-                value = _storable(_DECODER.decode(line))
-            except (ValueError, RecursionError) as error:
+                value = loads(line)
+            except ValueError as error:
                 raise _not_json(f"{name}:{number}", error) from error
         yield f"{name}:{number}", value
 

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -12,9 +13,11 @@ from polyevent.errors import PolyeventError
 
 TREES = "dependency_trees"
 RESERVED = ("id", "lang", "text", "triggers", TREES)
+_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
 _TRIGGER_KEYS = {"start", "end", "text", "type", "score", "fragments", "realis"}
 
 
+@lru_cache(maxsize=1024)
 def fold(name: str) -> str:
     """A column's name without regard to case, spaces and hyphens."""
     return "_".join(name.lower().replace("-", " ").split())
@@ -46,12 +49,12 @@ def find_columns(names: Iterable[str], options: ReadOptions, place: str) -> tupl
 
 def record_of(place: str, row: dict[str, Any], reading: Reading, columns: tuple[str, str | None, str | None]) -> Record:
     """Take a record's own parts out of `row`. What is left are its fields."""
-    text, key, lang = [row.get(name) if name else None for name in columns]
+    text, key, lang = map(row.get, columns)  # type: ignore[arg-type]
     for name in columns:
         if name:
             row.pop(name, None)
     triggers, trees = row.pop("triggers", None), row.pop(TREES, None)
-    record = Record(place, key, text, lang=lang, fields=row)
+    record = Record(place, key, text, None, lang, row)
     if trees is not None and isinstance(text, str):
         record.sentences = _sentences(trees, len(text), place)
     if triggers is not None and reading.options.labels:
@@ -123,9 +126,31 @@ def _plain(value: Any) -> str:
     return str(value.isoformat() if hasattr(value, "isoformat") else value)
 
 
-def dumps(content: Any, document_id: str) -> bytes:
-    """JSON for a part of a document. Values that JSON lacks, such as dates and decimals, become strings."""
+def _spelt_out(value: Any) -> Any:
+    """With each integer as ready JSON, since orjson writes none beyond 64 bits."""
+    if isinstance(value, dict):
+        return {key: _spelt_out(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_spelt_out(item) for item in value]
+    return orjson.Fragment(str(value)) if type(value) is int else value
+
+
+def encoded(content: Any) -> bytes:
+    """JSON. Values that it lacks, such as dates and decimals, become strings."""
     try:
-        return orjson.dumps(content, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
+        return orjson.dumps(content, _plain, _OPTIONS)
+    except orjson.JSONEncodeError as error:
+        if "64-bit" not in str(error):
+            raise
+    try:
+        return orjson.dumps(_spelt_out(content), _plain, _OPTIONS)
+    except (RecursionError, ValueError) as error:
+        raise orjson.JSONEncodeError(str(error)) from error
+
+
+def dumps(content: Any, document_id: str) -> bytes:
+    """JSON for a part of a document."""
+    try:
+        return encoded(content)
     except orjson.JSONEncodeError as error:
         raise PolyeventError(f"document {document_id!r}: cannot be written as JSON ({error}). Simplify it.") from error

@@ -5,7 +5,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -46,11 +45,14 @@ DOCUMENTS = declare(
     ],
 )
 ROWS_AT_ONCE = 256
+GROUP_BYTES = 8 << 20  # a writer keeps a note of every row group until the end, so they should not be small
 FIELDS_KEY = b"polyevent.fields"  # names the further columns that hold a field each
 
 
 def to_table(documents: Iterable[Document]) -> pa.Table:
-    return pa.Table.from_pylist([_row(document) for document in documents], schema=DOCUMENTS)
+    documents = list(documents)
+    fields = _json_cells([document.fields for document in documents], [document.id for document in documents])
+    return pa.table([*_columns(documents), fields], schema=DOCUMENTS)
 
 
 def from_table(table: pa.Table) -> list[Document]:
@@ -67,22 +69,28 @@ def read_documents(path: Path) -> list[Document]:
     return from_table(read_table(path, DOCUMENTS))
 
 
-def _row(document: Document) -> dict[str, Any]:
-    triggers = document.triggers and [
-        (t.start, t.end, t.text, t.type, t.score, t.fragments or None, t.realis) for t in document.triggers
-    ]
-    return {
-        "id": document.id,
-        "lang": document.lang,
-        "text": document.text,
-        "triggers": triggers,
-        "sentences": document.sentences and trees_json(document.sentences),
-        "fields": dumps(document.fields, document.id) if document.fields else None,
-    }
+def _columns(documents: list[Document]) -> list[pa.Array]:
+    """All but `fields`."""
+    columns = (
+        [document.id for document in documents],
+        [document.lang for document in documents],
+        [document.text for document in documents],
+        [
+            document.triggers
+            and [(t.start, t.end, t.text, t.type, t.score, t.fragments or None, t.realis) for t in document.triggers]
+            for document in documents
+        ],
+        [document.sentences and trees_json(document.sentences) for document in documents],
+    )
+    return [pa.array(column, kind) for column, kind in zip(columns, DOCUMENTS.types, strict=False)]
+
+
+def _json_cells(fields: list[dict[str, Any]], ids: list[str]) -> pa.Array:
+    return pa.array([dumps(each, key) if each else None for each, key in zip(fields, ids, strict=True)], pa.string())
 
 
 def _document(row: dict[str, Any], own: list[str]) -> Document:
-    document = Document(row["id"], row["text"], row["lang"], fields=orjson.loads(row["fields"] or "{}"))
+    document = Document(row["id"], row["text"], row["lang"], fields=loads(row["fields"] or "{}"))
     document.fields.update((name, row[name]) for name in own)
     if row["triggers"] is not None:
         document.triggers = tuple(
@@ -115,7 +123,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
 
 def _fields(cell: Any, place: str) -> dict[str, Any]:
     try:
-        return loads(cell or "{}") | {}
+        return loads((cell.decode() if isinstance(cell, bytes) else cell) or "{}") | {}
     except (ValueError, TypeError) as error:
         raise PolyeventError(f'{place}: "fields" is {shown(cell)}. Give a JSON object, or null.') from error
 
@@ -137,7 +145,7 @@ def _rows(source: Source) -> Iterator[Any]:
             piped, stream = stream, stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(piped, stream)
         try:
-            file = pq.ParquetFile(stream)
+            file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)  # or else whole row groups are held
             rows = _rows_at_once(file.metadata, source.name, stream.seek(0, 2))
             yield file.schema_arrow
             for batch in file.iter_batches(rows, use_threads=False):
@@ -151,21 +159,30 @@ def _rows(source: Source) -> Iterator[Any]:
 def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -> None:
     """As `write_documents`, but a field that every document has, with one plain type, is a column of its own."""
     kinds: dict[str, pa.DataType] | None = None
+    reserved = frozenset(DOCUMENTS.names)
     with Spool() as spool:
         for batch in batches(documents):
-            fields = [free_names(document.fields, DOCUMENTS.names) for document in batch]
+            fields = [free_names(document.fields, reserved) for document in batch]
             kinds = _shared_types(fields, dict.fromkeys(fields[0], pa.null()) if kinds is None else kinds)
-            spool.add((to_table(replace(document, fields={}) for document in batch), fields))
+            spool.add((_columns(batch), fields))
         kinds = kinds or {}
         schema = pa.schema([*DOCUMENTS, *kinds.items()], DOCUMENTS.metadata | {FIELDS_KEY: orjson.dumps(list(kinds))})
         with pq.ParquetWriter(out, schema, compression="zstd") as writer:
-            for table, fields in spool:
-                rest = [{key: value for key, value in each.items() if key not in kinds} for each in fields]
-                cells = [
-                    dumps(each, key) if each else None for each, key in zip(rest, table["id"].to_pylist(), strict=True)
+            group: list[pa.Table] = []
+            size = 0
+            for columns, fields in spool:
+                rest = [
+                    {key: value for key, value in each.items() if key not in kinds} if len(each) > len(kinds) else {}
+                    for each in fields
                 ]
                 own = [pa.array([each[key] for each in fields], kind) for key, kind in kinds.items()]
-                writer.write_table(pa.table([*table.columns[:-1], pa.array(cells, pa.string()), *own], schema=schema))
+                group.append(pa.table([*columns, _json_cells(rest, columns[0].to_pylist()), *own], schema=schema))
+                size += group[-1].get_total_buffer_size()
+                if size >= GROUP_BYTES:
+                    writer.write_table(pa.concat_tables(group))
+                    group, size = [], 0
+            if group:
+                writer.write_table(pa.concat_tables(group))
 
 
 def _shared_types(fields: list[dict[str, Any]], kinds: dict[str, pa.DataType]) -> dict[str, pa.DataType]:

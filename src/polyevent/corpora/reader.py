@@ -16,6 +16,7 @@ from polyevent.corpora.checking import Checker
 from polyevent.corpora.native import free_names
 from polyevent.corpora.recognition import recognise
 from polyevent.corpora.records import Reading, ReadLog, ReadOptions, Record, shown
+from polyevent.corpora.scratch_database import SpillingDict
 from polyevent.corpora.set_aside import FIELD, set_aside, with_set_aside
 from polyevent.corpora.sources import PAPERWORK, Source, opened
 from polyevent.document import Document
@@ -44,17 +45,18 @@ def read(
     paths = [Path(path)] if isinstance(path, str | PathLike) else [Path(each) for each in path]
     options, log = options or ReadOptions(), log or ReadLog()
     skipped: Counter[str] = Counter()
-    checker, ids = Checker(options.utf16, skipped), _Ids()
+    checker, lang = Checker(options.utf16, skipped), _language(lang)
+    records = chain.from_iterable(_records(each, format, options, skipped) for each in paths)
     try:
-        for each in paths:
-            for record in _records(each, format, options, skipped):
+        with SpillingDict() as ids:
+            for record in records:
                 if not isinstance(record.text, str):
                     raise PolyeventError(f"{record.place}: the text is {shown(record.text)}. Give a string.")
-                if not isinstance(record.lang, str | None):
+                if record.lang is not None and not isinstance(record.lang, str):
                     raise PolyeventError(f'{record.place}: the language is {shown(record.lang)}. Give a code: "es".')
-                language = _language(record.lang) or _language(lang)
-                fields = free_names(record.fields)
-                document = Document(ids.claim(record, language), record.text, language, None, record.sentences, fields)
+                language = _language(record.lang) or lang
+                key, fields = _claim(record, language, ids), free_names(record.fields)
+                document = Document(key, record.text, language, None, record.sentences, fields)
                 if not options.labels:
                     fields.pop(FIELD, None)
                 elif record.marks is not None:
@@ -101,28 +103,23 @@ def _language(code: str | None) -> str | None:
     return primary.lower() + hyphen + rest or None
 
 
-class _Ids:
-    """Gives each record its id, and refuses one that its language has already."""
-
-    def __init__(self) -> None:
-        self._places: dict[str | None, dict[str, str]] = {}
-        self._copies: Counter[tuple[str | None, str]] = Counter()
-
-    def claim(self, record: Record, language: str | None) -> str:
-        places, key = self._places.setdefault(language, {}), record.id
-        if key is None or key == "":
-            # From the text, so that it depends neither on the file's name nor on the other records.
-            key = hashlib.blake2b(record.text.encode(), digest_size=8).hexdigest()
-            if key in places:
-                self._copies[language, key] += 1
-                key = f"{key}-{self._copies[language, key] + 1}"
-        elif type(key) is int or (type(key) is float and key.is_integer() and abs(key) < 2**53):
-            key = str(int(key))
-        elif not isinstance(key, str):
+def _claim(record: Record, language: str | None, ids: SpillingDict) -> str:
+    """The record's id, unless its language has that already. `ids` has where each was used, and counts of repeats."""
+    key, scope = record.id, f"{len(language)}:{language}" if language else " "
+    if key is None or key == "":
+        # From the text, so that it depends neither on the file's name nor on the other records.
+        key = hashlib.blake2b(record.text.encode(), digest_size=8).hexdigest()
+        if ids.get(scope + key) is not None:
+            counter = f"repeats {scope}{key}"
+            ids[counter] = count = str(int(ids.get(counter) or 1) + 1)
+            key = f"{key}-{count}"
+    elif not isinstance(key, str):
+        if not (type(key) is int or (type(key) is float and key.is_integer() and abs(key) < 2**53)):
             raise PolyeventError(f"{record.place}: the id is {shown(key)}. Give a string or a whole number.")
-        if key in places:
-            raise PolyeventError(
-                f"{record.place}: the id {shown(key)} was already used at {places[key]}. Give each document its own."
-            )
-        places[key] = record.place
-        return str(key)
+        key = str(int(key))
+    if (earlier := ids.get(entry := scope + key)) is not None:
+        raise PolyeventError(
+            f"{record.place}: the id {shown(key)} was already used at {earlier}. Give each document its own."
+        )
+    ids[entry] = record.place
+    return str(key)

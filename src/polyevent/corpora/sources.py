@@ -107,10 +107,12 @@ class Source:
                     text.detach()  # standard input is not ours to close
 
     def text(self, limit: int = MAX_RECORD) -> str:
+        text = ""
         with self.open() as stream:
-            text = stream.read(limit + 1)
-        if len(text) > limit:
-            raise too_long(self.name, limit)
+            for piece in iter(partial(stream.read, 1 << 20), ""):
+                text += piece  # CPython grows it in place, so that a book is held once
+                if len(text) > limit:
+                    raise too_long(self.name, limit)
         return text
 
     def lines(self) -> Iterator[tuple[int, str]]:

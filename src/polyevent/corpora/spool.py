@@ -3,17 +3,23 @@
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
+from polyevent.document import Document
 
-BATCH = 2048
+BATCH = 512  # documents
+BATCH_CHARACTERS = 1 << 20
 
 
-def batches(items: Iterable[T]) -> Iterator[list[T]]:
-    items = iter(items)
-    while batch := list(islice(items, BATCH)):
+def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch, size = [], 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text)
+        if len(batch) == BATCH or size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
         yield batch
 
 

@@ -37,12 +37,13 @@ def write(documents: Iterable[Document], path: Path | str | None, format: str | 
     target = None if path is None or str(path) == STDIN else Path(path)
     name = output_format(target, format)
     entry = formats.FORMATS[name]
-    losses: Counter[str] = Counter()
+    losses = Counter(dict.fromkeys(entry.lacks, 0))
 
     def counted() -> Iterator[Document]:
         for document in documents:
             for part in entry.lacks:
-                losses[part] += PARTS[part](document)
+                if count := PARTS[part](document):
+                    losses[part] += count
             yield document
 
     with ExitStack() as stack:
@@ -55,10 +56,10 @@ def write(documents: Iterable[Document], path: Path | str | None, format: str | 
             out = stack.enter_context(replacing(target))
             out.mkdir()
         else:
-            out = stack.enter_context(stack.enter_context(replacing(target)).open("wb"))
+            out = stack.enter_context(stack.enter_context(replacing(target)).open("wb", 1 << 16))
             if target.suffix.lower() == ".gz":
                 out = stack.enter_context(gzip.GzipFile("", "wb", 6, out, mtime=0))
-        formats.load(name).write(counted(), out, losses)
+        formats.load(name).write(counted() if entry.lacks else documents, out, losses)
     if losses := +losses:
         counts = "; ".join(f"{part}: {count:,}" for part, count in losses.items())
         logger.warning("%s: %s could not hold %s.", target or "standard output", name, counts)
