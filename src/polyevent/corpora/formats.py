@@ -6,6 +6,7 @@ A format's module has `read(source, reading)`, which yields the records of one f
 
 import importlib
 import re
+from collections.abc import Iterable
 from types import ModuleType
 from typing import NamedTuple
 
@@ -13,10 +14,11 @@ from polyevent.errors import PolyeventError
 
 
 class Format(NamedTuple):
-    module: str
+    module: str  # relative to this package
     suffixes: tuple[str, ...]  # of the files that `read` takes from a folder
     writes: str | None = None  # "file" or "folder"
     lacks: tuple[str, ...] = ()  # the parts of a document that its writer has no place for
+    readable: bool = True  # if not, its `read` only says so
 
 
 JSON = (".jsonl", ".json", ".ndjson")
@@ -49,7 +51,10 @@ FORMATS = {
     "wikievents": Format("wikievents", JSON),
     "labelstudio": Format("labelstudio", JSON),
     "doccano": Format("doccano", JSON),
+    # Outside this package, all of which `ingest` depends on.
+    "html": Format(".report.html_format", (".html", ".htm"), "file", EXTRAS, readable=False),
 }
+READABLE = [name for name, entry in FORMATS.items() if entry.readable]
 WRITABLE = [name for name, entry in FORMATS.items() if entry.writes]
 
 
@@ -61,11 +66,11 @@ def known(name: str) -> str:
     return key
 
 
-def by_suffix(file_name: str) -> str | None:
+def by_suffix(file_name: str, among: Iterable[str] = FORMATS) -> str | None:
     """The first format that takes files named like this."""
     name = file_name.lower().removesuffix(".gz")
-    return next((key for key, entry in FORMATS.items() if name.endswith(entry.suffixes)), None)
+    return next((key for key in among if name.endswith(FORMATS[key].suffixes)), None)
 
 
 def load(name: str) -> ModuleType:
-    return importlib.import_module(f"polyevent.corpora.{FORMATS[name].module}")
+    return importlib.import_module(f".{FORMATS[name].module}", __package__)

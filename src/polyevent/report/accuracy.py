@@ -1,0 +1,69 @@
+"""One model's results in one language: F1 by type with intervals, confusions, and errors."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyevent.document import Document
+from polyevent.report.outcomes import CORRECT, WRONG_TYPE, Outcome, excerpts, outcomes_of
+from polyevent.scoring.counts import total
+from polyevent.scoring.pairing import pair_documents
+from polyevent.scoring.resampling import bootstrap_interval
+from polyevent.scoring.scores import BOOTSTRAP_ROUNDS, SEED
+from polyevent.scoring.spellings import type_names
+
+
+class Error(NamedTuple):
+    kind: str
+    gold: str | None  # the types
+    predicted: str | None
+    words: str
+    id: str
+    misplaced: bool  # the gold trigger's offsets do not match its text
+    html: str
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    types: dict[str, dict[str, Any]]  # figures as in scores.json
+    confusions: Counter[tuple[str | None, str | None]]  # by gold and predicted type; None: no trigger on that span
+    errors: list[Error]
+
+
+def analyse(gold: Sequence[Document], predicted: Sequence[Document]) -> Accuracy:
+    pairs = pair_documents(gold, predicted, allow_missing=False)
+    names = type_names(pairs)
+
+    def types_of(outcome: Outcome) -> tuple[str | None, str | None]:
+        wanted, found = (names[side.type] if side else None for side in (outcome.gold, outcome.predicted))
+        return wanted, found
+
+    counts: defaultdict[str, Counter[tuple[int, int]]] = defaultdict(Counter)  # by document and column of Counts
+    confusions: Counter[tuple[str | None, str | None]] = Counter()
+    errors = []
+    for row, pair in enumerate(pairs):
+        document, outcomes = pair.gold_document, outcomes_of(pair, names)
+        for outcome in outcomes:
+            wanted, found = types_of(outcome)
+            for column, name in enumerate((wanted if outcome.kind == CORRECT else None, found, wanted)):
+                if name is not None:
+                    counts[name][row, column] += 1
+            same_span = outcome.kind in (CORRECT, WRONG_TYPE)
+            confusions.update([(wanted, found)] if same_span else [(wanted, None), (None, found)])
+        aside = set(pair.gold[len(document.triggers or ()) :])
+        errors += [
+            Error(error.kind, *types_of(error), error.triggers[0].text, document.id, error.gold in aside, html)
+            for error, html in excerpts(document, outcomes)
+        ]
+    del confusions[None, None]
+    return Accuracy({name: _figures(counts[name], len(pairs)) for name in sorted(counts)}, confusions, errors)
+
+
+def _figures(counts: Counter[tuple[int, int]], documents: int) -> dict[str, Any]:
+    rows = np.zeros((documents, 3))
+    rows[tuple(zip(*counts, strict=True))] = list(counts.values())
+    low, high = bootstrap_interval(rows, BOOTSTRAP_ROUNDS, SEED)
+    return {**total(rows).to_dict(), "interval": {"low": low, "high": high}}

@@ -1,0 +1,134 @@
+"""Any experiment's results as tables and charts."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from polyevent.document import Document, Trigger
+from polyevent.errors import PolyeventError
+from polyevent.experiments.table import CASES, F1, RESULTS, cases_path, results_path
+from polyevent.report.charts import Chart, Point, chart
+from polyevent.report.figures import Column, Table
+from polyevent.report.marking import Mark, marked
+from polyevent.report.outcomes import MISSED
+from polyevent.tables import read_table
+
+UNPLOTTED = ("precision", "recall")  # beside F1
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    title: str
+    charts: list[Chart]
+    tables: list[Table]
+    type_tables: list[Table]
+    cases: list[list[Row]]  # by language and right variant, each with its `html`
+
+
+def read_experiment(folder: Path, name: str) -> Experiment:
+    rows = _read(results_path(folder, name), RESULTS)
+    overall = [row for row in rows if row["type"] is None]
+    measured = [row for row in overall if _is_number(row["mean"]) and row["measure"] not in UNPLOTTED]
+    path = cases_path(folder, name)
+    cases = [row | {"html": _case(row)} for row in _read(path, CASES)] if path.exists() else []
+    return Experiment(
+        name,
+        (rows and rows[0]["title"]) or name,
+        list(map(_chart, _groups(measured, "measure", "language"))),
+        list(map(_table, _groups(overall, "language"))),
+        list(map(_table, _groups((row for row in rows if row["type"] is not None), "language"))),
+        _groups(cases, "language", "right"),
+    )
+
+
+def _read(path: Path, schema: Any) -> list[Row]:
+    table = read_table(path, schema)
+    if missing := [name for name in schema.names if name not in table.column_names]:
+        raise PolyeventError(f"{path}: has no column {missing[0]}. Run the experiment again, or remove the file.")
+    return table.to_pylist()
+
+
+def _groups(rows: Iterable[Row], *columns: str) -> list[list[Row]]:
+    """In the order in which they first occur."""
+    groups: dict[tuple[Any, ...], list[Row]] = {}
+    for row in rows:
+        groups.setdefault(tuple(row[column] for column in columns), []).append(row)
+    return list(groups.values())
+
+
+def _is_number(value: float | None) -> bool:
+    return value is not None and math.isfinite(value)
+
+
+def _chart(rows: list[Row]) -> Chart:
+    series: dict[str, list[Point]] = {}
+    for row in rows:
+        x, mean = row["x"] if _is_number(row["x"]) else None, row["mean"]
+        spread = row["spread"] if _is_number(row["spread"]) else 0
+        name = row["variant"] if x is None else row["series"] or row["measure"]
+        series.setdefault(name, []).append(Point(x, mean, mean - spread, mean + spread))
+    x_label = next((row["x_label"] for row in rows if row["x_label"]), "")
+    return chart(f"{rows[0]['measure']}, {rows[0]['language']}", series, x_label, log=True)
+
+
+def _table(rows: list[Row]) -> Table:
+    """A line for each variant and type, and a column for each measure. A column with nothing in it is left out."""
+    lines = [{row["measure"]: row for row in group} for group in _groups(rows, "type", "variant")]
+    measures = sorted(dict.fromkeys(row["measure"] for row in rows), key=lambda measure: measure != F1)
+
+    def column(name: str, key: str, cell: Callable[[Any], str] | None = None) -> Column:
+        """From a line's first measure."""
+        values = [next(line[measure] for measure in measures if measure in line)[key] for line in lines]
+        return Column(name, ["" if value is None else (cell or str)(value) for value in values], cell is not None)
+
+    def means(measure: str) -> Column:
+        return Column(measure, [_mean(line[measure]) if measure in line else "" for line in lines])
+
+    by_type = rows[0]["type"] is not None
+    first = [line[measures[0]] for line in lines if measures[0] in line]
+    baselines = list(dict.fromkeys(row["baseline"] for row in first if row["baseline"]))
+    gains = [line.get(measures[0], {}).get("gain") for line in lines]
+    columns = [
+        column("Type", "type"),
+        column("Variant", "variant"),
+        *([column("In training", "training_count", "{:,}".format)] if by_type else []),
+        *([column("Gold", "gold_count", "{:,}".format)] if by_type else []),
+        means(measures[0]),
+        Column("Gain", ["" if gain is None else f"{gain:+.1f}".replace("-", "−") for gain in gains]),
+        column("p", "p", lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}"),
+        *([column("Against", "baseline")] if len(baselines) > 1 else []),
+        *map(means, measures[1:]),
+        column("Paper's F1", "paper", "{:.1f}".format),
+        column("Note", "note"),
+    ]
+    seeds = sorted({len(row["seeds"] or ()) for row in rows} - {0})
+    about = [rows[0]["language"], *dict.fromkeys(row["split"] for row in rows if row["split"])]
+    caption = ", ".join(about + ["by type"] * by_type) + "."
+    if seeds and seeds[-1] > 1:
+        caption += f" Mean ± standard deviation over {' or '.join(map(str, seeds))} seeds."
+    elif seeds:
+        caption += " One seed."
+    if len(baselines) == 1:
+        caption += f" Gains are against {baselines[0]}."
+    if any(row["paper"] is not None for row in rows):
+        caption += " The paper's figures are from its own corpus."
+    return Table(caption, [each for each in columns if any(each.cells)])
+
+
+def _mean(row: Row) -> str:
+    if not _is_number(row["mean"]):
+        return ""
+    return f"{row['mean']:.1f}" + (f" ± {row['spread']:.1f}" if _is_number(row["spread"]) else "")
+
+
+def _case(row: Row) -> str:
+    start, words = len(row["before"]), row["trigger"]
+    mark = Mark(
+        Trigger(start, start + len(words), words, row["type"]), "gold" if row["error"] == MISSED else "predicted"
+    )
+    return marked(Document(row["doc_id"], row["before"] + words + row["after"], row["language"]), [mark])

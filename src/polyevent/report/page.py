@@ -1,0 +1,110 @@
+"""The report: what it holds, and the page and figures made from that."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from polyevent.document import Document
+from polyevent.report.accuracy import Accuracy
+from polyevent.report.charts import Chart, Point, chart
+from polyevent.report.coverage import Coverage
+from polyevent.report.experiments import Experiment
+from polyevent.report.figures import Column, Table, save_latex, save_svg
+from polyevent.report.marking import marked
+from polyevent.report.outcomes import KINDS
+from polyevent.report.rendering import render
+
+CURVES = {"loss": "Training loss", "heldout_f1": "Held-out F1"}
+
+
+@dataclass
+class Language:
+    """Each dict is by model."""
+
+    note: str | None = None
+    scored_types: list[str] | None = None  # where its gold data has only some
+    scores: dict[str, dict[str, Any]] = field(default_factory=dict)
+    accuracy: dict[str, Accuracy] = field(default_factory=dict)
+    unscored: dict[str, list[Document]] = field(default_factory=dict)  # tagged, with no gold data
+    agreement: float | None = None  # the F1 of one model's triggers against the other's, where both are unscored
+
+    @property
+    def types(self) -> list[str]:
+        """The commonest in the gold data first."""
+        gold = {name: own["gold"] for accuracy in self.accuracy.values() for name, own in accuracy.types.items()}
+        return sorted(gold, key=lambda name: (-gold[name], name))
+
+
+@dataclass
+class Report:
+    card: Mapping[str, Any]  # the accurate model's
+    summary: Mapping[str, Any]
+    languages: dict[str, Language]
+    curves: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # by model
+    translation: dict[str, Any] | None = None
+    trees: bool = True  # whether the source was parsed
+    alignment: dict[str, dict[str, Any]] = field(default_factory=dict)
+    coverage: dict[str, Coverage] = field(default_factory=dict)
+    experiments: list[Experiment] = field(default_factory=list)
+    gates: dict[str, dict[str, Any]] = field(default_factory=dict)  # by stage
+
+
+def page(report: Report) -> str:
+    languages = report.languages.items()
+    errors = [(lang, model, own.errors) for lang, about in languages for model, own in about.accuracy.items()]
+    tagged = [
+        (lang, model, [(document.id, str(marked(document))) for document in documents])
+        for lang, about in languages
+        for model, documents in about.unscored.items()
+    ]
+    return render(
+        "report.html",
+        **vars(report),
+        data={"errors": errors, "tagged": tagged, "translation": report.translation},
+        training=_training_charts(report),
+        kinds=KINDS,
+        margins=_margins,
+    )
+
+
+def save_figures(report: Report, folder: Path) -> None:
+    """NAME.svg and NAME.tex for each experiment, and this run's own in `run/`."""
+    (folder / "run").mkdir(parents=True)
+    for experiment in report.experiments:
+        save_svg(experiment.charts, folder / f"{experiment.name}.svg")
+        save_latex(experiment.title, experiment.tables + experiment.type_tables, folder / f"{experiment.name}.tex")
+    save_svg([each for own in _training_charts(report).values() for each in own], folder / "run" / "training.svg")
+    scores = {
+        f"{lang}, {model}": own for lang, about in report.languages.items() for model, own in about.scores.items()
+    }
+    if scores:
+        bars = {name: Point(None, s["f1"], s["interval"]["low"], s["interval"]["high"]) for name, s in scores.items()}
+        columns = [
+            Column("Language, model", list(scores), numeric=False),
+            *(Column(key.title(), [f"{s[key]:.1f}" for s in scores.values()]) for key in ("precision", "recall", "f1")),
+            Column("95% interval", [f"{bar.low:.1f} to {bar.high:.1f}" for bar in bars.values()]),
+        ]
+        save_svg([chart("F1, with its 95% interval", {k: [bar] for k, bar in bars.items()})], folder / "run/scores.svg")
+        save_latex("Scores", [Table(f"{report.summary['split']} split.", columns)], folder / "run" / "scores.tex")
+
+
+def _training_charts(report: Report) -> dict[str, list[Chart]]:
+    charts = {
+        model: [
+            chart(f"{title}, {model} model", {"": points}, "epoch")
+            for key, title in CURVES.items()
+            if (points := [Point(row["epoch"], row[key]) for row in rows if row.get(key) is not None])
+        ]
+        for model, rows in report.curves.items()
+    }
+    return {model: own for model, own in charts.items() if own}
+
+
+def _margins(confusions: Counter[tuple[str | None, str | None]]) -> Counter[str | None]:
+    """Each gold type's total, which its row is shaded by."""
+    totals: Counter[str | None] = Counter()
+    for (gold, _), count in confusions.items():
+        totals[gold] += count
+    return totals

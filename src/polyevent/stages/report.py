@@ -1,0 +1,115 @@
+"""The `report` stage: one page to look at, and its figures as files."""
+
+import logging
+import math
+from dataclasses import replace
+from typing import Any
+
+import pyarrow.compute as pc
+
+from polyevent.corpora.parquet import read_documents
+from polyevent.detectors.card import CARD
+from polyevent.detectors.translated import CHOICES, TRANSLATED
+from polyevent.document import Document
+from polyevent.errors import PolyeventError
+from polyevent.experiments.table import finished
+from polyevent.files import read_json, replacing
+from polyevent.lexicon.dictionaries import load_dictionary
+from polyevent.lexicon.paths import table_path
+from polyevent.lexicon.settings import AlignSettings
+from polyevent.params import Params
+from polyevent.parsing.table import TOKENS
+from polyevent.report.accuracy import analyse
+from polyevent.report.coverage import trigger_coverage
+from polyevent.report.experiments import read_experiment
+from polyevent.report.page import Language, Report, page, save_figures
+from polyevent.report.translation import choices_for, sample_sentences
+from polyevent.scoring import score
+from polyevent.stages import STAGES, layout
+from polyevent.tables import read_table
+
+log = logging.getLogger(__name__)
+
+PAGE, FIGURES, SCORES = layout.REPORTS / "index.html", layout.REPORTS / "figures", layout.REPORTS / "scores.json"
+CURVES = {"accurate": layout.REPORTS / "training.json", "fast": layout.REPORTS / "distil.json"}  # for each model
+
+
+def run(params: Params) -> None:
+    summary = read_json(layout.REPORTS / "summary.json")
+    order = {stage: number for number, stage in enumerate(STAGES)}
+    gates = sorted(
+        (layout.REPORTS / "gates").glob("*.json"), key=lambda p: (order.get(p.stem, order["parse"] + 0.5), p)
+    )
+    report = Report(
+        card=read_json(layout.ACCURATE / CARD),
+        summary=summary,
+        languages=_languages(params, summary["split"]),
+        curves={model: read_json(path) for model, path in CURVES.items() if path.exists()},
+        experiments=[read_experiment(layout.EXPERIMENTS, name) for name in finished(layout.EXPERIMENTS)],
+        gates={path.stem: read_json(path) for path in gates},
+    )
+    if params.targets:
+        _add_translation(report, params)
+    with replacing(PAGE) as scratch, replacing(FIGURES) as folder:
+        scratch.write_bytes(page(report).encode())
+        save_figures(report, folder)
+    log.info("The report is in %s.", PAGE)
+
+
+def _languages(params: Params, split: str) -> dict[str, Language]:
+    scores, gold, notes = read_json(SCORES), read_documents(layout.GOLD[split]), read_json(layout.GOLD_CARD)
+    languages = {}
+    for lang in params.languages:
+        about = Language(notes.get(lang, {}).get("note"), notes.get(lang, {}).get("types"))
+        own = [document for document in gold if document.lang == lang]
+        for model in CURVES:
+            if figures := scores.get(model, {}).get(lang):
+                about.scores[model] = figures
+            if not (path := table_path(layout.PREDICTIONS / model, lang)).exists():
+                continue
+            predicted = read_documents(path)
+            if figures:
+                predicted = _of_types(predicted, about.scored_types)
+                _check_agreement(own, predicted, figures, f"the {model} model in {lang}")
+                about.accuracy[model] = analyse(own, predicted)
+            else:
+                about.unscored[model] = predicted
+        if len(about.unscored) == 2 and all(any(d.triggers for d in each) for each in about.unscored.values()):
+            first, second = about.unscored.values()
+            about.agreement = score(first, second).f1
+        if about.scores or about.unscored:
+            languages[lang] = about
+    return languages
+
+
+def _of_types(documents: list[Document], types: list[str] | None) -> list[Document]:
+    if not types:
+        return documents
+    return [replace(d, triggers=tuple(t for t in d.triggers or () if t.type in types)) for d in documents]
+
+
+def _check_agreement(gold: list[Document], predicted: list[Document], figures: dict[str, Any], name: str) -> None:
+    settings = dict(part.split(":", 1) for part in figures["signature"].split("|"))
+    scores = score(gold, predicted, settings["metric"])
+    for key in ("f1", "precision", "recall"):
+        if not math.isclose(found := getattr(scores, key), figures[key], abs_tol=1e-6):
+            raise PolyeventError(
+                f"{SCORES}: {name} has {key} {figures[key]:.2f}, but its predictions in {layout.PREDICTIONS} score "
+                f"{found:.2f}. Run the score stage again."
+            )
+
+
+def _add_translation(report: Report, params: Params) -> None:
+    source, settings = params.source, params.section("align", AlignSettings)
+    report.alignment = read_json(layout.REPORTS / "alignment.json")
+    report.trees = params.parser_for(source) != "none"
+    for lang in params.targets:
+        translated = read_table(table_path(layout.TRANSLATED, lang), TRANSLATED)
+        report.coverage[lang] = trigger_coverage(translated, load_dictionary(settings.legs(source, lang)), source)
+    # The source's words, labels and arcs are the same in every target's table.
+    tokens = read_table(layout.PARSED, TOKENS).filter(pc.field("lang") == source)
+    documents = {document.id: document for document in read_documents(layout.TRAIN) if document.lang == source}
+    view = sample_sentences(translated, tokens, documents)
+    choices = read_table(layout.ACCURATE / "choices.parquet", CHOICES)
+    targets = {lang: choices_for(view["sentences"], choices, lang) for lang in params.targets}
+    report.translation = view | {"source": source, "targets": targets}

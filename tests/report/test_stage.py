@@ -1,0 +1,132 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pyarrow as pa
+import pytest
+
+from polyevent import PolyeventError
+from polyevent.experiments.table import RESULTS
+from polyevent.report import translation
+from polyevent.report.charts import Point, chart
+from polyevent.report.experiments import read_experiment
+from polyevent.tables import write_table
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def embedded(page):
+    return json.loads(re.search(r'id="data">(.*?)</script>', page.read_text(encoding="utf-8"))[1])
+
+
+def sections(page):
+    return re.findall(r'<section id="(\w+)"', page.read_text(encoding="utf-8"))
+
+
+def test_the_stages_real_outputs_give_the_same_bytes_in_any_process(toy, monkeypatch):
+    workspace = toy("train.liu2019.min_updates=20").run()
+    outputs = []
+    for seed in "12":
+        command = [sys.executable, "-m", "polyevent", "stage", "report"]
+        subprocess.run(command, cwd=workspace.folder, env=os.environ | {"PYTHONHASHSEED": seed}, check=True)
+        outputs.append({p: p.read_bytes() for p in (workspace.folder / "reports").rglob("*") if p.is_file()})
+    assert outputs[0] == outputs[1]
+    page = workspace.folder / "reports" / "index.html"
+    assert f"<b>{workspace.report('scores')['accurate']['es']['f1']:.1f}</b> F1" in page.read_text(encoding="utf-8")
+
+    # More sentences than the page holds: each type has its turn, and the page says so.
+    monkeypatch.setattr(translation, "SENTENCES", 4)
+    view = embedded(workspace.run("report").folder / "reports" / "index.html")["translation"]
+    assert len({kind for sentence in view["sentences"] for types in sentence["types"] for kind in types}) == 4
+    assert f"holds 4 of the {view['with_triggers']} source sentences" in page.read_text(encoding="utf-8")
+
+
+def test_scores_that_the_predictions_do_not_bear_out_are_refused(finished):
+    workspace = finished()
+    scores = json.loads((workspace.folder / "reports/scores.json").read_text(encoding="utf-8"))
+    scores["accurate"]["zh"]["f1"] = 99
+    workspace.write("reports/scores", scores)
+    with pytest.raises(PolyeventError, match=r"accurate model in zh has f1 99.00, but .* score 44.44"):
+        workspace.run()
+    assert not workspace.page.exists()
+
+
+def test_only_the_gold_datas_types_are_scored(finished):
+    workspace = finished(source="en", targets=(), cases=[("a", "en", "x y", [("x", "A")], [("x", "A"), ("y", "B")])])
+    figures = {"precision": 100, "recall": 100, "f1": 100, "documents": 1, "interval": {"low": 100, "high": 100}}
+    workspace.write("reports/scores", {"accurate": {"en": figures | {"signature": "metric:exact"}}})
+    workspace.write("data/corpus/gold", {"en": {"types": ["A"]}})
+    assert embedded(workspace.run().page)["errors"] == [["en", "accurate", []]]
+
+
+def test_one_language_needs_no_translation_or_training_curve(finished):
+    page = finished(source="zh", targets=()).run().page
+    assert sections(page) == ["scores", "types", "errors", "experiments", "checks"]
+
+
+def test_a_divided_word_keeps_its_relation_on_its_first_part():
+    words = [{"word": word, "types": [], "head": 0} for word in ("他", "打", "死", "了")]
+    parse = [{"form": form, "deprel": form, "start": 0, "end": 4} for form in ("他", "打死", "了")]
+    sentence = translation._sentence(0, ("a", 0), words, parse, translation.Document("a", "他打死了"))
+    assert sentence["relations"] == ["他", "打死", None, "了"]
+
+
+def test_an_experiments_tables(full, markup):
+    experiment = read_experiment(full.folder / "reports/experiments", "bars")
+    ((_, columns),), (by_type,) = experiment.tables, experiment.type_tables
+    assert {column.name: column.cells for column in columns} == {
+        "Variant": ["plain", f"[a]_b {markup}"],
+        "F1": ["40.0 ± 1.5", "38.0 ± 1.5"],
+        "Gain": ["", "−2.0"],
+        "p": ["", "< 0.001"],
+        "precision": ["55.0 ± 1.5", ""],
+        "Paper's F1": ["22.6", ""],
+        "Note": ["", "\\input{x} & ~"],
+    }
+    assert by_type.rows == [("Life:Die", "plain", "1,200", "30", "61.0 ± 1.5")]
+
+
+def test_an_empty_or_incomplete_experiment(finished):
+    workspace = finished()
+    write_table(RESULTS.empty_table(), workspace.folder / "reports/experiments/none.parquet")
+    row = {"variant": "a", "language": "zh", "measure": "F1", "mean": float("nan")}
+    write_table(pa.Table.from_pylist([row], RESULTS), workspace.folder / "reports/experiments/nan.parquet")
+    assert "Its table is empty" in workspace.run().page.read_text(encoding="utf-8")
+    write_table(RESULTS.empty_table().drop_columns("mean"), workspace.folder / "reports/experiments/none.parquet")
+    with pytest.raises(PolyeventError, match=r"none\.parquet: has no column mean"):
+        workspace.run()
+
+
+def test_latex_is_escaped(full):
+    latex = (full.folder / "reports/figures/bars.tex").read_text(encoding="utf-8")
+    assert r"\caption{50\% of \$x\_1\$ \textless{}/script\textgreater{}" in latex
+    assert "\n{[}a{]}\\_b " in latex
+    assert (
+        r"38.0 $\pm$ 1.5 & $-$2.0 & \textless{} 0.001 &  &  & \textbackslash{}input\{x\} \& \textasciitilde{} \\"
+        in latex
+    )
+
+
+def test_svg_files_are_well_formed_and_bars_are_to_scale(full, markup):
+    pictures = {path.stem: ElementTree.parse(path) for path in (full.folder / "reports/figures").rglob("*.svg")}
+    assert pictures.keys() == {"bars", "line", "scores", "training"}
+    assert f"[a]_b {markup}" in [text.text for text in pictures["bars"].iter(f"{SVG}text")]
+    first, second = (float(bar.get("width")) for bar in pictures["bars"].iterfind(f".//{SVG}g/{SVG}rect"))
+    assert second / first == pytest.approx(38 / 40, abs=1e-3)
+
+
+def test_a_wide_grid_has_a_logarithmic_axis_and_a_variant_off_it_is_level(full):
+    (drawn,) = read_experiment(full.folder / "reports/experiments", "line").charts
+    small, middle, large = drawn.series["ours"]
+    assert middle.place - small.place == pytest.approx(large.place - middle.place)
+    assert (drawn.x_label, drawn.levels) == ("pairs (log scale)", {"plain"})
+    assert drawn.series["plain"][0].at == pytest.approx((small.at + large.at) / 2)
+
+
+@pytest.mark.parametrize("values", [[0], [100, 100], [1e-5, 3e-5], [0.3, 77.1], [-3, 2]])
+def test_ticks_enclose_the_values(values):
+    ticks = [float(label) for _, label in chart("", {"": [Point(*each) for each in enumerate(values)]}).value_ticks]
+    assert ticks[0] <= min(values) and max(values) <= ticks[-1] and 2 <= len(set(ticks)) == len(ticks) <= 8
