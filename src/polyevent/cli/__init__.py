@@ -17,6 +17,7 @@ from polyevent.errors import PolyeventError
 COMMANDS = {
     "init": "lay down a workspace",
     "run": "run the workspace's pipeline as a Prefect flow",
+    "experiment": "compare variants of the workspace's params, as a Prefect flow",
     "tag": "find the event triggers in text",
     "score": "score predictions against gold labels",
     "compare": "test whether two systems' scores differ",

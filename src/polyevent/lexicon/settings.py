@@ -53,6 +53,7 @@ class AlignSettings(Settings):
     test: WordLists | None = None
     neighbours: Annotated[int, Field(ge=1, le=1000)] = 10
     identity_pull: Annotated[float, Field(ge=0)] = 5.0
+    seed_pairs: Annotated[int, Field(ge=1)] | None = None  # at most this many, of the most frequent words
 
     def legs(self, source: str, target: str) -> list[Leg]:
         return route(self.dictionaries, source, target, "align.dictionaries")

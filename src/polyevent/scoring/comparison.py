@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from polyevent.errors import PolyeventError
+from polyevent.scoring.counts import Array
 from polyevent.scoring.resampling import randomisation_p_value
 from polyevent.scoring.scores import SEED, Scores
 
@@ -54,6 +55,14 @@ def compare(a: Scores, b: Scores, rounds: int = RANDOMISATION_ROUNDS, seed: int 
         raise _other_gold("has different gold triggers", a.documents[unequal.argmax()][1])
     p_value = randomisation_p_value(ours, theirs, rounds, seed)
     return Comparison(a, b, p_value, a.signature(randomisation=rounds, seed=seed))
+
+
+def pooled_p_value(a: Array, b: Array) -> float:
+    """The same test for several runs of each system, given as Counts by run and document.
+
+    A document's runs are swapped together: they are not independent, and counting each would overstate the evidence.
+    """
+    return randomisation_p_value(a.sum(axis=0), b.sum(axis=0), RANDOMISATION_ROUNDS, SEED)
 
 
 def _other_gold(problem: str, id_: str) -> PolyeventError:

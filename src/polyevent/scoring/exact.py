@@ -1,30 +1,42 @@
 """The exact metric of the ACE papers: a prediction counts when its span and type equal a gold trigger's."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import itemgetter
 
 import numpy as np
 
 from polyevent.document import Trigger
-from polyevent.scoring.counts import Tally
+from polyevent.scoring.counts import Array, Tally
 from polyevent.scoring.pairing import Pair
 from polyevent.scoring.spellings import counts_by_type, type_names
 
 
+def _distinct(triggers: Sequence[Trigger], names: Mapping[str, str]) -> set[tuple[object, str]]:
+    return {(frozenset(t.fragments) if t.fragments else (t.start, t.end), names[t.type]) for t in triggers}
+
+
+def count_by_type(pairs: Sequence[Pair]) -> dict[str, Array]:
+    """For each type in use, a row of Counts for each document."""
+    names = type_names(pairs)
+    rows = {name: np.zeros((len(pairs), 3)) for name in names.values()}
+    for number, pair in enumerate(pairs):
+        gold, predicted = _distinct(pair.gold, names), _distinct(pair.predicted, names)
+        for column, triggers in enumerate((gold & predicted, predicted, gold)):
+            for _, name in triggers:
+                rows[name][number, column] += 1
+    return rows
+
+
 def count_exact(pairs: Sequence[Pair]) -> Tally:
     names = type_names(pairs)
-
-    def distinct(triggers: Sequence[Trigger]) -> set[tuple[object, str]]:
-        return {(frozenset(t.fragments) if t.fragments else (t.start, t.end), names[t.type]) for t in triggers}
-
     span_of, type_of = itemgetter(0), itemgetter(1)
     counts: list[int] = []
     correct_types: list[str] = []
     predicted_types: list[str] = []
     gold_types: list[str] = []
     for pair in pairs:
-        gold, predicted = distinct(pair.gold), distinct(pair.predicted)
+        gold, predicted = _distinct(pair.gold, names), _distinct(pair.predicted, names)
         gold_spans, predicted_spans = set(map(span_of, gold)), set(map(span_of, predicted))
         correct = gold & predicted
         counts += len(gold_spans & predicted_spans), len(predicted_spans), len(gold_spans)

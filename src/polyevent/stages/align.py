@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from polyevent.files import replacing, write_json
-from polyevent.lexicon.alignment import align, describe
+from polyevent.lexicon.alignment import describe
 from polyevent.lexicon.dictionaries import Dictionary, load_dictionary
 from polyevent.lexicon.paths import crowding_path, map_path, table_path
 from polyevent.lexicon.procrustes import save_map
+from polyevent.lexicon.seeds import align_with_fewer
 from polyevent.lexicon.settings import AlignSettings
 from polyevent.lexicon.spelling import has_letters
 from polyevent.lexicon.vectors import Matrix, WordVectors
@@ -35,11 +36,13 @@ def run(params: Params) -> None:
             dictionary = load_dictionary(legs)
             coverage = check_dictionary(gate, name, dictionary, source, target)
             shared = source.origin["from"] == "encoder" and source.origin == target.origin
-            alignment = align(
+            test = load_dictionary(test_legs) if test_legs else None
+            alignment = align_with_fewer(
                 source,
                 target,
                 dictionary,
-                load_dictionary(test_legs) if test_legs else None,
+                test,
+                settings.seed_pairs,
                 name=name,
                 neighbours=settings.neighbours,
                 identity_pull=settings.identity_pull if shared else None,

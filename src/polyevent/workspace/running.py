@@ -34,8 +34,12 @@ def stage_names() -> list[str]:
 
 def reproduce(stage: str) -> None:
     """Bring one stage up to date. Its output goes to standard error, and a failure raises its message."""
-    command, tail = [sys.executable, "-m", "dvc", "repro", "--", stage], b""
-    with subprocess.Popen(command, env=environment(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+    execute([sys.executable, "-m", "dvc", "repro", "--", stage], f"stage {stage}")
+
+
+def execute(command: list[str], what: str, folder: Path | None = None) -> None:
+    tail, pipe = b"", subprocess.PIPE
+    with subprocess.Popen(command, cwd=folder, env=environment(), stdout=pipe, stderr=subprocess.STDOUT) as process:
         assert process.stdout is not None
         while chunk := os.read(process.stdout.fileno(), KEPT_BYTES):
             os.write(2, chunk)
@@ -43,7 +47,7 @@ def reproduce(stage: str) -> None:
     if process.returncode:
         output = tail.decode(errors="replace")
         reasons = (output.partition(mark)[2].partition("\nERROR: ")[0].strip() for mark in ERROR_MARKS)
-        raise PolyeventError(f"stage {stage} failed: {next(filter(None, reasons), f'status {process.returncode}')}")
+        raise PolyeventError(f"{what} failed: {next(filter(None, reasons), f'status {process.returncode}')}")
 
 
 def figures(stage: str) -> dict[str, Any]:

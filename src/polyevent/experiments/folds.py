@@ -1,0 +1,56 @@
+"""Cross-validation on any labelled corpus, however its own splits are given."""
+
+import copy
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from polyevent.corpora.parquet import write_documents
+from polyevent.corpora.roles import read_roles
+from polyevent.corpora.settings import ROLES, IngestSettings
+from polyevent.experiments.fingerprints import digest
+from polyevent.experiments.variants import Content, scored_languages
+from polyevent.params import Params, validated
+
+
+class Folds:
+    """Pools each scored language's labelled documents into a file in `folder`, for `ingest` to split."""
+
+    def __init__(self, count: int, folder: Path) -> None:
+        self.count, self._folder = count, folder
+        self._pooled: dict[str, Content] = {}
+
+    def of(self, content: Content) -> list[Content]:
+        """The params of each fold."""
+        params = validated(Params, content)
+        pooled = {lang: self._pool(params, lang) for lang in scored_languages(params)}
+        folds = [copy.deepcopy(content) for _ in range(self.count)]
+        for number, fold in enumerate(folds, 1):
+            split = {"split": {"folds": self.count, "fold": number}}
+            ingest = fold.setdefault("ingest", {})
+            ingest["corpora"] = (ingest.get("corpora") or {}) | {lang: own | split for lang, own in pooled.items()}
+        return folds
+
+    def _pool(self, params: Params, lang: str) -> Content:
+        corpus = params.section("ingest", IngestSettings).corpus_for(lang, lang == params.source)
+        name = f"{lang}-{digest(corpus.model_dump(mode='json'))}"
+        if name not in self._pooled:
+            entry = corpus.model_dump(mode="json", exclude={*ROLES, "all", "split"}, exclude_defaults=True)
+            parts = read_roles(corpus, lang, Counter())
+            # Ids are unique only within a file.
+            documents = [
+                (
+                    "unlabelled" if part.role == "unlabelled" or d.triggers is None else "all",
+                    replace(d, id=f"{n}:{d.id}"),
+                )
+                for n, part in enumerate(parts, 1)
+                for d in part.documents
+            ]
+            for role in ("all", "unlabelled"):
+                own = [document for use, document in documents if use == role]
+                if own or role == "all":
+                    path = self._folder / f"{name}.{role}.parquet"
+                    write_documents(own, path)
+                    entry[role] = path.as_posix()
+            self._pooled[name] = entry
+        return self._pooled[name]

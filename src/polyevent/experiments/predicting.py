@@ -1,0 +1,70 @@
+"""Tagging a variant's gold data as the `score` stage does, but parsing it only once for all variants."""
+
+import functools
+import shutil
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polyevent
+from polyevent.corpora.parquet import read_documents, write_documents
+from polyevent.document import Document, Sentence
+from polyevent.experiments import results
+from polyevent.experiments.fingerprints import digest, of_paths
+from polyevent.files import read_json, replacing, write_json
+from polyevent.params import Params
+from polyevent.parsing import Parser
+from polyevent.parsing.table import read_parses, to_table
+from polyevent.stages import layout
+from polyevent.tables import write_table
+
+PARSES = Path(".polyevent/gold-parses")
+SELECTOR = "selector.safetensors"
+
+
+class RememberedParser:
+    """Keeps each batch's parses on disk, and loads the parser only for a new batch."""
+
+    def __init__(self, params: Params, load: Callable[[str], Parser], lang: str) -> None:
+        self._load, self._lang = load, lang
+        self._identity = [lang, params.parser_for(lang), of_paths(Path(), [layout.LINKS / "parse"])]
+
+    def parse(self, documents: Sequence[Document]) -> list[tuple[Sentence, ...]]:
+        path = PARSES / f"{digest([self._identity, [(own.text, own.sentences) for own in documents]])}.parquet"
+        numbered = [Document(str(number), own.text, self._lang) for number, own in enumerate(documents)]
+        if not path.exists():
+            write_table(to_table(numbered, self._load(self._lang).parse(documents)), path)
+        parses = read_parses(path)
+        return [parses.get((self._lang, own.id), ()) for own in numbered]
+
+
+def run(params: Params, result: str, folder: str, split: str) -> None:
+    model = polyevent.load(folder, trust_code=True)  # any code in it is this workspace's own
+    if hasattr(model, "parser"):
+        model.parser = functools.cache(functools.partial(RememberedParser, params, model.parser))
+    documents, card, train = (
+        read_documents(layout.GOLD[split]),
+        read_json(layout.GOLD_CARD),
+        read_documents(layout.TRAIN),
+    )
+    gold: list[Document] = []
+    predicted: list[Document] = []
+    languages: dict[str, Any] = {}
+    for lang in params.targets or [params.source]:
+        if own := [document for document in documents if document.lang == lang]:
+            covered = card[lang].get("types") or model.types
+            gold += own
+            predicted += (
+                replace(d, triggers=tuple(t for t in d.triggers or () if t.type in covered)) for d in model.tag(own)
+            )
+            learnt = [d for d in train if d.lang == lang] or [d for d in train if d.lang == params.source]
+            counts = Counter(trigger.type for document in learnt for trigger in document.triggers or ())
+            languages[lang] = {"note": card[lang].get("note"), "training": counts}
+    with replacing(Path(result)) as scratch:
+        write_documents(gold, scratch / results.GOLD)
+        write_documents(predicted, scratch / results.PREDICTED)
+        write_json({"note": model.card.training.get("note"), "languages": languages}, scratch / results.ABOUT)
+        if (layout.ACCURATE / SELECTOR).exists():  # so that another experiment can measure it without training again
+            shutil.copyfile(layout.ACCURATE / SELECTOR, scratch / SELECTOR)

@@ -1,0 +1,42 @@
+"""What is kept of one training: a folder named by its fingerprint, which any experiment may use."""
+
+import shutil
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from polyevent.corpora.parquet import read_documents
+from polyevent.document import Document
+from polyevent.experiments.fingerprints import of_code
+from polyevent.files import read_json
+
+HOME = Path(".polyevent/experiments")
+STORE = HOME / "results"
+GOLD, PREDICTED, ABOUT = "gold.parquet", "predicted.parquet", "about.json"
+MAX_BYTES = 1 << 30
+
+
+class Result:
+    def __init__(self, fingerprint: str) -> None:
+        self.folder = STORE.resolve() / fingerprint
+
+    @cached_property
+    def about(self) -> dict[str, Any]:
+        """The model's `note`, and for each scored language its gold data's `note` and its `training` counts."""
+        return dict(read_json(self.folder / ABOUT))
+
+    def documents(self, name: str, lang: str) -> list[Document]:
+        return [document for document in read_documents(self.folder / name) if document.lang == lang]
+
+    def measure_path(self, measure: str) -> Path:
+        return self.folder / f"{measure}-{of_code(f'{__package__}.{measure}')}.json"
+
+
+def prune(keep: Collection[Path]) -> None:
+    """Remove the results that were used longest ago, beyond `MAX_BYTES`."""
+    total = 0
+    for folder in sorted(STORE.resolve().glob("[!.]*"), key=lambda folder: -folder.stat().st_mtime):
+        total += sum(path.stat().st_size for path in folder.glob("[!.]*"))
+        if total > MAX_BYTES and folder not in keep:
+            shutil.rmtree(folder)

@@ -1,0 +1,152 @@
+"""Running an experiment's variants in its scratch workspace."""
+
+import fcntl
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+from polyevent.errors import PolyeventError
+from polyevent.experiments import results
+from polyevent.experiments.cases import sample_cases
+from polyevent.experiments.declaration import Declaration
+from polyevent.experiments.fingerprints import digest, of_code, of_paths
+from polyevent.experiments.folds import Folds
+from polyevent.experiments.results import Result
+from polyevent.experiments.rows import Outcome, tabulate
+from polyevent.experiments.support import Support, quietly
+from polyevent.experiments.table import F1, cases_path, results_path
+from polyevent.experiments.text import describe
+from polyevent.experiments.variants import Content, Variant, meaning
+from polyevent.params import Params, validated
+from polyevent.scoring.settings import ScoreSettings
+from polyevent.stages import layout
+from polyevent.tables import write_table
+from polyevent.workspace.graph import Graph
+from polyevent.workspace.running import execute
+from polyevent.workspace.scratch import Scratch
+
+MODELS = {"accurate": layout.ACCURATE, "fast": layout.FAST}
+SCRATCH, FOLDS, LOCKS = (results.HOME / name for name in ("scratch", "folds", "locks"))
+
+
+class Experiment:
+    """Entering checks that the workspace can support it. Then `run` each of `runs`, and `finish`."""
+
+    def __init__(self, name: str, declaration: Declaration, variants: list[Variant]) -> None:
+        self.name, self._declaration = name, declaration
+        self._variants = {variant.name: variant for variant in variants}
+        self.runs = [
+            (variant.name, (variant.params.seed + step) % 2**32)
+            for variant in variants
+            for step in range(declaration.seeds)
+        ]
+        usual = variants[0].params.section("score", ScoreSettings).split
+        self._split = "test" if declaration.folds else declaration.split or usual
+        self._graph = Graph(MODELS[declaration.model])
+        self._results: dict[tuple[str, int], list[Result]] = {}  # one for each fold
+        self._ready: str | None = None  # the fingerprint of the earlier stages' outputs in the scratch workspace
+        self._rows: list[dict[str, Any]] = []
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            LOCKS.mkdir(parents=True, exist_ok=True)
+            try:
+                fcntl.flock(stack.enter_context((LOCKS / self.name).open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError as error:
+                raise PolyeventError("it is running in this workspace already. Wait for that run to end.") from error
+            self._prepare()
+            self._lock = stack.pop_all()
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self._lock.close()
+
+    def _prepare(self) -> None:
+        folds = Folds(self._declaration.folds, FOLDS) if self._declaration.folds else None
+        support, self._folds = Support(), dict[str, list[Content]]()
+        if folds:
+            FOLDS.mkdir(exist_ok=True)
+        self._scratch = Scratch(SCRATCH / self.name, self._graph, [own.content for own in self._variants.values()])
+        for name, variant in self._variants.items():
+            try:
+                with quietly():
+                    self._folds[name] = folds.of(variant.content) if folds else [variant.content]
+                for content in self._folds[name]:
+                    support.check(validated(Params, content), self._split)
+                self._scratch.use(self._folds[name][0])  # which finds any missing file
+            except PolyeventError as error:
+                raise PolyeventError(f"the variant {name!r} cannot run here: {error}") from error
+
+    def run(self, variant: str, seed: int) -> None:
+        """Train and score in every fold, unless a result with the same fingerprint is kept."""
+        try:
+            self._results[variant, seed] = [self._result(fold | {"seed": seed}) for fold in self._folds[variant]]
+        except PolyeventError as error:
+            raise PolyeventError(f"experiment {self.name}, variant {variant!r}, seed {seed}: {error}") from error
+
+    def _result(self, content: Content) -> Result:
+        self._scratch.use(content)
+        graph, model = self._graph, MODELS[self._declaration.model]
+        tagging = [of_paths(self._scratch.folder, [layout.LINKS / "score"]), of_code(f"{__package__}.predicting")]
+        result = Result(digest([self._fingerprint(content, graph.stages), tagging, self._split]))
+        if not result.folder.exists():
+            self._reproduce_earlier(content)
+            self._scratch.reproduce_last()
+            self._step("predicting", result.folder, model, self._split)
+        os.utime(result.folder)
+        for measure in self._declaration.measures:
+            if not (path := result.measure_path(measure)).exists():
+                self._reproduce_earlier(content)
+                self._step(measure, path)
+        return result
+
+    def _fingerprint(self, content: Content, stages: Iterable[str]) -> str:
+        graph, values = self._graph, meaning(content)
+        params = {key: values.get(key) for key in graph.sections(stages)}
+        return digest([graph.content, params, of_paths(self._scratch.folder, graph.inputs(stages))])
+
+    def _reproduce_earlier(self, content: Content) -> None:
+        if (wanted := self._fingerprint(content, self._graph.earlier)) != self._ready:
+            self._ready = None
+            self._scratch.reproduce_earlier()
+            self._ready = wanted
+
+    def _step(self, module: str, *arguments: str | Path) -> None:
+        command = [sys.executable, "-P", "-m", "polyevent.experiments", module, *map(str, arguments)]
+        execute(command, module, self._scratch.folder)
+
+    def finish(self) -> str:
+        """Write the tables, remove the scratch workspace, and give the results as Markdown."""
+        if waiting := [run for run in self.runs if run not in self._results]:
+            raise PolyeventError(f"experiment {self.name}: {waiting[0][0]!r} has not run. Run each of `runs` first.")
+        outcomes = {
+            name: Outcome(variant, {seed: self._results[own, seed] for own, seed in self.runs if own == name})
+            for name, variant in self._variants.items()
+        }
+        declaration = self._declaration
+        table = tabulate(
+            self.name, declaration, f"{declaration.folds} folds" if declaration.folds else self._split, outcomes
+        )
+        if declaration.cases:
+            first, second = (outcomes[name] for name in declaration.cases.between)
+            cases = sample_cases(self.name, first, second, declaration.cases.sample)
+            write_table(cases, cases_path(layout.EXPERIMENTS, self.name))
+        else:
+            cases_path(layout.EXPERIMENTS, self.name).unlink(missing_ok=True)
+        write_table(table, results_path(layout.EXPERIMENTS, self.name))
+        shutil.rmtree(SCRATCH / self.name)
+        results.prune({result.folder for own in self._results.values() for result in own})
+        self._rows = table.to_pylist()
+        return describe(self._rows)
+
+    def ranking(self) -> list[Variant]:
+        """The finished variants, from the best mean F1 to the worst."""
+        scores: dict[str, list[float]] = {}
+        for row in self._rows:
+            if row["measure"] == F1 and row["type"] is None:
+                scores.setdefault(row["variant"], []).append(row["mean"])
+        return sorted(self._variants.values(), key=lambda own: -sum(scores[own.name]) / len(scores[own.name]))

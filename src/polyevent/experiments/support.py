@@ -1,0 +1,86 @@
+"""Refusing an experiment that the workspace cannot support, before anything is trained."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from polyevent.corpora.assemble import assemble
+from polyevent.corpora.settings import IngestSettings
+from polyevent.detectors.settings import TrainSettings
+from polyevent.errors import PolyeventError
+from polyevent.experiments.fingerprints import digest
+from polyevent.experiments.variants import Content, scored_languages
+from polyevent.params import Params, lowered
+
+log = logging.getLogger(__name__)
+
+OWN_STAGES = "wei2017"  # the one method whose workspace has another dvc.yaml
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """For reading corpora: `ingest` gives the same warnings when it runs."""
+    before = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(before)
+
+
+def check_method(workspace: Params, changes: Iterable[Content]) -> None:
+    for method in (lowered(own["method"]) for own in changes if "method" in own):
+        if (method == OWN_STAGES) != (workspace.method == OWN_STAGES):
+            recipe = "minion-english" if method == OWN_STAGES else "minion-liu2019"
+            raise PolyeventError(
+                f"it needs the method {method}, and this workspace has the stages of {workspace.method}. "
+                f"Run it in another, such as `polyevent init DIR --recipe {recipe}` makes."
+            )
+
+
+class _Census(NamedTuple):
+    labelled: dict[str, int]  # training documents, by language
+    gold: dict[str, set[str]]  # languages, by split
+
+
+class Support:
+    """Reads each distinct corpus once."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, _Census] = {}
+        self._unscored: set[str] = set()
+
+    def check(self, params: Params, split: str) -> None:
+        settings = params.section("ingest", IngestSettings)
+        census, wanted = self._census(params, settings), settings.target_labels
+        for lang in params.targets:
+            if (found := census.labelled[lang]) < (1 if wanted == "all" else wanted):
+                remedy = "lower ingest.target_labels" if found else "leave it out with --set targets"
+                raise PolyeventError(
+                    f"it learns from {wanted} labelled {lang} documents, and the workspace has {found or 'none'}. "
+                    f"Name more in ingest.corpora.{lang}.train, or {remedy}."
+                )
+        if params.targets and not wanted and not params.section("train", TrainSettings).translated_weight:
+            raise PolyeventError("train.lambda is 0 and no target labels are used. Give --set train.lambda=0.7.")
+        languages = scored_languages(params)
+        missing = [lang for lang in languages if lang not in census.gold[split]]
+        if missing == languages:
+            raise PolyeventError(
+                f"there is no {split} data for {' or '.join(missing)} to score on. "
+                f"Name some in ingest.corpora.{missing[0]}.{split}, or choose another --split or --folds."
+            )
+        for lang in set(missing) - self._unscored:
+            log.warning("%s has no %s data, so it is not scored.", lang, split)
+            self._unscored.add(lang)
+
+    def _census(self, params: Params, settings: IngestSettings) -> _Census:
+        key = digest([params.languages, settings.model_dump(exclude={"target_labels"}, warnings=False)])
+        if key not in self._seen:
+            with quietly():
+                corpus = assemble(params.source, params.targets, settings.model_copy(update={"target_labels": "all"}))
+            self._seen[key] = _Census(
+                {lang: sum(document.lang == lang for document in corpus.train) for lang in params.languages},
+                {split: {document.lang or "" for document in own} for split, own in corpus.gold.items()},
+            )
+        return self._seen[key]

@@ -1,0 +1,100 @@
+"""A throwaway workspace beside the user's, which shares its DVC cache and sees its files."""
+
+import configparser
+import contextlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from polyevent.errors import PolyeventError
+from polyevent.params import PARAMS, load_params
+from polyevent.stages import layout, link
+from polyevent.workspace.graph import GRAPH, Graph
+from polyevent.workspace.running import environment, execute
+
+DVC = [sys.executable, "-m", "dvc"]
+NOT_SHARED = {PARAMS, GRAPH, layout.REPORTS, layout.LINKS, layout.CHECKPOINTS, *map(Path, (".git", ".dvc", "dvc.lock"))}
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+    elif isinstance(value, str):
+        yield value
+
+
+def _write_yaml(content: Any, path: Path) -> None:
+    writer = YAML(typ="safe", pure=True)
+    writer.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    writer.dump(content, path)
+
+
+class Scratch:
+    """Lies inside `home`, which keeps its outputs and checkpoints until it is removed."""
+
+    def __init__(self, home: Path, graph: Graph, all_params: Sequence[dict[str, Any]]) -> None:
+        self._root, self._graph = Path.cwd(), graph
+        self._own = {*NOT_SHARED, *graph.outputs(graph.stages), home}
+        # As deep in `home` as the params' paths climb, so that `../corpus` can be linked too.
+        paths = (os.path.normpath(text) for text in _strings([*all_params, graph.content]))
+        outside = {found[0] for path in paths if (found := re.match(r"(\.\./)+[^/]+", path))}
+        depth = max((name.count("../") for name in outside), default=0)
+        self.folder = (self._root / home / str(depth)).joinpath(*["workspace"] * depth)
+        self._share(Path())
+        for name in outside:
+            if not os.path.lexists(self.folder / name):
+                (self.folder / name).symlink_to(self._root / name)
+        _write_yaml(graph.content, self.folder / GRAPH)
+        self._configure()
+
+    def _share(self, folder: Path) -> None:
+        """Link all that the user has in `folder`, apart from what the stages write."""
+        here = self.folder / folder
+        here.mkdir(parents=True, exist_ok=True)
+        for path in filter(Path.is_symlink, list(here.iterdir())):
+            path.unlink()
+        for path in folder.iterdir():
+            if path in self._own or path.suffix == ".dvc":
+                continue
+            if any(own.is_relative_to(path) for own in self._own):
+                self._share(path)
+            else:
+                shutil.rmtree(self.folder / path, ignore_errors=True)  # made here before the user had one
+                (self.folder / path).unlink(missing_ok=True)
+                (self.folder / path).symlink_to(self._root / path)
+
+    def _configure(self) -> None:
+        asked = subprocess.run([*DVC, "cache", "dir"], env=environment(), capture_output=True, text=True)
+        if asked.returncode:
+            raise PolyeventError(f"DVC cannot find this workspace's cache: {asked.stderr.strip()}")
+        config = configparser.ConfigParser(interpolation=None)
+        config["core"] = {"no_scm": "true", "analytics": "false", "check_update": "false"}
+        config["core"]["site_cache_dir"] = f'"{self.folder / ".dvc" / "site"}"'
+        # With links, a stage that has run before comes back without its files being copied.
+        config["cache"] = {"dir": f'"{asked.stdout.strip()}"', "type": '"reflink,hardlink,copy"'}
+        (self.folder / ".dvc").mkdir(exist_ok=True)
+        with (self.folder / ".dvc" / "config").open("w", encoding="utf-8") as stream:
+            config.write(stream)
+
+    def use(self, content: dict[str, Any]) -> None:
+        """Take these params. `link` runs in this process, so that inputs can be hashed before DVC starts."""
+        _write_yaml(content, self.folder / PARAMS)
+        with contextlib.chdir(self.folder):
+            link.run(load_params())
+
+    def reproduce_earlier(self) -> None:
+        """Bring all but the last stage up to date, through the shared cache."""
+        execute([*DVC, "repro", "--", *self._graph.earlier], "a stage", self.folder)
+
+    def reproduce_last(self) -> None:
+        """Its model may come from the cache, but is not put there: a grid of models would fill the disk."""
+        last = self._graph.last
+        execute([*DVC, "repro", "--no-commit", "--single-item", "--", last], f"stage {last}", self.folder)
