@@ -1,9 +1,11 @@
 """The peer: xlm-roberta-base fine-tuned for token classification with plain Transformers.
 
     python benchmarks/peer.py OUT [--targets es pl tr ja] [--target-labels 0] [--split test]
+    python benchmarks/peer.py OUT --english
 
 It learns from the documents that the `minion` recipe learns from, and is scored by the same scorer. It is given
 MINION's gold tokens, which Polyevent is not. OUT keeps its weights, which a second run reuses, and its predictions.
+With --english it learns from the documents of the `minion-english` recipe, and is scored on English test.
 """
 
 import argparse
@@ -133,15 +135,20 @@ def main():
     parser.add_argument("--targets", nargs="+", default=["es", "pl", "tr", "ja"])
     parser.add_argument("--target-labels", default="0")
     parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--english", action="store_true")
     args = parser.parse_args()
     random.seed(SEED)
     torch.manual_seed(SEED)
-    settings = IngestSettings(schema="minion16", benchmark="minion", target_labels=args.target_labels)
-    corpus = assemble("en", args.targets, settings)
+    if args.english:
+        english = {"all": "minion/en/dev.json", "split": {"train": 0.8, "dev": 0.2}, "test": "minion/en/test.json"}
+        corpus = assemble("en", [], IngestSettings(schema="minion16", corpora={"en": english}))
+    else:
+        settings = IngestSettings(schema="minion16", benchmark="minion", target_labels=args.target_labels)
+        corpus = assemble("en", args.targets, settings)
     tags = [("O", None), *itertools.product("BI", corpus.types)]
     tagger = Tagger(tags).to(choose_device())
     args.out.mkdir(parents=True, exist_ok=True)
-    weights = args.out / f"weights-{args.target_labels}.safetensors"
+    weights = args.out / f"weights-{'english' if args.english else args.target_labels}.safetensors"
     if weights.exists():
         load_model(tagger, weights)
     else:
@@ -149,7 +156,7 @@ def main():
         train(tagger, tags, corpus.train)
         save_model(tagger, str(weights))
         print(f"trained in {(time.process_time() - began) / 60:.1f} CPU minutes")
-    for lang in args.targets:
+    for lang in ["en"] if args.english else args.targets:
         gold = [document for document in corpus.gold[args.split] if document.lang == lang]
         scored = corpus.gold_card[lang]["types"] or corpus.types
         predicted = predict(tagger, tags, gold, gold_tokens(lang, args.split), scored)

@@ -16,6 +16,10 @@ PARAMS = Path("params.yaml")
 MAX_CHARACTERS = 1_000_000
 MAX_VALUES = 100_000
 
+# The sections that only `wei2017` has, and those that only the other methods have.
+MAXENT_KEYS = ("lexicon", "features", "maxent")
+TRANSFER_KEYS = ("targets", "embed", "align", "index", "train", "distil")
+
 T = TypeVar("T")
 S = TypeVar("S", bound=BaseModel)
 
@@ -58,8 +62,8 @@ def for_language(choices: Mapping[str, T], lang: str, key: str) -> T:
 
 class Params(Settings):
     source: Language
-    targets: Annotated[list[Language], Listed, Field(min_length=1)]
-    method: Annotated[Literal["liu2019", "encoder"], AnyCase]
+    targets: Annotated[list[Language], Listed] = []
+    method: Annotated[Literal["liu2019", "encoder", "wei2017"], AnyCase]
     parser: Annotated[
         dict[LanguageOrDefault, str], BeforeValidator(lambda v: v if isinstance(v, dict) else {"default": v})
     ]
@@ -72,6 +76,9 @@ class Params(Settings):
     translate: dict[str, Any] = {}
     train: dict[str, Any] = {}
     distil: dict[str, Any] = {}
+    lexicon: dict[str, Any] = {}
+    features: dict[str, Any] = {}
+    maxent: dict[str, Any] = {}
     score: dict[str, Any] = {}
     experiments: dict[str, Any] = {}
 
@@ -81,6 +88,18 @@ class Params(Settings):
             raise ValueError(f"source and targets repeat a language ({', '.join(self.languages)}). Name each once")
         return self
 
+    @model_validator(mode="after")
+    def _keys_suit_method(self) -> Self:
+        if stray := [key for key in self._unused if getattr(self, key)]:
+            raise ValueError(f"{stray[0]} does not go with `method: {self.method}`. Remove it")
+        if self.method != "wei2017" and not self.targets:
+            raise ValueError(f"targets is [] or missing, and `method: {self.method}` needs a language. Add one")
+        return self
+
+    @property
+    def _unused(self) -> tuple[str, ...]:
+        return TRANSFER_KEYS if self.method == "wei2017" else MAXENT_KEYS
+
     @property
     def languages(self) -> list[str]:
         return [self.source, *self.targets]
@@ -89,7 +108,8 @@ class Params(Settings):
         return for_language(self.parser, lang, "parser")
 
     def section(self, name: str, model: type[S]) -> S:
-        return validated(model, getattr(self, name), name)
+        """One that the method does not use is empty, even if it has keys that are otherwise required."""
+        return model.model_construct() if name in self._unused else validated(model, getattr(self, name), name)
 
 
 def validated(model: type[S], content: Any, *prefix: str) -> S:
@@ -136,11 +156,16 @@ def parse_yaml(text: str, name: object, keep_comments: bool = False) -> Any:
     raise PolyeventError(f"{name}: over {MAX_VALUES:,} values, with its aliases written out. Use fewer.")
 
 
-def load_params(path: Path = PARAMS) -> Params:
+def read_params(path: Path = PARAMS) -> dict[str, Any]:
+    """Unchecked."""
     if not path.exists():
         raise PolyeventError(f"{path}: not found. Run this in a workspace, or make one with `polyevent init DIR`.")
     with open_text(path) as stream:
         content = parse_yaml(stream.read(MAX_CHARACTERS + 1), path)
     if not isinstance(content, dict):
         raise PolyeventError(f"{path}: holds {content!r:.60}, not `key: value` lines. `polyevent init` writes a model.")
-    return validated(Params, content)
+    return content
+
+
+def load_params(path: Path = PARAMS) -> Params:
+    return validated(Params, read_params(path))

@@ -17,6 +17,7 @@ from polyevent.document import Document
 from polyevent.files import read_json, replacing, write_json
 from polyevent.hardware import choose_device
 from polyevent.lexicon.paths import table_path
+from polyevent.lexicon.sentence_settings import TranslateSettings
 from polyevent.lexicon.space import SharedSpace
 from polyevent.params import Params
 from polyevent.parsing import load_parser
@@ -73,10 +74,15 @@ def read_data(params: Params, tables: dict[str, pa.Table]) -> TrainingData:
     def parsed(documents: list[Document]) -> list[Parsed]:
         return [(document, parses.get((document.lang or "", document.id), ())) for document in documents]
 
+    # A table of translated sentences holds the target's own words.
+    sentences = params.section("translate", TranslateSettings).sentences
     return TrainingData(
         source=params.source,
         types=read_json(layout.CORPUS_CARD)["types"],
-        translated={lang: translated_examples(table, params.source, lang) for lang, table in tables.items()},
+        translated={
+            lang: translated_examples(table, lang if lang in sentences else params.source, lang)
+            for lang, table in tables.items()
+        },
         labelled=parsed(read_documents(layout.TRAIN)),
         heldout=parsed(read_documents(layout.HELDOUT)),
     )

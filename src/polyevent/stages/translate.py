@@ -1,16 +1,35 @@
-"""The `translate` stage: the source corpus, with each word's candidates, label and arc."""
+"""The `translate` stage: the source corpus, with each word's candidates, label and arc.
+
+For a target in `translate.sentences`, the table holds the translated sentences instead.
+"""
 
 import logging
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from polyevent.corpora.parquet import read_documents
-from polyevent.detectors.examples import Divider, examples_of
+from polyevent.detectors.examples import Candidates, Divider, Example, examples_of
 from polyevent.detectors.translated import candidates_by_word, translate
+from polyevent.document import Document, Sentence
+from polyevent.errors import PolyeventError
 from polyevent.files import replacing
 from polyevent.lexicon.candidate_table import CANDIDATES
+from polyevent.lexicon.dictionaries import load_dictionary
 from polyevent.lexicon.paths import table_path
+from polyevent.lexicon.projection import project
+from polyevent.lexicon.ranking import rank
+from polyevent.lexicon.sentence_cache import keeping
+from polyevent.lexicon.sentence_settings import SentenceSource, TranslateSettings
+from polyevent.lexicon.sentences import Translator
+from polyevent.lexicon.settings import AlignSettings
+from polyevent.lexicon.spelling import word_key
 from polyevent.params import Params
+from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty, not_null, unique
@@ -27,9 +46,11 @@ def run(params: Params) -> None:
     gate = Gate("translate")
     with replacing(layout.TRANSLATED) as folder:
         for lang in params.targets:
-            table = translate(
-                documents, candidates_by_word(read_table(table_path(layout.CANDIDATES, lang), CANDIDATES))
-            )
+            if own := params.section("translate", TranslateSettings).sentences.get(lang):
+                table = _machine_translated(params, lang, own, parsed, gate)
+            else:
+                candidates = read_table(table_path(layout.CANDIDATES, lang), CANDIDATES)
+                table = translate(documents, candidates_by_word(candidates))
             frame = table.select(["doc_id", "sentence", "position", "word", "head"]).to_pandas()
             for column in ("candidates", "types"):
                 frame[column] = pc.list_value_length(table[column]).to_numpy()
@@ -52,3 +73,37 @@ def run(params: Params) -> None:
             write_table(table, table_path(folder, lang))
             log.info("%s: %s words, %s of them in triggers", lang, f"{len(frame):,}", f"{len(triggers):,}")
         gate.record()
+
+
+def _machine_translated(
+    params: Params, lang: str, source: SentenceSource, parsed: Sequence[tuple[Document, Sequence[Sentence]]], gate: Gate
+) -> pa.Table:
+    """One sentence for each of the source's. Each word is its own only candidate."""
+    originals = [
+        (document, tree, example)
+        for document, trees in parsed
+        for tree, example in zip(trees, examples_of(document, trees, params.source, Divider()), strict=True)
+    ]
+    sentences = [document.text[tree[0].start : tree[-1].end] for document, tree, _ in originals]
+    with tempfile.TemporaryDirectory() as scratch, keeping():
+        translator = Translator(source, params.source, lang, Path(scratch, lang))
+        translator.gather()
+        made = translator.translate(sentences, sentences)
+    gate.skipped[f"sentences with an empty {lang} translation, kept in {params.source}"] = made.count("")
+    texts = [Document(str(n), own or sentences[n], lang) for n, own in enumerate(made)]
+    parses = load_parser(params.parser_for(lang), lang).parse(texts)
+    dictionary = rank(load_dictionary(params.section("align", AlignSettings).legs(params.source, lang)), lang)
+
+    counts, documents = Counter[str](), dict[str, list[Example]]()
+    for (document, tree, example), text, parse in zip(originals, texts, parses, strict=True):
+        projected = project(example, [token.lemma for token in tree], text.text, parse, lang, dictionary, counts)
+        documents.setdefault(document.id, []).append(projected)
+    if not counts["carried"]:
+        raise PolyeventError(
+            f"params.yaml: no trigger's translation occurs in the sentences from translate.sentences.{lang}. "
+            f"Check that they are in {lang}, and that align.dictionaries covers the triggers."
+        )
+    gate.skipped[f"triggers that could not be carried into the {lang} translation"] = counts["lost"]
+    log.info("%s: %s of %s triggers were carried over", lang, f"{counts['carried']:,}", f"{counts.total():,}")
+    keys = {word_key(word, lang) for examples in documents.values() for own in examples for word in own.words}
+    return translate(documents.items(), {key: Candidates((key,), (1.0,)) for key in keys})

@@ -1,10 +1,17 @@
 """Checking all of `params.yaml` before any stage spends time."""
 
+import re
+from pathlib import Path
+
 from polyevent.corpora.settings import IngestSettings
 from polyevent.detectors.fast.settings import DistilSettings
+from polyevent.detectors.maxent.settings import FeatureSettings, LexiconSettings, MaxentSettings, check_agreement
 from polyevent.detectors.settings import TrainSettings
+from polyevent.errors import PolyeventError
+from polyevent.files import open_text
+from polyevent.lexicon.sentence_settings import TranslateSettings
 from polyevent.lexicon.settings import AlignSettings, EmbedSettings, IndexSettings
-from polyevent.params import Params, Settings
+from polyevent.params import PARAMS, Params, Settings, lowered
 from polyevent.scoring.settings import ScoreSettings
 
 SECTIONS: dict[str, type[Settings]] = {
@@ -12,8 +19,12 @@ SECTIONS: dict[str, type[Settings]] = {
     "embed": EmbedSettings,
     "align": AlignSettings,
     "index": IndexSettings,
+    "translate": TranslateSettings,
     "train": TrainSettings,
     "distil": DistilSettings,
+    "lexicon": LexiconSettings,
+    "features": FeatureSettings,
+    "maxent": MaxentSettings,
     "score": ScoreSettings,
 }
 
@@ -21,3 +32,24 @@ SECTIONS: dict[str, type[Settings]] = {
 def check_params(params: Params) -> None:
     for name, model in SECTIONS.items():
         params.section(name, model)
+    if params.method == "wei2017":
+        check_agreement(params)
+        return
+    for lang, source in params.section("translate", TranslateSettings).sentences.items():
+        if lang not in params.targets:
+            raise PolyeventError(f"{PARAMS}: translate.sentences names {lang}, which is not a target. Remove it.")
+        if source.missing != "error":
+            raise PolyeventError(f"{PARAMS}: translate.sentences.{lang}.missing is only for wei2017. Remove it.")
+
+
+def check_pipeline(method: object, pipeline: Path = Path("dvc.yaml")) -> None:
+    """`wei2017` has other stages than the other methods, so a workspace cannot change between the two kinds."""
+    foreign = {"wei2017": "align", "liu2019": "features", "encoder": "features"}.get(str(method := lowered(method)))
+    if not (foreign and pipeline.is_file()):
+        return
+    with open_text(pipeline) as stream:
+        if re.search(rf"^[^#\n]*\bpolyevent stage {foreign}\b", stream.read(), re.MULTILINE):
+            raise PolyeventError(
+                f"{PARAMS}: method is {method}, but {pipeline} has the stages of another, such as {foreign}. "
+                f"Change it back, or make a new workspace with `polyevent init DIR --set method={method}`."
+            )

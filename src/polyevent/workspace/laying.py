@@ -9,8 +9,9 @@ from pathlib import Path
 
 from polyevent.errors import PolyeventError
 from polyevent.files import read_json, replacing, write_json
-from polyevent.params import PARAMS
+from polyevent.params import PARAMS, lowered, parse_yaml, read_params
 from polyevent.stages import layout
+from polyevent.workspace.checking import check_pipeline
 from polyevent.workspace.recipes import params_text
 
 log = logging.getLogger(__name__)
@@ -28,13 +29,16 @@ PATTERNS = (
     "flows/*.py",
     "tasks/*.py",
 )
+MAXENT_PIPELINE = Path(__file__).with_name("wei2017.dvc.yaml")
 SAMPLE = "data/sample"
 RECORD = Path(".polyevent/files.json")  # each file's hash as it was laid down, which shows whether the user edited it
 
 
-def _template(with_sample: bool) -> dict[str, bytes]:
+def _template(method: object, with_sample: bool) -> dict[str, Path]:
+    """Where each of a workspace's files is copied from."""
     paths = (path for pattern in (*PATTERNS, *[f"{SAMPLE}/*"] * with_sample) for path in sorted(TEMPLATE.glob(pattern)))
-    return {path.relative_to(TEMPLATE).as_posix(): path.read_bytes() for path in paths}
+    files = {path.relative_to(TEMPLATE).as_posix(): path for path in paths}
+    return files | {"dvc.yaml": MAXENT_PIPELINE} if lowered(method) == "wei2017" else files
 
 
 def _hash(content: bytes) -> str:
@@ -49,7 +53,8 @@ def _write(path: Path, content: bytes) -> None:
 def create(folder: Path, recipe: str, settings: Sequence[str]) -> None:
     """The folder may hold the user's data already. Nothing in it is overwritten."""
     params = params_text((TEMPLATE / PARAMS).read_text(encoding="utf-8"), recipe, settings)
-    files = _template(with_sample=SAMPLE in params)
+    originals = _template(parse_yaml(params, PARAMS)["method"], with_sample=SAMPLE in params)
+    files = {name: path.read_bytes() for name, path in originals.items()}
     if taken := [name for name in (str(PARAMS), *files) if name != ".gitignore" and (folder / name).exists()]:
         raise PolyeventError(f"{folder / taken[0]}: exists already. Choose another folder, or use --upgrade.")
     write_json({name: _hash(content) for name, content in files.items()}, folder / RECORD)
@@ -73,11 +78,13 @@ def upgrade(folder: Path) -> None:
     """Refresh each file that the user has not edited. `params.yaml` is always theirs."""
     if not (folder / RECORD).exists():
         raise PolyeventError(f"{folder}: not made by `polyevent init`, since it has no {RECORD}. Check the path.")
-    record = read_json(folder / RECORD)
-    for name, content in _template(with_sample=any(name.startswith(SAMPLE) for name in record)).items():
+    record, method = read_json(folder / RECORD), read_params(folder / PARAMS).get("method")
+    check_pipeline(method, folder / "dvc.yaml")
+    for name, original in _template(method, with_sample=any(name.startswith(SAMPLE) for name in record)).items():
+        content = original.read_bytes()
         found = _hash((folder / name).read_bytes()) if (folder / name).exists() else None
         if found not in (None, record.get(name), _hash(content)):
-            log.warning("%s: kept, since you edited it. Compare it with %s.", folder / name, TEMPLATE / name)
+            log.warning("%s: kept, since you edited it. Compare it with %s.", folder / name, original)
             continue
         if found != _hash(content):
             _write(folder / name, content)

@@ -9,19 +9,26 @@ from ruamel.yaml import YAML
 from ruamel.yaml.representer import SafeRepresenter
 
 from polyevent.errors import PolyeventError
-from polyevent.params import PARAMS, Params, parse_yaml, validated
+from polyevent.params import PARAMS, Params, lowered, parse_yaml, validated
 from polyevent.workspace.checking import check_params
 
 RECIPES = Path(__file__).with_name("recipes.yaml")
+MAXENT_PARAMS = Path(__file__).with_name("wei2017.params.yaml")
 
 
 def params_text(base: str, recipe: str, settings: Sequence[str]) -> str:
-    """`base` with a recipe's changes and then each KEY=VALUE, checked, and with its comments kept."""
+    """`base` with a recipe's changes and then each KEY=VALUE, checked, and with its comments kept.
+
+    `wei2017` has other keys, so its own file takes the place of `base`.
+    """
     recipes = parse_yaml(RECIPES.read_text(encoding="utf-8"), RECIPES, keep_comments=True)
     if recipe not in recipes:
         raise PolyeventError(f"--recipe is {recipe!r}. Choose from {', '.join(recipes)}.")
+    changes = [*recipes[recipe].items(), *map(_setting, settings)]
+    if lowered(dict(changes).get("method")) == "wei2017":
+        base = MAXENT_PARAMS.read_text(encoding="utf-8")
     content = parse_yaml(base, PARAMS, keep_comments=True)
-    for key, value in [*recipes[recipe].items(), *map(_setting, settings)]:
+    for key, value in changes:
         _assign(content, key, value)
     writer, stream = YAML(), io.StringIO()
     writer.width = 120

@@ -1,4 +1,4 @@
-# Each recipe's changes to the sample's params.yaml.
+# Each recipe's changes to the sample's params.yaml, or with that method, to wei2017.params.yaml.
 sample: {}
 
 minion:
@@ -74,3 +74,23 @@ custom:
   index.candidates: 8
   index.attested_bonus: 0.1
   train.encoder: {name: FacebookAI/xlm-roberta-base}
+
+minion-english:
+  method: wei2017
+  ingest.corpora:
+    en:
+      all: minion/en/dev.json
+      split: {train: 0.8, dev: 0.2}
+      test: minion/en/test.json
+
+kbp2015:
+  method: wei2017
+  ingest.schema: kbp38
+  ingest.corpora:
+    en:
+      all: {path: data/raw/kbp2015/train.tbf, format: tbf, options: {texts: data/raw/kbp2015/train}}
+      split: {train: 0.8, dev: 0.2}
+      test: {path: data/raw/kbp2015/eval.tbf, format: tbf, options: {texts: data/raw/kbp2015/eval}}
+  translate.sentences:
+    zh-hans: {from: model, name: Helsinki-NLP/opus-mt-en-zh, prefix: '>>cmn_Hans<<'}
+    zh-hant: {from: model, name: Helsinki-NLP/opus-mt-en-zh, prefix: '>>cmn_Hant<<'}

@@ -1,0 +1,1 @@
+"""`wei2017`: a maximum-entropy IOB classifier over features from the parse, from lexicons and from translations."""

@@ -1,0 +1,137 @@
+"""From parsed documents to a table of every word's features. Training and tagging both go through here."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from pydantic import BaseModel
+
+from polyevent.detectors.maxent.entities import EntityTagger
+from polyevent.detectors.maxent.features import (
+    TABLES,
+    LexicalFeatures,
+    TranslationFeatures,
+    Word,
+    base_features,
+    tables_of,
+)
+from polyevent.detectors.maxent.settings import MaxentSettings, Resource
+from polyevent.document import Document, Sentence, Token
+from polyevent.lexicon.paths import table_path
+from polyevent.lexicon.sentence_settings import SentenceSource
+from polyevent.lexicon.sentences import Translator
+from polyevent.lexicon.spelling import word_key
+from polyevent.params import Language
+from polyevent.parsing.segment import encodable
+from polyevent.tables import declare
+
+ENTITIES, SENTENCES = "entities", "sentences"  # folders of models
+PLACE = [("doc_id", pa.string()), ("sentence", pa.int32()), ("start", pa.int64()), ("end", pa.int64())]
+
+Parsed = tuple[Document, Sequence[Sentence]]
+
+
+class FeatureSet(BaseModel):
+    """Which features are made, and from what."""
+
+    base: bool
+    entities: str | None
+    resources: list[Resource]
+    languages: dict[Language, SentenceSource | None]  # each with its source of sentence translations
+
+    @property
+    def columns(self) -> list[str]:
+        return ["base"] * self.base + ["lex"] * bool(self.resources) + [f"trans {lang}" for lang in self.languages]
+
+    @property
+    def schema_of_table(self) -> pa.Schema:
+        groups = [(name, pa.list_(pa.string())) for name in self.columns]
+        return declare("features", [*PLACE, ("word", pa.string()), *groups])
+
+    def chosen(self, settings: MaxentSettings) -> "FeatureSet":
+        """The part of it that a model learns."""
+        languages = settings.languages_among(list(self.languages))
+        return FeatureSet(
+            base="base" in settings.groups,
+            entities=self.entities if "base" in settings.groups else None,
+            resources=self.resources if "lex" in settings.groups else [],
+            languages={lang: self.languages[lang] for lang in languages},
+        )
+
+    def note(self) -> str | None:
+        """Shown beside results."""
+        notes = {
+            "No sentence translation (the most likely dictionary word) for": [
+                lang for lang, own in self.languages.items() if not own
+            ],
+            "The most likely dictionary word where the file lacks a sentence, for": [
+                lang for lang, own in self.languages.items() if own and own.missing == "dictionary"
+            ],
+        }
+        return ". ".join(f"{text} {', '.join(languages)}" for text, languages in notes.items() if languages) or None
+
+    def to_json(self) -> dict[str, Any]:
+        """With the sources as `params.yaml` spells them, and without the folders of one machine."""
+
+        def portable(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: portable(own) for key, own in value.items()}
+            return Path(value).name if isinstance(value, str) and Path(value).expanduser().is_absolute() else value
+
+        return portable(self.model_dump(by_alias=True, exclude_unset=True))
+
+    def tables(self) -> list[Path]:
+        """What it reads in the folder of lexicons."""
+        names = [*(TABLES[own] for own in self.resources), *map(tables_of, self.languages)]
+        return [table_path(Path(), name) for name in dict.fromkeys(name for own in names for name in own)]
+
+    def models(self) -> list[Path]:
+        """What it reads in the folder of models."""
+        translators = [Path(SENTENCES, lang) for lang, own in self.languages.items() if own and own.kind != "apertium"]
+        return [Path(ENTITIES)] * bool(self.entities) + translators
+
+
+class Extractor:
+    def __init__(self, features: FeatureSet, source: str, lexicon: Path, models: Path, device: str | None = None):
+        self.features, self.source = features, source
+        self._entities = EntityTagger(models / ENTITIES, device) if features.entities else None
+        self._lexical = LexicalFeatures(lexicon, features.resources)
+        self._translated = {lang: TranslationFeatures(lexicon, lang) for lang in features.languages}
+        self.translators = {
+            lang: Translator(own, source, lang, models / SENTENCES / lang, device)
+            for lang, own in features.languages.items()
+            if own
+        }
+
+    def extract(self, parsed: Sequence[Parsed]) -> pa.Table:
+        """A row for each token, in order, with a column for BASE, one for LEX and one for each language."""
+        owners = [(d.id, number) for d, sentences in parsed for number in range(len(sentences))]
+        texts = [text for d, sentences in parsed for text in [encodable(d.text)] * len(sentences)]
+        trees = [tree for _, sentences in parsed for tree in sentences]
+        written = [text[tree[0].start : tree[-1].end] for text, tree in zip(texts, trees, strict=True)]
+        translations = {lang: own.translate(written, texts) for lang, own in self.translators.items()}
+        forms = [[text[token.start : token.end] for token in tree] for text, tree in zip(texts, trees, strict=True)]
+        types: Sequence[Sequence[str | None]]
+        types = self._entities.types(forms) if self._entities else [[None] * len(own) for own in forms]
+        sentences = [list(map(self._word, *own)) for own in zip(forms, trees, types, strict=True)]
+
+        schema = self.features.schema_of_table
+        columns: dict[str, list] = {name: [] for name in schema.names}
+        for row, ((doc_id, number), tree, words) in enumerate(zip(owners, trees, sentences, strict=True)):
+            columns["doc_id"] += [encodable(doc_id)] * len(tree)
+            columns["sentence"] += [number] * len(tree)
+            columns["start"] += (token.start for token in tree)
+            columns["end"] += (token.end for token in tree)
+            columns["word"] += forms[row]
+            if self.features.base:
+                columns["base"] += base_features(words)
+            if self.features.resources:
+                columns["lex"] += self._lexical(words)
+            for lang, features in self._translated.items():
+                columns[f"trans {lang}"] += features(words, translations[lang][row] if lang in translations else None)
+        return pa.table(columns, schema=schema)
+
+    def _word(self, form: str, token: Token, entity: str | None) -> Word:
+        key, lemma = word_key(form, self.source), word_key(encodable(token.lemma or form), self.source)
+        return Word(form, key, lemma, token.upos, token.head, token.deprel, entity)

@@ -1,0 +1,77 @@
+"""A Hugging Face model for a task, such as translation: copied into a folder, and run from there."""
+
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"  # or Transformers asks the hub to convert old checkpoints
+
+import torch
+import transformers
+
+from polyevent.errors import PolyeventError
+from polyevent.hardware import choose_device, mixed_precision
+
+TASKS = {"translation": "AutoModelForSeq2SeqLM", "entity types": "AutoModelForTokenClassification"}
+
+
+def _read(name: str, task: str, dtype: torch.dtype, offline: bool) -> tuple[Any, Any]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    safely = {"local_files_only": offline, "trust_remote_code": False}
+    try:
+        network, loaded = getattr(transformers, TASKS[task]).from_pretrained(
+            name, dtype=dtype, weights_only=True, output_loading_info=True, **safely
+        )
+        with warnings.catch_warnings(action="ignore"):  # Marian's recommends a package that it does not need
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, **safely)
+    except Exception as error:  # the hub, `tokenizers` and `safetensors` have no base class in common
+        reason = str(error).strip().partition("\n")[0]
+        raise PolyeventError(
+            f"{name}: cannot be loaded as a model for {task} ({reason:.200}). "
+            "Check the name and the network, or get its files again."
+        ) from error
+    if loaded["missing_keys"]:
+        raise PolyeventError(
+            f"{name}: its weights lack {min(loaded['missing_keys'])}. Name a model that was trained for {task}."
+        )
+    return network.eval(), tokenizer
+
+
+def copy_model(name: str, task: str, folder: Path) -> None:
+    """In half precision. The network is asked only for a model that is not on this machine yet."""
+    local = Path(name).expanduser()
+    try:
+        parts = _read(str(local) if local.is_dir() else name, task, torch.float16, offline=True)
+    except PolyeventError:
+        if local.is_dir():
+            raise
+        parts = _read(name, task, torch.float16, offline=False)
+    for part in parts:
+        part.save_pretrained(folder)
+
+
+def open_model(folder: Path, task: str, device: str | None) -> tuple[Any, Any]:
+    """The network, in bf16 on hardware that has it, and its tokenizer."""
+    if not folder.is_dir():
+        raise PolyeventError(f"{folder}: the model for {task} is missing. Copy the whole model again.")
+    chosen = choose_device(device)
+    with mixed_precision(chosen):
+        dtype = torch.bfloat16 if torch.is_autocast_enabled(chosen.type) else torch.float32
+    network, tokenizer = _read(str(folder), task, dtype, offline=True)
+    return network.to(chosen), tokenizer
+
+
+def by_length(lengths: Sequence[int], subwords: int) -> Iterator[list[int]]:
+    """Positions, in batches of like length with about this many subwords."""
+    batch: list[int] = []
+    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[position] > subwords:
+            yield batch
+            batch = []
+        batch.append(position)
+    if batch:
+        yield batch

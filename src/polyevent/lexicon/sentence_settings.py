@@ -1,0 +1,38 @@
+"""The `translate` section of `params.yaml`: where each language's sentence translations come from."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from polyevent.corpora.settings import Blank, Text
+from polyevent.params import AnyCase, Language, Settings
+
+KEYS_OF_KIND = {"apertium": [], "model": ["name", "prefix"], "file": ["path", "missing"]}  # the first is required
+
+
+class SentenceSource(Settings):
+    kind: Annotated[Literal["apertium", "model", "file"], AnyCase, Field(alias="from")]
+    name: Text | None = None
+    prefix: str | None = None
+    path: Text | None = None
+    missing: Annotated[Literal["error", "dictionary"], AnyCase] = "error"
+
+    @model_validator(mode="after")
+    def _keys_suit_kind(self) -> Self:
+        keys = KEYS_OF_KIND[self.kind]
+        if stray := self.model_fields_set - {"kind", *keys}:
+            raise ValueError(f"{min(stray)} does not go with `from: {self.kind}`. Remove it")
+        if keys and not getattr(self, keys[0]):
+            raise ValueError(f"`from: {self.kind}` needs a {keys[0]}")
+        return self
+
+
+class TranslateSettings(Settings):
+    sentences: Annotated[dict[Language, SentenceSource], Blank] = Field(default_factory=dict)
+
+    def local_inputs(self) -> list[Path]:
+        """The files of translations, and the models that are folders."""
+        files = [Path(own.path).expanduser() for own in self.sentences.values() if own.path]
+        models = [Path(own.name).expanduser() for own in self.sentences.values() if own.name]
+        return [*files, *filter(Path.is_dir, models)]

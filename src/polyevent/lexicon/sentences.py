@@ -1,0 +1,117 @@
+"""Translating sentences into one language, from whichever source the settings name."""
+
+import functools
+import logging
+import unicodedata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tqdm import tqdm
+
+from polyevent import corpora
+from polyevent.corpora.native import fold
+from polyevent.errors import PolyeventError
+from polyevent.lexicon.apertium import Apertium
+from polyevent.lexicon.lookup import Lookup, lookup_table
+from polyevent.lexicon.sentence_cache import fingerprint, remembered
+from polyevent.lexicon.sentence_settings import SentenceSource
+from polyevent.parsing.segment import encodable
+from polyevent.tables import write_table
+
+if TYPE_CHECKING:
+    from polyevent.lexicon.translation_model import TranslationModel
+
+log = logging.getLogger(__name__)
+
+TABLE = "translations.parquet"
+
+
+class UntranslatedError(PolyeventError):
+    """A file of translations lacks these sentences."""
+
+    def __init__(self, lang: str, path: str | None, sentences: list[str]) -> None:
+        self.lang, self.sentences = lang, sentences
+        super().__init__(
+            f"{path}: has no {lang} translation of {len(sentences):,} sentence(s), such as {sentences[0]!r:.200}. "
+            "Give a row for each sentence or its whole document: in that file before training, or "
+            f"with `tag --translations {lang}=FILE`. Or train with translate.sentences.{lang}.missing: dictionary."
+        )
+
+
+def _key(text: str) -> str:
+    return "".join(unicodedata.normalize("NFC", encodable(text)).split())
+
+
+def read_translations(path: Path) -> dict[str, list[str]]:
+    """A table or JSON Lines with `text` and `translation`. A text that is listed twice keeps its first."""
+    found: dict[str, list[str]] = {}
+    for row in corpora.read(path):
+        cells = [value for name, value in row.fields.items() if fold(name) == "translation"]
+        if not all(isinstance(cell, str | None) for cell in cells):
+            raise PolyeventError(f"{path}: the translation of {row.text!r:.60} is {cells[0]!r:.60}. Give it as text.")
+        if cells and cells[0] and cells[0].strip():
+            found.setdefault(_key(row.text), [encodable(cells[0]).strip()])
+    if not found:
+        raise PolyeventError(f"{path}: holds no translations. Give it the columns `text` and `translation`.")
+    return found
+
+
+class Translator:
+    """`folder` holds what the source needs, so that a copy of it translates alike anywhere."""
+
+    def __init__(self, settings: SentenceSource, source: str, lang: str, folder: Path, device: str | None = None):
+        self.settings, self.source, self.lang, self.folder, self.device = settings, source, lang, folder, device
+        self.added: dict[str, list[str]] = {}  # further rows, for a source that is a file
+
+    def gather(self) -> None:
+        """Copy the model or the file into the folder."""
+        self.folder.mkdir(parents=True)
+        if self.settings.path:
+            write_table(lookup_table(read_translations(Path(self.settings.path).expanduser())), self.folder / TABLE)
+        elif self.settings.name:
+            from polyevent.lexicon.pretrained import copy_model
+
+            copy_model(self.settings.name, "translation", self.folder)
+
+    def translate(self, sentences: Sequence[str], documents: Sequence[str]) -> list[str | None]:
+        """`documents` has each sentence's whole text. None is only for a file with `missing: dictionary`."""
+        if self.settings.kind == "file":
+            return self._look_up(sentences, documents)
+        texts = [" ".join(encodable(sentence).split()) for sentence in sentences]
+        return remembered(texts, self._translate, lambda: self._fingerprint)
+
+    @functools.cached_property
+    def _table(self) -> Lookup:
+        return Lookup(self.folder / TABLE)
+
+    def _look_up(self, sentences: Sequence[str], documents: Sequence[str]) -> list[str | None]:
+        @functools.cache
+        def row(text: str) -> str | None:
+            return next(iter(self.added.get(key := _key(text)) or self._table(key)), None)
+
+        found = [row(sentence) or row(document) for sentence, document in zip(sentences, documents, strict=True)]
+        if missing := list(dict.fromkeys(text for text, own in zip(sentences, found, strict=True) if own is None)):
+            if self.settings.missing == "error":
+                raise UntranslatedError(self.lang, self.settings.path, missing)
+            log.warning("%s: %d sentence(s) have no translation, and use the dictionary.", self.lang, len(missing))
+        return found
+
+    @functools.cached_property
+    def _engine(self) -> "Apertium | TranslationModel":
+        if self.settings.kind == "apertium":
+            return Apertium(self.source, self.lang)
+        from polyevent.lexicon.translation_model import TranslationModel
+
+        return TranslationModel(self.folder, self.source, self.lang, self.settings.prefix, self.device)
+
+    @functools.cached_property
+    def _fingerprint(self) -> str:
+        version = Apertium(self.source, self.lang).version if self.settings.kind == "apertium" else None
+        return fingerprint((self.source, self.lang, self.settings.prefix, version), self.folder.glob("*"))
+
+    def _translate(self, texts: list[str]) -> Iterator[dict[str, str]]:
+        with tqdm(total=len(texts), desc=f"translate {self.lang}", unit="sentence", leave=False, delay=5) as progress:
+            for batch in self._engine.translate(texts):
+                progress.update(len(batch))
+                yield batch

@@ -1,0 +1,89 @@
+"""The `features` stage: every feature of every word of the training text. Training chooses among them."""
+
+import logging
+from collections.abc import Sequence
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from polyevent import corpora
+from polyevent.corpora.parquet import read_documents
+from polyevent.detectors.maxent.entities import TASK
+from polyevent.detectors.maxent.extraction import ENTITIES, Extractor, FeatureSet, Parsed
+from polyevent.detectors.maxent.settings import FeatureSettings, LexiconSettings
+from polyevent.detectors.tagger import BATCH_DOCUMENTS
+from polyevent.document import Document
+from polyevent.errors import PolyeventError
+from polyevent.files import replacing, write_json
+from polyevent.lexicon.sentence_cache import keeping
+from polyevent.lexicon.sentence_settings import TranslateSettings
+from polyevent.lexicon.sentences import UntranslatedError
+from polyevent.params import Params
+from polyevent.parsing.table import read_parses
+from polyevent.stages import layout
+from polyevent.stages.gate import Gate, between, not_empty, not_null, unique
+from polyevent.tables import write_table
+
+log = logging.getLogger(__name__)
+
+
+def run(params: Params) -> None:
+    lexicon, sources = params.section("lexicon", LexiconSettings), params.section("translate", TranslateSettings)
+    features = FeatureSet(
+        base=True,
+        entities=params.section("features", FeatureSettings).entities,
+        resources=lexicon.resources,
+        languages={lang: sources.sentences.get(lang) for lang in lexicon.languages},
+    )
+    parses = read_parses(layout.PARSED)
+    documents = [*read_documents(layout.TRAIN), *read_documents(layout.HELDOUT)]
+    parsed = [(document, parses.get((params.source, document.id), ())) for document in documents]
+    with replacing(layout.FEATURES) as folder, keeping():
+        extractor = Extractor(features, params.source, layout.LEXICON, folder)
+        for translator in extractor.translators.values():
+            translator.gather()
+        if features.entities:
+            from polyevent.lexicon.pretrained import copy_model
+
+            copy_model(features.entities, TASK, folder / ENTITIES)
+        table = _extract(extractor, parsed)
+        check_features(table, features)
+        write_table(table, folder / layout.FEATURE_TABLE)
+        write_json(features.to_json(), folder / layout.FEATURE_SET)
+    log.info("%s words. %s", f"{len(table):,}", features.note() or "")
+
+
+def _extract(extractor: Extractor, parsed: Sequence[Parsed]) -> pa.Table:
+    tables, missing = [], dict[str, list[str]]()
+    for start in range(0, len(parsed), BATCH_DOCUMENTS):
+        try:
+            tables.append(extractor.extract(parsed[start : start + BATCH_DOCUMENTS]))
+        except UntranslatedError as error:
+            missing.setdefault(error.lang, []).extend(error.sentences)
+    for lang, sentences in missing.items():
+        rows = (Document(str(n), text, fields={"translation": ""}) for n, text in enumerate(sentences, 1))
+        corpora.write(rows, path := layout.REPORTS / f"untranslated.{lang}.csv")
+        lack = UntranslatedError(lang, extractor.translators[lang].settings.path, sentences)
+        raise PolyeventError(f"{lack} They are listed in {path}.")
+    return pa.concat_tables(tables)
+
+
+def check_features(table: pa.Table, features: FeatureSet) -> None:
+    gate, name = Gate("features"), str(layout.FEATURES / layout.FEATURE_TABLE)
+    frame = table.select(["doc_id", "start", "word"]).to_pandas()
+    gate.check(
+        name,
+        frame,
+        not_empty("Check that the labelled documents hold words."),
+        not_null(*frame.columns),
+        unique("doc_id", "start", problem="a word is listed twice. Run the parse stage again."),
+    )
+    having = {column: int((pc.list_value_length(table[column]).to_numpy() > 0).sum()) for column in features.columns}
+    gate.check(
+        f"{name}, words with features",
+        pd.DataFrame(having.items(), columns=["group", "words"]),
+        between("words", 1, None, "no word has a feature of this group. Check that its lexicon is for the source."),
+    )
+    gate.skipped.update({f"words with no {column} feature": len(table) - count for column, count in having.items()})
+    gate.record()

@@ -1,0 +1,68 @@
+"""The `lexicon` stage: the English lexicons and the ranked dictionaries that features are looked up in."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from polyevent.corpora import downloads
+from polyevent.detectors.maxent.features import CANGJIE, tables_of
+from polyevent.detectors.maxent.settings import LexiconSettings
+from polyevent.files import replacing, write_json
+from polyevent.lexicon import english
+from polyevent.lexicon.characters import cangjie_codes
+from polyevent.lexicon.databases import UNIHAN, WORDNET
+from polyevent.lexicon.dictionaries import load_dictionary
+from polyevent.lexicon.lookup import lookup_table
+from polyevent.lexicon.paths import table_path
+from polyevent.lexicon.ranking import rank
+from polyevent.params import Params
+from polyevent.stages import layout
+from polyevent.stages.gate import Gate, between, not_empty
+from polyevent.tables import write_table
+
+log = logging.getLogger(__name__)
+
+Credit = dict[str, Any]
+
+
+def run(params: Params) -> None:
+    gate, credits = Gate("lexicon"), {}
+    with replacing(layout.LEXICON) as folder:
+        for name, entries, own in _tables(params.section("lexicon", LexiconSettings), params.source):
+            gate.check(
+                str(table_path(layout.LEXICON, name)),
+                pd.DataFrame({"key": list(entries), "values": list(map(len, entries.values()))}),
+                not_empty("Check its files."),
+                between("values", 1, None, "an entry is empty. Get its files again."),
+            )
+            write_table(lookup_table(entries), table_path(folder, name))
+            credits[f"{name}.parquet"] = own
+            log.info("%s: %s entries", name, f"{len(entries):,}")
+        write_json(credits, folder / layout.CREDITS)
+        gate.record()
+
+
+def _tables(settings: LexiconSettings, source: str) -> Iterator[tuple[str, english.Entries, list[Credit]]]:
+    def credit(name: str, terms: str) -> list[Credit]:
+        return [{"role": "lexicon", "name": name, "terms": terms}]
+
+    if "nomlex" in settings.resources:
+        yield "nomlex", english.nominalised_verbs(), credit(english.NOMLEX, downloads.terms(english.NOMLEX))
+    if "brown" in settings.resources:
+        yield "brown", english.brown_clusters(), credit("Brown clusters", english.BROWN_TERMS)
+    if "wordnet" in settings.resources:
+        for name, entries in zip(("synonyms", "hypernyms"), english.wordnet(), strict=True):
+            yield name, entries, credit("WordNet", WORDNET.terms)
+    if any(CANGJIE in tables_of(lang) for lang in settings.languages):
+        yield CANGJIE, {key: [code] for key, code in cangjie_codes().items()}, credit("Unihan", UNIHAN.terms)
+    embed, ranker = None, []
+    if settings.encoder and settings.languages:
+        from polyevent.lexicon.subword_vectors import SubwordVectors
+
+        embed, ranker = SubwordVectors(settings.encoder), [{"role": "encoder", "name": settings.encoder}]
+    for lang in settings.languages:
+        legs = settings.legs(source, lang)
+        lists = [{"role": "dictionary", "lang": lang, **own.credit()} for leg in legs for own in leg.lists]
+        yield lang, rank(load_dictionary(legs), lang, embed), lists + ranker
