@@ -56,7 +56,7 @@ class Finished:
         self.folder, self.page = folder, folder / "reports" / "index.html"
         dictionaries = {"dictionaries": {"default": ["words.tsv"]}} if targets else {}
         self.params = Params.model_construct(
-            source=source, targets=list(targets), parser={"default": "given"}, align=dictionaries
+            method="liu2019", source=source, targets=list(targets), parser={"default": "given"}, align=dictionaries
         )
         wanted = [labelled(*case[:3], *case[3]) for case in cases]
         found = {"accurate": [labelled(*case[:3], *case[4], score=0.9) for case in cases], "fast": wanted}

@@ -63,8 +63,20 @@ def test_only_the_gold_datas_types_are_scored(finished):
 
 
 def test_one_language_needs_no_translation_or_training_curve(finished):
-    page = finished(source="zh", targets=()).run().page
-    assert sections(page) == ["scores", "types", "errors", "experiments", "checks"]
+    workspace = finished(source="zh", targets=()).run()
+    assert sections(workspace.page) == ["scores", "types", "errors", "experiments", "checks"]
+    workspace.write("reports/thresholds", [{"threshold": 0.05, "precision": 100 / 3, "recall": 100.0, "f1": 50.0}])
+    assert "<td>0.05</td><td>50</td><td>33.33</td><td>100</td>" in workspace.run().page.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("whole", "shown"), [(["ar"], ["zh"]), (["zh", "ar"], [])])
+def test_machine_translated_targets_are_left_out_of_the_word_by_word_views(finished, whole, shown):
+    workspace = finished()
+    sentences = {lang: {"from": "apertium"} for lang in whole}
+    workspace.params = workspace.params.model_copy(update={"translate": {"sentences": sentences}})
+    view = embedded(workspace.run().page)["translation"]
+    assert list(view["targets"] if view else []) == shown
+    assert workspace.page.read_text(encoding="utf-8").count("learnt from machine-translated sentences") == len(whole)
 
 
 def test_a_divided_word_keeps_its_relation_on_its_first_part():
@@ -82,7 +94,7 @@ def test_an_experiments_tables(full, markup):
         "F1": ["40.0 ± 1.5", "38.0 ± 1.5"],
         "Gain": ["", "−2.0"],
         "p": ["", "< 0.001"],
-        "precision": ["55.0 ± 1.5", ""],
+        "Precision": ["55.0 ± 1.5", ""],
         "Paper's F1": ["22.6", ""],
         "Note": ["", "\\input{x} & ~"],
     }

@@ -1,15 +1,14 @@
 """One model's results in one language: F1 by type with intervals, confusions, and errors."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from polyevent.document import Document
 from polyevent.report.outcomes import CORRECT, WRONG_TYPE, Outcome, excerpts, outcomes_of
-from polyevent.scoring.counts import total
+from polyevent.scoring.counts import Array, total
+from polyevent.scoring.exact import count_by_type
 from polyevent.scoring.pairing import pair_documents
 from polyevent.scoring.resampling import bootstrap_interval
 from polyevent.scoring.scores import BOOTSTRAP_ROUNDS, SEED
@@ -41,16 +40,12 @@ def analyse(gold: Sequence[Document], predicted: Sequence[Document]) -> Accuracy
         wanted, found = (names[side.type] if side else None for side in (outcome.gold, outcome.predicted))
         return wanted, found
 
-    counts: defaultdict[str, Counter[tuple[int, int]]] = defaultdict(Counter)  # by document and column of Counts
     confusions: Counter[tuple[str | None, str | None]] = Counter()
     errors = []
-    for row, pair in enumerate(pairs):
+    for pair in pairs:
         document, outcomes = pair.gold_document, outcomes_of(pair, names)
         for outcome in outcomes:
             wanted, found = types_of(outcome)
-            for column, name in enumerate((wanted if outcome.kind == CORRECT else None, found, wanted)):
-                if name is not None:
-                    counts[name][row, column] += 1
             same_span = outcome.kind in (CORRECT, WRONG_TYPE)
             confusions.update([(wanted, found)] if same_span else [(wanted, None), (None, found)])
         aside = set(pair.gold[len(document.triggers or ()) :])
@@ -59,11 +54,9 @@ def analyse(gold: Sequence[Document], predicted: Sequence[Document]) -> Accuracy
             for error, html in excerpts(document, outcomes)
         ]
     del confusions[None, None]
-    return Accuracy({name: _figures(counts[name], len(pairs)) for name in sorted(counts)}, confusions, errors)
+    return Accuracy({name: _figures(rows) for name, rows in sorted(count_by_type(pairs).items())}, confusions, errors)
 
 
-def _figures(counts: Counter[tuple[int, int]], documents: int) -> dict[str, Any]:
-    rows = np.zeros((documents, 3))
-    rows[tuple(zip(*counts, strict=True))] = list(counts.values())
+def _figures(rows: Array) -> dict[str, Any]:
     low, high = bootstrap_interval(rows, BOOTSTRAP_ROUNDS, SEED)
     return {**total(rows).to_dict(), "interval": {"low": low, "high": high}}

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 from polyevent.experiments.table import CASES, F1, RESULTS, cases_path, results_path
@@ -34,19 +36,20 @@ def read_experiment(folder: Path, name: str) -> Experiment:
     rows = _read(results_path(folder, name), RESULTS)
     overall = [row for row in rows if row["type"] is None]
     measured = [row for row in overall if _is_number(row["mean"]) and row["measure"] not in UNPLOTTED]
+    by_type = sorted((row for row in rows if row["type"] is not None), key=lambda row: row["type"])
     path = cases_path(folder, name)
     cases = [row | {"html": _case(row)} for row in _read(path, CASES)] if path.exists() else []
     return Experiment(
         name,
         (rows and rows[0]["title"]) or name,
-        list(map(_chart, _groups(measured, "measure", "language"))),
+        [each for own in _groups(measured, "measure", "language") for each in _charts(own)],
         list(map(_table, _groups(overall, "language"))),
-        list(map(_table, _groups((row for row in rows if row["type"] is not None), "language"))),
+        list(map(_table, _groups(by_type, "language"))),
         _groups(cases, "language", "right"),
     )
 
 
-def _read(path: Path, schema: Any) -> list[Row]:
+def _read(path: Path, schema: pa.Schema) -> list[Row]:
     table = read_table(path, schema)
     if missing := [name for name in schema.names if name not in table.column_names]:
         raise PolyeventError(f"{path}: has no column {missing[0]}. Run the experiment again, or remove the file.")
@@ -65,6 +68,13 @@ def _is_number(value: float | None) -> bool:
     return value is not None and math.isfinite(value)
 
 
+def _charts(rows: list[Row]) -> list[Chart]:
+    """One for each quantity that x stands for, and the variants with no x are in them all."""
+    levels = [row for row in rows if not _is_number(row["x"])]
+    grids = _groups((row for row in rows if _is_number(row["x"])), "x_label")
+    return [_chart(grid + levels) for grid in grids or [[]]]
+
+
 def _chart(rows: list[Row]) -> Chart:
     series: dict[str, list[Point]] = {}
     for row in rows:
@@ -72,8 +82,7 @@ def _chart(rows: list[Row]) -> Chart:
         spread = row["spread"] if _is_number(row["spread"]) else 0
         name = row["variant"] if x is None else row["series"] or row["measure"]
         series.setdefault(name, []).append(Point(x, mean, mean - spread, mean + spread))
-    x_label = next((row["x_label"] for row in rows if row["x_label"]), "")
-    return chart(f"{rows[0]['measure']}, {rows[0]['language']}", series, x_label, log=True)
+    return chart(f"{rows[0]['measure']}, {rows[0]['language']}", series, rows[0]["x_label"] or "", log=True)
 
 
 def _table(rows: list[Row]) -> Table:
@@ -87,12 +96,14 @@ def _table(rows: list[Row]) -> Table:
         return Column(name, ["" if value is None else (cell or str)(value) for value in values], cell is not None)
 
     def means(measure: str) -> Column:
-        return Column(measure, [_mean(line[measure]) if measure in line else "" for line in lines])
+        name = measure.title() if measure in UNPLOTTED else measure
+        return Column(name, [_mean(line[measure]) if measure in line else "" for line in lines])
 
     by_type = rows[0]["type"] is not None
     first = [line[measures[0]] for line in lines if measures[0] in line]
     baselines = list(dict.fromkeys(row["baseline"] for row in first if row["baseline"]))
     gains = [line.get(measures[0], {}).get("gain") for line in lines]
+    notes = [dict.fromkeys(row["note"] for row in line.values() if row["note"]) for line in lines]
     columns = [
         column("Type", "type"),
         column("Variant", "variant"),
@@ -104,7 +115,7 @@ def _table(rows: list[Row]) -> Table:
         *([column("Against", "baseline")] if len(baselines) > 1 else []),
         *map(means, measures[1:]),
         column("Paper's F1", "paper", "{:.1f}".format),
-        column("Note", "note"),
+        Column("Note", ["; ".join(own) for own in notes], numeric=False),
     ]
     seeds = sorted({len(row["seeds"] or ()) for row in rows} - {0})
     about = [rows[0]["language"], *dict.fromkeys(row["split"] for row in rows if row["split"])]

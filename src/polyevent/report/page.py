@@ -17,6 +17,7 @@ from polyevent.report.outcomes import KINDS
 from polyevent.report.rendering import render
 
 CURVES = {"loss": "Training loss", "heldout_f1": "Held-out F1"}
+RATES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 
 
 @dataclass
@@ -43,6 +44,7 @@ class Report:
     summary: Mapping[str, Any]
     languages: dict[str, Language]
     curves: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # by model
+    thresholds: list[dict[str, Any]] = field(default_factory=list)  # the curve of a model that has no epochs
     translation: dict[str, Any] | None = None
     trees: bool = True  # whether the source was parsed
     alignment: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -63,7 +65,7 @@ def page(report: Report) -> str:
         "report.html",
         **vars(report),
         data={"errors": errors, "tagged": tagged, "translation": report.translation},
-        training=_training_charts(report),
+        training=_training(report),
         kinds=KINDS,
         margins=_margins,
     )
@@ -75,7 +77,7 @@ def save_figures(report: Report, folder: Path) -> None:
     for experiment in report.experiments:
         save_svg(experiment.charts, folder / f"{experiment.name}.svg")
         save_latex(experiment.title, experiment.tables + experiment.type_tables, folder / f"{experiment.name}.tex")
-    save_svg([each for own in _training_charts(report).values() for each in own], folder / "run" / "training.svg")
+    save_svg([each for own, _ in _training(report) for each in own], folder / "run" / "training.svg")
     scores = {
         f"{lang}, {model}": own for lang, about in report.languages.items() for model, own in about.scores.items()
     }
@@ -83,23 +85,33 @@ def save_figures(report: Report, folder: Path) -> None:
         bars = {name: Point(None, s["f1"], s["interval"]["low"], s["interval"]["high"]) for name, s in scores.items()}
         columns = [
             Column("Language, model", list(scores), numeric=False),
-            *(Column(key.title(), [f"{s[key]:.1f}" for s in scores.values()]) for key in ("precision", "recall", "f1")),
-            Column("95% interval", [f"{bar.low:.1f} to {bar.high:.1f}" for bar in bars.values()]),
+            *(Column(title, [f"{s[key]:.1f}" for s in scores.values()]) for key, title in RATES.items()),
+            Column("F1's 95% interval", [f"{bar.low:.1f} to {bar.high:.1f}" for bar in bars.values()]),
         ]
         save_svg([chart("F1, with its 95% interval", {k: [bar] for k, bar in bars.items()})], folder / "run/scores.svg")
         save_latex("Scores", [Table(f"{report.summary['split']} split.", columns)], folder / "run" / "scores.tex")
 
 
-def _training_charts(report: Report) -> dict[str, list[Chart]]:
-    charts = {
-        model: [
+def _training(report: Report) -> list[tuple[list[Chart], Table]]:
+    """Each curve's charts, and its figures for those who cannot see them."""
+    found = []
+    for model, rows in report.curves.items():
+        charts = [
             chart(f"{title}, {model} model", {"": points}, "epoch")
             for key, title in CURVES.items()
             if (points := [Point(row["epoch"], row[key]) for row in rows if row.get(key) is not None])
         ]
-        for model, rows in report.curves.items()
-    }
-    return {model: own for model, own in charts.items() if own}
+        found.append((charts, _numbers(f"The {model} model, by epoch.", rows, {"epoch": "Epoch", **CURVES})))
+    if rows := report.thresholds:
+        series = {title: [Point(row["threshold"], row[key]) for row in rows] for key, title in RATES.items()}
+        table = _numbers("Held-out scores, by threshold.", rows, {"threshold": "Threshold", **RATES})
+        found.append(([chart("Held-out scores", series, "threshold")], table))
+    return [(charts, table) for charts, table in found if charts]
+
+
+def _numbers(caption: str, rows: list[dict[str, Any]], titles: dict[str, str]) -> Table:
+    cells = {key: ["" if row.get(key) is None else f"{row[key]:.4g}" for row in rows] for key in titles}
+    return Table(caption, [Column(title, cells[key]) for key, title in titles.items()])
 
 
 def _margins(confusions: Counter[tuple[str | None, str | None]]) -> Counter[str | None]:

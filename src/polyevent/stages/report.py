@@ -16,6 +16,7 @@ from polyevent.experiments.table import finished
 from polyevent.files import read_json, replacing
 from polyevent.lexicon.dictionaries import load_dictionary
 from polyevent.lexicon.paths import table_path
+from polyevent.lexicon.sentence_settings import TranslateSettings
 from polyevent.lexicon.settings import AlignSettings
 from polyevent.params import Params
 from polyevent.parsing.table import TOKENS
@@ -25,28 +26,27 @@ from polyevent.report.experiments import read_experiment
 from polyevent.report.page import Language, Report, page, save_figures
 from polyevent.report.translation import choices_for, sample_sentences
 from polyevent.scoring import score
-from polyevent.stages import STAGES, layout
+from polyevent.stages import layout, modules_of
 from polyevent.tables import read_table
 
 log = logging.getLogger(__name__)
 
 PAGE, FIGURES, SCORES = layout.REPORTS / "index.html", layout.REPORTS / "figures", layout.REPORTS / "scores.json"
 CURVES = {"accurate": layout.REPORTS / "training.json", "fast": layout.REPORTS / "distil.json"}  # for each model
+THRESHOLDS = layout.REPORTS / "thresholds.json"
 
 
 def run(params: Params) -> None:
     summary = read_json(layout.REPORTS / "summary.json")
-    order = {stage: number for number, stage in enumerate(STAGES)}
-    gates = sorted(
-        (layout.REPORTS / "gates").glob("*.json"), key=lambda p: (order.get(p.stem, order["parse"] + 0.5), p)
-    )
+    gates = [layout.REPORTS / "gates" / f"{stage}.json" for stage in modules_of(params.method)]
     report = Report(
         card=read_json(layout.ACCURATE / CARD),
         summary=summary,
         languages=_languages(params, summary["split"]),
         curves={model: read_json(path) for model, path in CURVES.items() if path.exists()},
+        thresholds=read_json(THRESHOLDS) if THRESHOLDS.exists() else [],
         experiments=[read_experiment(layout.EXPERIMENTS, name) for name in finished(layout.EXPERIMENTS)],
-        gates={path.stem: read_json(path) for path in gates},
+        gates={path.stem: read_json(path) for path in gates if path.exists()},
     )
     if params.targets:
         _add_translation(report, params)
@@ -103,13 +103,17 @@ def _add_translation(report: Report, params: Params) -> None:
     source, settings = params.source, params.section("align", AlignSettings)
     report.alignment = read_json(layout.REPORTS / "alignment.json")
     report.trees = params.parser_for(source) != "none"
-    for lang in params.targets:
+    # A table of machine-translated sentences holds the target's own words, with nothing to choose between.
+    whole = params.section("translate", TranslateSettings).sentences
+    if not (word_by_word := [lang for lang in params.targets if lang not in whole]):
+        return
+    for lang in word_by_word:
         translated = read_table(table_path(layout.TRANSLATED, lang), TRANSLATED)
         report.coverage[lang] = trigger_coverage(translated, load_dictionary(settings.legs(source, lang)), source)
-    # The source's words, labels and arcs are the same in every target's table.
+    # The source's words, labels and arcs are the same in each of those tables.
     tokens = read_table(layout.PARSED, TOKENS).filter(pc.field("lang") == source)
     documents = {document.id: document for document in read_documents(layout.TRAIN) if document.lang == source}
     view = sample_sentences(translated, tokens, documents)
     choices = read_table(layout.ACCURATE / "choices.parquet", CHOICES)
-    targets = {lang: choices_for(view["sentences"], choices, lang) for lang in params.targets}
+    targets = {lang: choices_for(view["sentences"], choices, lang) for lang in word_by_word}
     report.translation = view | {"source": source, "targets": targets}
