@@ -12,9 +12,11 @@ from polyevent.lexicon.vectors import Matrix
 
 log = logging.getLogger(__name__)
 
-# A further dictionary that agrees counts 1. So does ten times the frequency, times this, and a cosine of 1, times that.
-FREQUENCY_WEIGHT = 0.5
-SIMILARITY_WEIGHT = 4.0
+# Each dictionary that lists a pair counts 1.
+FREQUENCY_WEIGHT = 1.0  # for ten times the frequency
+SIMILARITY_WEIGHT = 4.0  # for a cosine of 1
+RARE = 1e-7  # the frequency of a word that is not listed
+BLOCK = 1 << 14  # pairs
 
 Embed = Callable[[Sequence[str]], Matrix]  # unit vectors, in one space for all languages
 
@@ -33,12 +35,12 @@ def rank(dictionary: Dictionary, lang: str, embed: Embed | None = None) -> dict[
     frequencies = _frequencies(lang)
     pairs = [(word, own) for word, others in dictionary.items() if len(others) > 1 for own in others]
     scores = np.array(
-        [dictionary[word][own] + FREQUENCY_WEIGHT * math.log10(frequencies.get(own, 1e-7)) for word, own in pairs]
+        [dictionary[word][own] + FREQUENCY_WEIGHT * math.log10(frequencies.get(own, RARE)) for word, own in pairs]
     )
-    for start in range(0, len(pairs) if embed else 0, 1 << 14):
-        assert embed is not None
-        words, translations = map(embed, zip(*pairs[start : start + (1 << 14)], strict=True))
-        scores[start : start + (1 << 14)] += SIMILARITY_WEIGHT * (words * translations).sum(axis=1)
+    if embed:
+        for block in (slice(start, start + BLOCK) for start in range(0, len(pairs), BLOCK)):
+            words, translations = map(embed, zip(*pairs[block], strict=True))
+            scores[block] += SIMILARITY_WEIGHT * (words * translations).sum(axis=1)
     score = dict(zip(pairs, scores.tolist(), strict=True))
     return {
         word: sorted(others, key=lambda own: (own == word, -score.get((word, own), 0)))

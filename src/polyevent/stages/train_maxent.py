@@ -4,6 +4,7 @@ import logging
 import random
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,8 @@ from polyevent.detectors.tagger import with_triggers
 from polyevent.document import Document, Trigger
 from polyevent.files import read_json, replacing, write_json
 from polyevent.params import Params
-from polyevent.parsing import load_parser
+from polyevent.parsing import parser_files
+from polyevent.parsing.folders import PUBLISHED, PUBLISHED_VERSION, find_models
 from polyevent.scoring import score
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between
@@ -61,13 +63,20 @@ def run(params: Params) -> None:
             types=read_json(layout.CORPUS_CARD)["types"],
             data=_provenance(features),
             training=training,
-            parser=load_parser(params.parser_for(params.source), params.source).save(folder),
+            parser=_save_parser(params.parser_for(params.source), params.source, folder),
             features=features,
             labels=classifier.labels,
             threshold=settings.threshold,
         )
         save_model(card, classifier, layout.LEXICON, layout.FEATURES, folder)
     write_json(curve, layout.REPORTS / "thresholds.json")
+
+
+def _save_parser(spec: str, lang: str, folder: Path) -> str:
+    """As `Parser.save`, without loading the parser, which takes as long as training."""
+    if parser_files(spec, lang):
+        return find_models(Path(spec).expanduser(), lang).save(folder, lang)
+    return f"{PUBLISHED}@{PUBLISHED_VERSION}" if (keyword := spec.strip().lower()) == PUBLISHED else keyword
 
 
 def _rows_of(table: pa.Table, documents: Sequence[Document]) -> pa.Table:

@@ -111,7 +111,7 @@ class TranslationFeatures:
         return rows
 
     def _translations(self, key: str, lemma: str) -> list[str]:
-        return list(dict.fromkeys(self._dictionary(key) + self._dictionary(lemma)))
+        return list(dict.fromkeys(self._dictionary(lemma) + self._dictionary(key)))
 
     def _features(self, translation: str) -> list[str]:
         word = self._spell(translation)

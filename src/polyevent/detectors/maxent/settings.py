@@ -47,7 +47,7 @@ class MaxentSettings(Settings):
     groups: Annotated[list[Group], Listed, Distinct, Field(min_length=1)] = ["base", "lex", "trans"]  # noqa: RUF012
     languages: Annotated[Languages | None, BeforeValidator(_or_all)] = None
     variance: Annotated[float, Field(gt=0, le=1e6)] = 1.0  # of the Gaussian prior on the weights
-    threshold: Annotated[float, Field(gt=0, lt=1)] = 0.35  # on the probability of any event
+    threshold: Annotated[float, Field(gt=0, lt=1)] = 0.2  # on the probability of any event
     label_share: Annotated[float, Field(gt=0, le=1)] = 1.0  # of the training documents, drawn by the seed
 
     def languages_among(self, extracted: list[str]) -> list[str]:
