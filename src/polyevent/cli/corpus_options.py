@@ -15,7 +15,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         dest="input_format",
         metavar="FORMAT",
         type=str.lower,
-        choices=corpora.FORMATS,
+        choices=corpora.READABLE,
         help="one of %(choices)s (default: recognised from the name and first records)",
     )
     group.add_argument("--lang", metavar="L", help="the language of the records that state none, such as es")

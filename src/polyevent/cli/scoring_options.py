@@ -42,7 +42,7 @@ def add_scoring(parser: argparse.ArgumentParser, rounds: int) -> None:
         "--predicted-from",
         metavar="FORMAT",
         type=str.lower,
-        choices=corpora.FORMATS,
+        choices=corpora.READABLE,
         help="the predictions' format. Without it, predictions with GOLD's suffix are read with GOLD's options",
     )
     corpus_options.add_reading(parser)

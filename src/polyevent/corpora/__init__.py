@@ -1,6 +1,6 @@
 """Reading and writing corpora. Each format is a module, imported only when it is used."""
 
-from polyevent.corpora.formats import FORMATS, WRITABLE
+from polyevent.corpora.formats import FORMATS, READABLE, WRITABLE
 from polyevent.corpora.reader import read
 from polyevent.corpora.records import ReadLog, ReadOptions
 from polyevent.corpora.set_aside import gold_triggers, set_aside, with_set_aside
@@ -8,6 +8,7 @@ from polyevent.corpora.writer import write
 
 __all__ = [
     "FORMATS",
+    "READABLE",
     "WRITABLE",
     "ReadLog",
     "ReadOptions",

@@ -5,7 +5,7 @@ from contextlib import closing
 from itertools import islice
 
 from polyevent.corpora import conll, doccano, labelstudio
-from polyevent.corpora.formats import FORMATS, by_suffix
+from polyevent.corpora.formats import READABLE, by_suffix
 from polyevent.corpora.json_records import Object, objects
 from polyevent.corpora.records import ReadOptions
 from polyevent.corpora.sources import Source
@@ -32,7 +32,7 @@ LAYOUTS = [
 def recognise(name: object, sources: list[Source], options: ReadOptions) -> str:
     by_name: dict[str, list[Source]] = {}
     for source in sources:
-        if suffix_format := by_suffix(source.file_name):
+        if suffix_format := by_suffix(source.file_name, READABLE):
             by_name.setdefault(suffix_format, []).append(source)
     found = {key: by_name[key][0] for key in STANDOFF if key in by_name}
     if not found:
@@ -50,7 +50,7 @@ def recognise(name: object, sources: list[Source], options: ReadOptions) -> str:
             return "jsonl"  # empty files
         raise PolyeventError(
             f"{name}: {'cannot tell its format' if sources else 'holds no files'}. "
-            f"Check the path, or name the format with --from: {', '.join(FORMATS)}."
+            f"Check the path, or name the format with --from: {', '.join(READABLE)}."
         )
     key, source = found.popitem()
     return "bkee" if key == "brat" and re.fullmatch(r"EV-(train|dev|test)-\d+", source.stem) else key

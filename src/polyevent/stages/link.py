@@ -84,6 +84,7 @@ def _inputs(params: Params) -> dict[str, list[Path]]:
         "embed": [*vector_files(params), *dictionary_files(params)],
         "align": dictionary_files(params, with_test=True),
         "index": dictionary_files(params),
+        "report": dictionary_files(params),
         "translate": [*translate.local_inputs(), *parsers, *dictionary_files(params)] if translate.sentences else [],
         "train": [*parsers, *([encoder] if encoder and encoder.is_dir() else []), *filter(None, [train.detector_file])],
     }
