@@ -146,6 +146,12 @@ def test_what_the_workspace_cannot_support_is_refused_at_the_start(inside, name,
         next(workspace.experiments(name, **options))
 
 
+def test_transfer_is_refused_without_apertium(inside, monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda name: None)
+    with pytest.raises(PolyeventError, match=r"'machine-translated' cannot run here: .* eng-spa is not installed"):
+        next(workspace.experiments("transfer"))
+
+
 def test_folds_score_each_labelled_document_once_and_never_train_on_it(inside):
     same_ids = [record | {"id": str(number)} for number, record in enumerate(inside.read("es.dev.jsonl"))]
     inside.write("es.dev.jsonl", same_ids)

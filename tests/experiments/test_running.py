@@ -140,7 +140,7 @@ def test_one_experiment_cannot_run_twice_at_once(copy):
 def test_dvcs_own_experiments_metrics_and_plots_work(copy):
     command(copy, "git add .")
     command(copy, "git commit -qm first")
-    done = command(copy, "dvc exp run score -S train.liu2019.min_updates=0 -S train.liu2019.epochs=1")
+    done = command(copy, "dvc exp run score -S train.liu2019.min_updates=0 -S +train.liu2019.graph_layers=8")
     assert ran(done.stdout + done.stderr) == ["link", "train", "score"]
     changes = json.loads(command(copy, "dvc metrics diff --json").stdout)
     assert changes["reports/scores.json"]["accurate.es.f1"]["diff"] < -10

@@ -9,8 +9,7 @@ from polyevent.experiments.declaration import MAX_FOLDS, MAX_SEEDS, Declaration,
 from polyevent.experiments.running import Experiment
 from polyevent.experiments.support import check_method
 from polyevent.experiments.variants import Ranking, Variant, expand
-from polyevent.files import open_text
-from polyevent.params import PARAMS, load_params, parse_yaml
+from polyevent.params import load_params, read_params
 
 
 class Options(NamedTuple):
@@ -66,10 +65,8 @@ def draft(wanted: str, options: Options, ranking: Ranking | None = None, within:
                 other: draft(other, options.for_earlier(), None, (*within, name)).variants
                 for other in _earlier(declaration)
             }
-        with open_text(PARAMS) as stream:
-            own = parse_yaml(stream.read(), PARAMS)
         check_method(params, [declaration.changes, *(entry.changes for entry in declaration.variants.values())])
-        variants = expand(declaration, own, options.settings, ranking)
+        variants = expand(declaration, read_params(), options.settings, ranking)
         check_method(params, [variant.content for variant in variants])
         names = [variant.name for variant in variants]
         for other in declaration.cases.between if declaration.cases else ():

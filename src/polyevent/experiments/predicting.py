@@ -14,6 +14,7 @@ from polyevent.document import Document, Sentence
 from polyevent.experiments import results
 from polyevent.experiments.fingerprints import digest, of_paths
 from polyevent.files import read_json, replacing, write_json
+from polyevent.lexicon.sentence_cache import keeping
 from polyevent.params import Params
 from polyevent.parsing import Parser
 from polyevent.parsing.table import read_parses, to_table
@@ -40,6 +41,7 @@ class RememberedParser:
         return [parses.get((self._lang, own.id), ()) for own in numbered]
 
 
+@keeping()
 def run(params: Params, result: str, folder: str, split: str) -> None:
     model = polyevent.load(folder, trust_code=True)  # any code in it is this workspace's own
     if hasattr(model, "parser"):

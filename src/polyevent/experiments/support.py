@@ -11,6 +11,8 @@ from polyevent.detectors.settings import TrainSettings
 from polyevent.errors import PolyeventError
 from polyevent.experiments.fingerprints import digest
 from polyevent.experiments.variants import Content, scored_languages
+from polyevent.lexicon.apertium import Apertium
+from polyevent.lexicon.sentence_settings import TranslateSettings
 from polyevent.params import Params, lowered
 
 log = logging.getLogger(__name__)
@@ -63,6 +65,9 @@ class Support:
                 )
         if params.targets and not wanted and not params.section("train", TrainSettings).translated_weight:
             raise PolyeventError("train.lambda is 0 and no target labels are used. Give --set train.lambda=0.7.")
+        for lang, source in params.section("translate", TranslateSettings).sentences.items():
+            if source.kind == "apertium":
+                Apertium(params.source, lang)  # which refuses a pair that is not installed
         languages = scored_languages(params)
         missing = [lang for lang in languages if lang not in census.gold[split]]
         if missing == languages:

@@ -58,7 +58,7 @@ def expand(declaration: Declaration, own: Content, settings: Sequence[str], rank
     languages = {key: value for key, value in (declaration.changes | given).items() if key in ("source", "targets")}
     params = validated(Params, own | _filled(languages, validated(Params, own), None))
     shared = _changed(_changed(own, _filled(declaration.changes, params, None)), given)
-    usual, variants = meaning(own), list[Variant]()
+    usual, variants = own | meaning(own), list[Variant]()
     for name, entry in declaration.variants.items():
         for target in scored_languages(params) if TARGET in name else [None]:
             for variant in _series(name, entry, declaration, params, target, ranking):
@@ -67,7 +67,9 @@ def expand(declaration: Declaration, own: Content, settings: Sequence[str], rank
                 try:
                     content = _changed(shared, variant.changes)
                     # DVC compares params as they are spelt, so the user's own spelling keeps their finished stages.
-                    content |= {k: own[k] for k, value in meaning(content).items() if k in own and value == usual.get(k)}
+                    content |= {
+                        k: own[k] for k, value in meaning(content).items() if k in own and value == usual.get(k)
+                    }
                 except PolyeventError as error:
                     problem = str(error).removeprefix(f"{PARAMS}: ")
                     raise PolyeventError(f"in the variant {variant.name!r}, {problem}") from error
