@@ -62,12 +62,27 @@ stages:
       - data/translated
     outs: [models/accurate, reports/training.json, reports/gates/train.json]
 
+  distil:
+    cmd: polyevent stage distil
+    params: [source, targets, seed]
+    deps: [.polyevent/links/distil, data/corpus/text.parquet, data/corpus/train.parquet, data/corpus/heldout.parquet,
+           data/parsed, data/vectors, data/translated, models/accurate]
+    outs: [models/fast, reports/distil.json, reports/gates/distil.json]
+
   score:
     cmd: polyevent stage score
     params: [source, targets, score]
-    deps: [.polyevent/links/score, data/corpus, models/accurate]
+    deps: [.polyevent/links/score, data/corpus, models/accurate, models/fast]
     outs: [data/predictions, reports/summary.json, reports/types.json, reports/gates/score.json]
     metrics: [reports/scores.json]
+
+  report:
+    cmd: polyevent stage report
+    params: [source, targets, parser, align.dictionaries]
+    deps: [.polyevent/links/report, data/corpus, data/parsed, data/translated, data/predictions, models/accurate,
+           reports/scores.json, reports/summary.json, reports/training.json, reports/distil.json,
+           reports/alignment.json, reports/gates, reports/experiments]
+    outs: [reports/index.html, reports/figures]
 
 plots:
   - loss: {x: epoch, y: {reports/training.json: loss}, title: Training loss}

@@ -44,5 +44,9 @@ train:
   liu2019:
     epochs: 8
 
+distil:
+  words: 500000 # of each language's unlabelled text, at most
+  epochs: 6
+
 score:
   split: dev # or test, to report

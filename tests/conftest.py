@@ -89,6 +89,7 @@ class Toy:
             "align.dictionaries={en-es: [data/raw/en-es.tsv]}",
             f"train.liu2019={{{quick}, learning_rate: 0.02, hidden: 32}}",
             f"train.encoder={{{quick}, learning_rate: 0.003}}",
+            "distil.epochs=2",
         ]
         create(folder, "sample", [*base, *settings])
 
@@ -162,3 +163,8 @@ def method(request, tiny_encoder):
 @pytest.fixture(scope="session")
 def trained(toy, method):
     return toy(*method).run()
+
+
+@pytest.fixture(scope="session")
+def distilled(toy):
+    return toy().run(*CHAIN[:-1], "distil", "score")

@@ -21,11 +21,16 @@ def choose_device(name: str | None = None) -> torch.device:
         raise PolyeventError(f"device {name!r} cannot be used here. Choose cpu, or leave it out.") from error
 
 
-def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocast:
+def tagging_precision(device: torch.device) -> torch.dtype:
     """bf16 on hardware that has it. Emulated, it is slower than fp32."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         features = torch.cpu.get_capabilities()
         native = device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
-    return torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled and native)
+    return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocast:
+    """Computes in that precision with weights that stay fp32."""
+    return torch.autocast(device.type, torch.bfloat16, enabled and tagging_precision(device) == torch.bfloat16)

@@ -3,9 +3,8 @@ import re
 import numpy as np
 import pytest
 
-from polyevent.detectors.decoding import Decoder
+from polyevent.detectors.decoding import Decoder, Probabilities
 from polyevent.detectors.examples import Example
-from polyevent.detectors.network import Probabilities
 
 
 @pytest.mark.parametrize(

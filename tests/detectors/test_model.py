@@ -13,14 +13,21 @@ from polyevent import Document, PolyeventError
 NOT_FOR_TAGGING = ("choices.parquet", "selector.safetensors")
 
 
+@pytest.fixture(scope="module", params=["liu2019", "encoder", "fast"])
+def folder(request, toy, tiny_encoder):
+    if request.param == "fast":
+        return request.getfixturevalue("distilled").folder / "models" / "fast"
+    return toy(f"method={request.param}", f"train.encoder.name={tiny_encoder}").run().model
+
+
 @pytest.fixture(scope="module")
-def model(trained):
-    return polyevent.load(trained.model)
+def model(folder):
+    return polyevent.load(folder)
 
 
 @pytest.fixture
-def copy(trained, tmp_path):
-    return shutil.copytree(trained.model, tmp_path / "moved")
+def copy(folder, tmp_path):
+    return shutil.copytree(folder, tmp_path / "moved")
 
 
 def found(model, text, lang):
@@ -39,6 +46,11 @@ def found(model, text, lang):
 )
 def test_triggers_point_into_the_unchanged_text(model, text, lang, triggers):
     assert found(model, text, lang) == triggers
+
+
+def test_a_book_is_tagged_in_passages_with_offsets_into_the_whole(model):
+    page = "Ella durmió hoy. " * 150 + "José murió.\n\n"
+    assert found(model, page * 20, "es") == [(n * len(page) - 8, n * len(page) - 3, "Life:Die") for n in range(1, 21)]
 
 
 def test_empty_documents_keep_their_place(model):
@@ -68,8 +80,8 @@ def test_a_documents_language_wins_and_its_old_labels_go(model):
     )
 
 
-def test_triggers_do_not_depend_on_the_batch_or_the_thread(model, trained):
-    texts = [record["text"] for record in trained.read("es.dev.jsonl")[:40]]
+def test_triggers_do_not_depend_on_the_batch_or_the_thread(model, distilled):
+    texts = [record["text"] for record in distilled.read("es.dev.jsonl")[:40]]
     with ThreadPoolExecutor(4) as pool:
         alone = list(pool.map(lambda text: next(model.tag([text])).triggers, texts))
     assert [document.triggers for document in model.tag(texts)] == alone
@@ -97,5 +109,5 @@ def test_each_damaged_file_of_a_model_is_named(copy):
         path.write_bytes(whole)
 
 
-def test_whoever_can_read_the_card_can_read_the_weights(trained):
-    assert len({path.stat().st_mode for path in trained.model.rglob("*") if path.is_file()}) == 1
+def test_whoever_can_read_the_card_can_read_the_weights(folder):
+    assert len({path.stat().st_mode for path in folder.rglob("*") if path.is_file()}) == 1

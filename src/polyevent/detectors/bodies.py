@@ -3,7 +3,7 @@
 import itertools
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import torch
 from torch import Tensor, nn
@@ -158,6 +158,6 @@ BODIES: dict[str, Body] = {
     "cnn": Convolution,
     "cnn-rnn": Hybrid,
     "self-attention": SelfAttention,
-    "gcn-self-attention": lambda *sizes: SelfAttention(*sizes, below=Graph),
+    "gcn-self-attention": partial(SelfAttention, below=Graph),
     "features": Features,
 }

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
+from polyevent.detectors.decoding import Decoder
 from polyevent.errors import PolyeventError
 from polyevent.files import read_json
 from polyevent.params import Language
@@ -33,11 +34,10 @@ class Card(BaseModel):
     training: dict[str, Any] = {}
 
 
-class NetworkCard(Card):
+class DecodedCard(Card):
+    """A model that gives each word probabilities."""
+
     several_types: bool
-    detector: str = "gcn"
-    graph_layers: Annotated[int, Field(ge=0, le=8)]
-    hidden: Annotated[int, Field(ge=1, le=16384)]
     languages: dict[Language, LanguageCard]
 
     @model_validator(mode="after")
@@ -45,6 +45,31 @@ class NetworkCard(Card):
         if missing := {self.source, *self.targets} - self.languages.keys():
             raise ValueError(f"languages lacks {min(missing)}")
         return self
+
+    def decoder(self, lang: str) -> Decoder:
+        return Decoder(self.types, self.languages[lang].threshold, self.several_types)
+
+
+class NetworkCard(DecodedCard):
+    detector: str = "gcn"
+    exits: list[int] = []  # the numbers of encoder layers after which a sentence may leave
+    int8: bool = False  # whether the encoder may tag in 8-bit integers
+    graph_layers: Annotated[int, Field(ge=0, le=8)]
+    hidden: Annotated[int, Field(ge=1, le=16384)]
+
+
+class FastCard(DecodedCard):
+    bits: Annotated[int, Field(ge=1, le=30)]  # the table has 2**bits rows
+    width: Annotated[int, Field(ge=1)]
+    reach: Annotated[int, Field(ge=0)]
+    hidden: int
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        inputs, outputs = (2 * self.reach + 1) * self.width, len(self.types) + 2
+        layers = {"hidden": (inputs, self.hidden), "output": (self.hidden, outputs)}
+        biases = {f"{name}_bias": shape[1:] for name, shape in layers.items()}
+        return {"table": (2**self.bits, self.width), "scales": (self.width,), **layers, **biases}
 
 
 C = TypeVar("C", bound=Card)

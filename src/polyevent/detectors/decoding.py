@@ -2,17 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from polyevent.detectors.examples import Example
-from polyevent.detectors.network import Probabilities
 from polyevent.document import Trigger
-from polyevent.lexicon.vectors import Matrix
 
 SECOND_TYPE_RATIO = 0.4  # of the best type's probability: two types share one softmax, so each has about half
 SPILL_RATIO = 0.8  # beside a surer word of the same trigger, a word below this share of its probability is only spill
 SEPARATORS = frozenset(".,;:()[]。，、；：（）")
+
+
+Scores = list[tuple[str, float]]
+
+
+class Probabilities(NamedTuple):
+    """For each word of one sentence."""
+
+    types: np.ndarray  # column 0 is no event
+    continues: np.ndarray  # that the word, given an event like its neighbour's, extends that trigger
 
 
 @dataclass(frozen=True)
@@ -21,35 +30,36 @@ class Decoder:
     threshold: float  # on the probability of any event
     several_types: bool = False  # whether the training data gives one span several types
 
-    def _runs(self, example: Example, probabilities: Probabilities) -> Iterator[tuple[int, int, dict[str, float]]]:
-        """Each trigger's first word, the word after its last, and its types with their scores."""
-        events = _off_punctuation(example, probabilities.types[:, 1:])
+    def runs(self, places: np.ndarray, events: np.ndarray, continues: np.ndarray) -> Iterator[tuple[int, int, Scores]]:
+        """Each trigger's first row, its last, and its types with their scores. A row is the word at its place."""
         sureness = events.sum(axis=1)
-        runs: list[list[int]] = []
-        for word in np.flatnonzero(sureness >= self.threshold).tolist():
-            adjacent = runs and runs[-1][1] == word and events[word].argmax() == events[word - 1].argmax()
-            if adjacent and probabilities.continues[word] >= 0.5:
-                runs[-1][1] += 1
-            else:
-                runs.append([word, word + 1])
-        for start, end in runs:
-            sure = start + np.flatnonzero(sureness[start:end] >= SPILL_RATIO * sureness[start:end].max())
-            first, stop = int(sure[0]), int(sure[-1]) + 1
-            scores = events[first:stop].mean(axis=0)
-            kept = (
-                np.flatnonzero(scores >= SECOND_TYPE_RATIO * scores.max()) if self.several_types else [scores.argmax()]
-            )
-            yield first, stop, {self.types[int(kind)]: round(float(scores[kind]), 3) for kind in kept}
+        if not len(rows := np.flatnonzero(sureness >= self.threshold)):
+            return
+        best = events[rows].argmax(axis=1)
+        joined = (np.diff(places[rows]) == 1) & (np.diff(best) == 0) & continues[rows[1:]]
+        openings = np.flatnonzero(np.append(True, ~joined))
+        firsts, lasts = rows[openings], rows[np.append(openings[1:], len(rows)) - 1]
+        scores = events[firsts]
+        for run in np.flatnonzero(lasts > firsts):
+            own = sureness[firsts[run] : lasts[run] + 1]
+            firsts[run], lasts[run] = firsts[run] + np.flatnonzero(own >= SPILL_RATIO * own.max())[[0, -1]]
+            scores[run] = events[firsts[run] : lasts[run] + 1].mean(axis=0)
+        for first, last, kind, row in zip(
+            firsts.tolist(), lasts.tolist(), best[openings].tolist(), scores, strict=True
+        ):
+            kept = np.flatnonzero(row >= SECOND_TYPE_RATIO * row.max()).tolist() if self.several_types else [kind]
+            yield first, last, [(self.types[own], round(row.item(own), 3)) for own in kept]
 
     def triggers(self, text: str, example: Example, probabilities: Probabilities) -> Iterator[Trigger]:
-        for first, stop, scores in self._runs(example, probabilities):
-            start, end = example.spans[first][0], example.spans[stop - 1][1]
-            yield from (Trigger(start, end, text[start:end], name, score) for name, score in scores.items())
+        events = events_of(example, probabilities)
+        for first, last, scores in self.runs(np.arange(len(events)), events, probabilities.continues >= 0.5):
+            start, end = example.spans[first][0], example.spans[last][1]
+            yield from (Trigger(start, end, text[start:end], name, score) for name, score in scores)
 
 
-def _off_punctuation(example: Example, events: Matrix) -> Matrix:
+def events_of(example: Example, probabilities: Probabilities) -> np.ndarray:
     """Separators are not triggers. A full stop inside a sentence is an abbreviation's, and speaks for that word."""
-    events = events.copy()
+    events = probabilities.types[:, 1:].copy()
     for position in (position for position, word in enumerate(example.words) if word in SEPARATORS):
         inner = 0 < position < len(example.words) - 1
         if inner and example.words[position] == "." and example.words[position - 1].isalpha():

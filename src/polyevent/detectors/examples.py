@@ -97,14 +97,14 @@ def examples_of(document: Document, sentences: Sequence[Sentence], lang: str, di
             example.tags = [(token.upos, token.deprel) for token in sentence]
         if divider.pieces:
             parts = [divider.parts(word) for word in words]
-            example = replace(example.divided(parts), spans=list(_part_spans(spans, parts)))
+            example = replace(example.divided(parts), spans=list(part_spans(spans, parts)))
         examples.append(example)
     if document.triggers:
         _label(examples, document)
     return examples
 
 
-def _part_spans(spans: list[Span], parts: list[list[str]]) -> Iterator[Span]:
+def part_spans(spans: list[Span], parts: list[list[str]]) -> Iterator[Span]:
     for (start, _), group in zip(spans, parts, strict=True):
         for part in group:
             yield start, (start := start + len(part))

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 WARM_UP = 0.08  # of the updates
 NEW_LAYER_RATE = 5e-4  # for the layers that an encoder does not bring
+EXIT_RATE = 4e-3
 WEIGHT_DECAY = 0.01
 DRIFT_WEIGHT = 0.02  # the detection loss alone would soon make the selector always take the easiest candidate
 F1_NOISE = 5.0  # held-out F1 must fall by more than this before an earlier epoch is preferred
@@ -73,7 +74,8 @@ class Trainer:
         for name, parameter in self.network.named_parameters():
             new = self.detector.pretrained and ".encoder." not in name
             if parameter.requires_grad:
-                groups.setdefault(NEW_LAYER_RATE if new else self.settings.learning_rate, []).append(parameter)
+                rate = EXIT_RATE if ".exits." in name else NEW_LAYER_RATE if new else self.settings.learning_rate
+                groups.setdefault(rate, []).append(parameter)
         described = [{"params": own, "peak": rate} for rate, own in groups.items()]
         return torch.optim.AdamW(described, weight_decay=WEIGHT_DECAY, fused=True)
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from polyevent.detectors.card import NetworkCard
-from polyevent.detectors.decoding import Decoder
 from polyevent.detectors.examples import Divider, examples_of
 from polyevent.detectors.network import Detector
 from polyevent.detectors.tagger import Found, Tagger
@@ -30,7 +29,7 @@ class Model(Tagger):
             for document, sentences in zip(documents, parses, strict=True)
         ]
         found = iter(self.detector.predict([example for group in groups for example in group]))
-        decoder = Decoder(self.card.types, self.card.languages[lang].threshold, self.card.several_types)
+        decoder = self.card.decoder(lang)
         return [
             [trigger for example in group for trigger in decoder.triggers(document.text, example, next(found))]
             for document, group in zip(documents, groups, strict=True)

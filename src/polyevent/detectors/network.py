@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,22 +10,17 @@ from torch.nn import functional
 
 from polyevent.detectors.bodies import Body, Graph, Sentences
 from polyevent.detectors.card import NetworkCard
+from polyevent.detectors.decoding import Probabilities
 from polyevent.detectors.examples import NO_EVENT, Example, batches_of
+from polyevent.detectors.exits import Exits
 from polyevent.detectors.readers import EncoderReader, VectorReader
 from polyevent.detectors.selector import Choice
 from polyevent.errors import PolyeventError
 from polyevent.hardware import mixed_precision
-from polyevent.lexicon.vectors import Matrix
 
 PREDICTION_WORDS = 1024
+EXIT_SCALE = 1e-3
 NO_EVENT_BIAS = 6.0  # starts the network at about the real rate of events
-
-
-class Probabilities(NamedTuple):
-    """For each word of one sentence."""
-
-    types: Matrix  # column 0 is no event
-    continues: Matrix  # that the word, given an event like its neighbour's, extends that trigger
 
 
 class Detector(nn.Module):
@@ -62,7 +56,7 @@ class Detector(nn.Module):
 
     def loss(self, examples: Sequence[Example], choice: Choice, translated_weight: float) -> Tensor:
         """λ times the cross-entropy on translated words, plus that on the target's own, summed over the batch."""
-        states, read, credit = self.reader(examples, choice)
+        states, read, credit, early = self.reader(examples, choice)
         classes, links = self(states, read)
         labels = [label for example in read for label in example.labels]
         targets = np.zeros(classes.shape, dtype=np.float32)
@@ -82,18 +76,25 @@ class Detector(nn.Module):
         wanted, joined, weight = (torch.from_numpy(array).to(classes.device) for array in (targets, joins, weights))
         weight = weight if credit is None else weight * credit
         link_losses = functional.binary_cross_entropy_with_logits(links, joined.nan_to_num(), reduction="none")
-        return (functional.cross_entropy(classes, wanted, reduction="none") + link_losses * ~joined.isnan()) @ weight
+        loss = (functional.cross_entropy(classes, wanted, reduction="none") + link_losses * ~joined.isnan()) @ weight
+        if early is None:
+            return loss
+        # Adam gives the exits the same steps at any scale, and this one keeps them out of the clipped norm.
+        return loss + EXIT_SCALE * Exits.loss(early, 1 - wanted[:, 0])
 
     @torch.inference_mode()
     def predict(self, examples: Sequence[Example]) -> list[Probabilities]:
         found: dict[int, Probabilities] = {}
-        groups: dict[int, list[int]] = {}
-        for position, example in enumerate(examples):
-            groups.setdefault(self.reader.padded_length(example), []).append(position)
-        for batch in (batch for group in groups.values() for batch in batches_of(examples, group, PREDICTION_WORDS)):
-            reading = self.reader([examples[position] for position in batch], None)
-            classes, links = self(reading.states, reading.examples)
-            cuts = np.cumsum([len(examples[position].words) for position in batch])[:-1]
-            parts = (np.split(tensor.cpu().numpy(), cuts) for tensor in (classes.softmax(dim=1), links.sigmoid()))
-            found.update(zip(batch, map(Probabilities, *parts), strict=True))
-        return [found[position] for position in range(len(examples))]
+        for batch in batches_of(examples, range(len(examples)), PREDICTION_WORDS):
+            states = self.reader([examples[position] for position in batch], None).states
+            parts = dict(zip(batch, states.split([len(examples[position].words) for position in batch]), strict=True))
+            # A sentence that left the encoder early has states of zero, and no event.
+            if read := [position for position in batch if not self.pretrained or parts[position].any()]:
+                classes, links = self(torch.cat([parts[position] for position in read]), [examples[p] for p in read])
+                cuts = np.cumsum([len(parts[position]) for position in read])[:-1]
+                split = (np.split(tensor.cpu().numpy(), cuts) for tensor in (classes.softmax(dim=1), links.sigmoid()))
+                found.update(zip(read, map(Probabilities, *split), strict=True))
+        return [found.get(position) or self._no_event(len(own.words)) for position, own in enumerate(examples)]
+
+    def _no_event(self, words: int) -> Probabilities:
+        return Probabilities(np.eye(1, len(self.types) + 1, dtype=np.float32).repeat(words, axis=0), np.zeros(words))

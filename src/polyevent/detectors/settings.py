@@ -39,6 +39,7 @@ class StaticSettings(MethodSettings):
 
 class EncoderSettings(MethodSettings):
     name: str = SMALL_ENCODER
+    shortcuts: bool = True  # in tagging: early exits, and 8-bit arithmetic
     layer_share: Annotated[float, Field(gt=0, le=1)] = 1.0  # of its layers that are kept, from the bottom
     frozen_share: Annotated[float, Field(ge=0, lt=1)] = 0.34  # of those, likewise
     epochs: Annotated[int, Field(ge=1)] = 4

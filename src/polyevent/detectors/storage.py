@@ -1,6 +1,8 @@
 """A model as one movable folder that works offline."""
 
+import re
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 import torch
@@ -17,12 +19,13 @@ from polyevent.detectors.readers import EncoderReader, VectorReader
 from polyevent.detectors.selector import Selector
 from polyevent.errors import PolyeventError
 from polyevent.files import write_json
-from polyevent.hardware import choose_device
+from polyevent.hardware import choose_device, tagging_precision
+from polyevent.lexicon.quantised import has_quick_integers, input_ranges, linear_layers, quantise
 from polyevent.lexicon.space import SharedSpace
 from polyevent.parsing import load_saved_parser
 
 WEIGHTS, VECTORS, ENCODER = "detector.safetensors", "vectors", "encoder"
-SELECTOR, OWN_CODE = "selector.safetensors", "detector.py"
+SELECTOR, RANGES, OWN_CODE = "selector.safetensors", "ranges.safetensors", "detector.py"
 
 
 def _own_weights(detector: Detector) -> dict[str, torch.Tensor]:
@@ -53,6 +56,8 @@ def save_model(model: Model, folder: Path, detector_file: Path | None = None) ->
     reader, card = model.detector.reader, model.card.model_copy(deep=True)
     if isinstance(reader, EncoderReader):
         reader.encoder.save(folder / ENCODER)
+        if card.int8:
+            _save_weights(input_ranges(reader.encoder), folder / RANGES)
     else:
         reader.space.save(folder / VECTORS, model.languages)
     for lang, own in card.languages.items():
@@ -71,23 +76,36 @@ def load_model(folder: Path, options: LoadOptions) -> Model:
         )
     if options.threads is not None:
         torch.set_num_threads(options.threads)
-    reader: EncoderReader | VectorReader
-    if card.method == "encoder":
-        from polyevent.lexicon.encoder import Encoder
-
-        reader = EncoderReader(Encoder.load(str(folder / ENCODER)))
-    else:
-        reader = VectorReader(SharedSpace(folder / VECTORS, folder / VECTORS, card.source, device, saved=True), device)
+    reader = _reader(folder, card, device)
     detector = Detector(reader, card, body_of(card.detector, code))
-    try:
-        weights = load_file(folder / WEIGHTS)
-        if card.format == 1:
-            weights = {name.replace("graph.", "body.layers."): value for name, value in weights.items()}
-        if weights.keys() != _own_weights(detector).keys():
-            raise RuntimeError("its layers are not the card's")
-        detector.load_state_dict(weights, strict=False)
-    except (SafetensorError, RuntimeError, OSError) as error:
-        reason = str(error).splitlines()[0]
-        raise PolyeventError(f"{folder / WEIGHTS}: cannot be loaded ({reason}). Copy the whole model again.") from error
+    weights = _load_weights(folder / WEIGHTS, {name: value.shape for name, value in _own_weights(detector).items()})
+    detector.load_state_dict(weights, strict=False)
     detector.to(device).eval()
     return Model(card, detector, lambda lang: load_saved_parser(card.languages[lang].parser, lang, folder))
+
+
+def _reader(folder: Path, card: NetworkCard, device: torch.device) -> EncoderReader | VectorReader:
+    if card.method != "encoder":
+        return VectorReader(SharedSpace(folder / VECTORS, folder / VECTORS, card.source, device, saved=True), device)
+    from polyevent.lexicon.encoder import Encoder
+
+    encoder = Encoder.load(str(folder / ENCODER), dtype=tagging_precision(device))
+    if card.int8:
+        ranges = _load_weights(
+            folder / RANGES, {name: (own.in_features,) for name, own in linear_layers(encoder).items()}
+        )
+        if has_quick_integers(device):
+            quantise(encoder, ranges)
+    return EncoderReader(encoder, card.exits)
+
+
+def _load_weights(path: Path, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, torch.Tensor]:
+    try:
+        # Format 1 had only graph layers, and named them so.
+        weights = {re.sub(r"^graph\.", "body.layers.", name): value for name, value in load_file(path).items()}
+        if {name: value.shape for name, value in weights.items()} != shapes:
+            raise RuntimeError("its layers are not the card's")
+    except (SafetensorError, RuntimeError, OSError) as error:
+        reason = str(error).splitlines()[0]
+        raise PolyeventError(f"{path}: cannot be loaded ({reason}). Copy the whole model again.") from error
+    return weights

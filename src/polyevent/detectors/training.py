@@ -10,6 +10,7 @@ from typing import Any
 import torch
 
 from polyevent.detectors.card import LanguageCard, NetworkCard
+from polyevent.detectors.dropout import quicken_dropout
 from polyevent.detectors.examples import Divider, Example, batches_of, examples_of
 from polyevent.detectors.fitting import Trainer
 from polyevent.detectors.mixture import Mixture
@@ -17,16 +18,16 @@ from polyevent.detectors.model import Model
 from polyevent.detectors.network import PREDICTION_WORDS, Detector
 from polyevent.detectors.plugins import body_of
 from polyevent.detectors.readers import EncoderReader, VectorReader
+from polyevent.detectors.rewriting import ENDING_SHARE
 from polyevent.detectors.selector import Options, Selector
 from polyevent.detectors.settings import EncoderSettings, StaticSettings, TrainSettings
 from polyevent.detectors.tagger import with_triggers
 from polyevent.document import Document, Sentence
 from polyevent.errors import PolyeventError
+from polyevent.lexicon.packing import is_packed
 from polyevent.lexicon.space import SharedSpace
 from polyevent.parsing import Parser
 from polyevent.scoring import score
-
-ENDING_SHARE = 0.001  # of a target's text: a word as frequent as this is grammar, where it ends a longer translation
 
 Parsed = tuple[Document, Sequence[Sentence]]
 
@@ -100,14 +101,15 @@ def _untrained(
     device: torch.device,
 ) -> Model:
     reader: EncoderReader | VectorReader
+    shortcuts, depths = False, []
     if isinstance(settings, EncoderSettings):
         from polyevent.lexicon.encoder import Encoder
 
-        reader = EncoderReader(
-            Encoder.load(settings.name, settings.dropout, settings.layer_share),
-            {lang: space.frequent(lang, ENDING_SHARE) for lang in data.translated},
-        )
-        reader.encoder.freeze(settings.frozen_share)
+        encoder = Encoder.load(settings.name, settings.dropout, settings.layer_share)
+        encoder.freeze(settings.frozen_share)
+        if shortcuts := settings.shortcuts and is_packed(encoder.network):
+            depths = list(range(1, encoder.network.config.num_hidden_layers))
+        reader = EncoderReader(encoder, depths, {lang: space.frequent(lang, ENDING_SHARE) for lang in data.translated})
         hidden = reader.width
     else:
         reader, hidden = VectorReader(space, device), settings.hidden
@@ -126,12 +128,17 @@ def _untrained(
         types=data.types,
         several_types=repeated > 0.01 * sum(map(len, spans)),
         detector=shared.detector,
+        exits=depths,
+        int8=shortcuts,
         graph_layers=settings.graph_layers,
         hidden=hidden,
         languages=languages,
     )
     body = body_of(shared.detector, shared.detector_file)
-    return Model(card, Detector(reader, card, body, settings.dropout).to(device), load_parser)
+    detector = Detector(reader, card, body, settings.dropout).to(device)
+    if not shared.detector_file:
+        quicken_dropout(detector)
+    return Model(card, detector, load_parser)
 
 
 def _examples(model: Model, parsed: Sequence[Parsed], lang: str) -> list[Example]:

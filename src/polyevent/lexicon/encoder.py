@@ -21,6 +21,7 @@ from tqdm import tqdm
 from polyevent.errors import PolyeventError
 from polyevent.hardware import mixed_precision
 from polyevent.languages import UNSPACED
+from polyevent.lexicon.packing import Watch, token_states
 from polyevent.lexicon.vectors import Matrix
 
 WORD_START = "▁"
@@ -74,7 +75,9 @@ class Encoder(torch.nn.Module):
         self.subwords = functools.lru_cache(CACHED_WORDS)(self._subwords)
 
     @classmethod
-    def load(cls, name: str, dropout: float = 0.0, layer_share: float = 1.0) -> "Encoder":
+    def load(
+        cls, name: str, dropout: float = 0.0, layer_share: float = 1.0, dtype: torch.dtype = torch.float32
+    ) -> "Encoder":
         """`layer_share` of its layers are kept, from the bottom."""
         folder = _folder(name)
         transformers.logging.set_verbosity_error()
@@ -93,7 +96,7 @@ class Encoder(torch.nn.Module):
             network, loaded = transformers.AutoModel.from_pretrained(
                 folder,
                 config=config,
-                dtype=torch.float32,
+                dtype=dtype,
                 weights_only=True,
                 output_loading_info=True,
                 attn_implementation=attention,
@@ -137,6 +140,10 @@ class Encoder(torch.nn.Module):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def states(self, sequences: Sequence[Sequence[int]], watch: Watch | None = None) -> torch.Tensor:
+        """The last layer's state for every token of sequences that have their opening and closing, in order."""
+        return token_states(self.network, sequences, self.window + len(self.opening) + len(self.closing), watch)
 
     def _subwords(self, word: str) -> tuple[int, ...]:
         """As in running text: after a space, unless it is punctuation or of a script that has no spaces."""

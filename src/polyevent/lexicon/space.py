@@ -55,9 +55,7 @@ class SharedSpace:
         return self._language(lang).vectors.origin
 
     def frequent(self, lang: str, share: float) -> frozenset[str]:
-        """The words that each make up over `share` of the language's training text."""
-        vectors = self._language(lang).vectors
-        return frozenset(vectors.words[row] for row in np.flatnonzero(vectors.counts > share * vectors.counts.sum()))
+        return self._language(lang).vectors.frequent(share)
 
     def lookup(self, lang: str, forms: Sequence[str]) -> Matrix:
         with self._lock:

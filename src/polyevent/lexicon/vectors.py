@@ -65,6 +65,10 @@ class WordVectors:
         """Each key's row: that of its most frequent spelling."""
         return {key: row for row, key in reversed(list(enumerate(self.keys)))}
 
+    def frequent(self, share: float) -> frozenset[str]:
+        """The words that each make up over `share` of the training text."""
+        return frozenset(self.words[row] for row in np.flatnonzero(self.counts > share * self.counts.sum()))
+
     def standardise(self, raw: Matrix) -> Matrix:
         return unit(unit(raw) - self.mean * raw.any(axis=1, keepdims=True))
 

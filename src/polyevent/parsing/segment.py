@@ -52,16 +52,21 @@ def passage_spans(text: str, lang: str, limit: int) -> Iterator[Span]:
         start = end
 
 
-def _words(text: str, start: int, end: int, lang: str) -> list[Span]:
+def piece_words(piece: str, start: int, lang: str) -> list[Span]:
+    """The words in what lies between two of ICU's breaks, the first of which is at `start`."""
     parts = _ELISION if base_language(lang) in _ELIDING else _POSSESSIVE
+    found = (part for word in _NON_SPACE.finditer(piece) for part in parts.finditer(piece, *word.span()))
+    return [(start + part.start(), start + part.end()) for part in found]
+
+
+def _words(text: str, start: int, end: int, lang: str) -> list[Span]:
     spans = []
     for piece in WordBreaker(text[start:end], lang):  # its own offsets count UTF-16 units
         stop = start + len(piece)
         if piece.isalnum():
             spans.append((start, stop))
         elif piece != " ":
-            for word in _NON_SPACE.finditer(text, start, stop):
-                spans += [part.span() for part in parts.finditer(text, *word.span())]
+            spans += piece_words(piece, start, lang)
         start = stop
     return spans
 

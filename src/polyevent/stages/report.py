@@ -2,7 +2,6 @@
 
 import logging
 import math
-from dataclasses import replace
 from typing import Any
 
 import pyarrow.compute as pc
@@ -26,6 +25,7 @@ from polyevent.report.experiments import read_experiment
 from polyevent.report.page import Language, Report, page, save_figures
 from polyevent.report.translation import choices_for, sample_sentences
 from polyevent.scoring import score
+from polyevent.scoring.covered import of_types
 from polyevent.stages import layout, modules_of
 from polyevent.tables import read_table
 
@@ -69,7 +69,7 @@ def _languages(params: Params, split: str) -> dict[str, Language]:
                 continue
             predicted = read_documents(path)
             if figures:
-                predicted = _of_types(predicted, about.scored_types)
+                predicted = of_types(predicted, about.scored_types)
                 _check_agreement(own, predicted, figures, f"the {model} model in {lang}")
                 about.accuracy[model] = analyse(own, predicted)
             else:
@@ -80,12 +80,6 @@ def _languages(params: Params, split: str) -> dict[str, Language]:
         if about.scores or about.unscored:
             languages[lang] = about
     return languages
-
-
-def _of_types(documents: list[Document], types: list[str] | None) -> list[Document]:
-    if not types:
-        return documents
-    return [replace(d, triggers=tuple(t for t in d.triggers or () if t.type in types)) for d in documents]
 
 
 def _check_agreement(gold: list[Document], predicted: list[Document], figures: dict[str, Any], name: str) -> None:

@@ -1,7 +1,7 @@
 """The `score` stage: tags the gold documents as `polyevent tag` does, and scores the result."""
 
 import logging
-from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 from tqdm import tqdm
@@ -16,13 +16,14 @@ from polyevent.params import Params
 from polyevent.report.summary import describe_scores
 from polyevent.report.terminal import excerpt
 from polyevent.scoring import score
+from polyevent.scoring.covered import of_types
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, equal, one_of
 
 log = logging.getLogger(__name__)
 
-NAME = "accurate"
+ACCURATE, FAST = "accurate", "fast"
 HEADLINE = ("precision", "recall", "f1", "interval", "documents", "signature")
 UNLABELLED_DOCUMENTS = 200  # tagged for a language with no gold data, to show its trigger rate
 EXAMPLES = 3
@@ -33,37 +34,56 @@ def run(params: Params) -> None:
     gold, notes = read_documents(layout.GOLD[split]), read_json(layout.GOLD_CARD)
     if split == "test" and not gold:
         raise PolyeventError("params.yaml: score.split is test, but no language has test data. Add some, or use dev.")
-    model, gate = polyevent.load(layout.ACCURATE, trust_code=":" in str(params.train.get("detector"))), Gate("score")
-    scores, languages = {}, {}
+    models, gate = _models(params), Gate("score")
+    scores: dict[str, dict[str, Any]] = {name: {} for name in models}
+    languages: dict[str, dict[str, Any]] = {}
     with replacing(layout.PREDICTIONS) as folder:
+        folder.mkdir()
         for lang in params.languages:
-            own = [document for document in gold if document.lang == lang]
+            own, about = [document for document in gold if document.lang == lang], notes.get(lang, {})
             if lang == params.source and not own:
                 continue
-            tagged = _tag(model, own or _unlabelled(lang), lang)
-            check_predictions(gate, f"{lang} predictions", tagged, model.types)
-            write_documents(tagged, folder / NAME / f"{lang}.parquet")
-            languages[lang] = {"triggers_per_10000_characters": _rate(tagged), "examples": _examples(tagged)}
-            if own:
-                about = notes.get(lang, {})
-                covered = about.get("types") or model.types
-                scored = [replace(d, triggers=tuple(t for t in d.triggers or () if t.type in covered)) for d in tagged]
-                scores[lang] = score(own, scored).to_dict()
-                languages[lang]["note"] = about.get("note")
+            tagged = {name: _tag(model, own or _unlabelled(lang), lang) for name, model in models.items()}
+            for name, documents in tagged.items():
+                check_predictions(gate, f"{name} {lang} predictions", documents, models[name].types)
+                write_documents(documents, folder / name / f"{lang}.parquet")
+                if own:
+                    scores[name][lang] = score(own, of_types(documents, about.get("types"))).to_dict()
+            languages[lang] = _described(tagged) | ({"note": about.get("note")} if own else {})
         gate.record()
     summary = {
         "split": split,
         "source": params.source,
-        "heldout_source_f1": model.card.training["heldout_f1"],
+        "heldout_source_f1": models[ACCURATE].card.training["heldout_f1"],
         "source_triggers_per_10000_characters": _rate(read_documents(layout.HELDOUT)),
         "languages": languages,
     }
-    headline = {lang: {key: own[key] for key in HEADLINE} for lang, own in scores.items()}
-    write_json({NAME: headline}, layout.REPORTS / "scores.json")
+    if FAST in models:
+        summary["unlabelled_words"] = models[FAST].card.training["unlabelled_words"]
+    headline = {name: {lang: {key: own[lang][key] for key in HEADLINE} for lang in own} for name, own in scores.items()}
+    write_json(headline, layout.REPORTS / "scores.json")
     write_json(summary, layout.REPORTS / "summary.json")
-    types = [{"type": f"{lang} {name}", **row} for lang in scores for name, row in scores[lang]["types"].items()]
+    types = [
+        {"type": f"{lang} {n}", **row} for lang, own in scores[ACCURATE].items() for n, row in own["types"].items()
+    ]
     write_json(types, layout.REPORTS / "types.json")
     log.info(describe_scores(layout.REPORTS))
+
+
+def _models(params: Params) -> dict[str, Tagger]:
+    """A workspace whose `dvc.yaml` has no `distil` stage has no fast model."""
+    if params.method == "wei2017":
+        return {ACCURATE: polyevent.load(layout.ACCURATE)}
+    own_code = ":" in str(params.train.get("detector"))
+    folders = {ACCURATE: layout.ACCURATE} | ({FAST: layout.FAST} if layout.FAST.exists() else {})
+    return {name: polyevent.load(folder, trust_code=own_code) for name, folder in folders.items()}
+
+
+def _described(tagged: dict[str, list[Document]]) -> dict[str, Any]:
+    about = {"triggers_per_10000_characters": _rate(tagged[ACCURATE]), "examples": _examples(tagged[ACCURATE])}
+    if FAST in tagged and about["examples"]:
+        about["agreement_f1"] = round(score(tagged[ACCURATE], tagged[FAST]).f1, 1)
+    return about
 
 
 def _unlabelled(lang: str) -> list[Document]:

@@ -1,0 +1,105 @@
+"""Tagging speed, from raw text to written triggers, beside the fine-tuned XLM-R of peer.py.
+
+    python benchmarks/tagging.py WORKSPACE PEER
+
+WORKSPACE is a finished `minion` workspace, and PEER is the folder that peer.py wrote. The text is MINION's passages in
+the languages that put spaces between words, each once. The slow systems read a random sample of it.
+"""
+
+import argparse
+import itertools
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import torch
+from peer import Tagger, predict
+from safetensors.torch import load_model
+
+import polyevent
+from polyevent import corpora
+from polyevent.corpora.parquet import read_documents
+from polyevent.hardware import tagging_precision
+
+SAMPLE_PASSAGES = 400
+SENTENCE = "El ministro dimitió tras el atentado."
+
+
+def load_peer(folder, types):
+    tags = [("O", None), *itertools.product("BI", types)]
+    tagger = Tagger(tags)
+    load_model(tagger, folder / "weights-0.safetensors")
+    tagger.encoder.to(tagging_precision(torch.device("cpu")))
+    return lambda documents: predict(tagger, tags, list(documents), {}, types)
+
+
+def rate(tag, source, scratch):
+    """Words a second, after a few passages to warm up."""
+    documents = list(corpora.read(source))
+    list(tag(documents[:8]))
+    began = time.perf_counter()
+    corpora.write(tag(corpora.read(source)), scratch / "tagged.jsonl")
+    return sum(len(document.text.split()) for document in documents) / (time.perf_counter() - began)
+
+
+def command(*words, text=""):
+    """Seconds and peak megabytes. A small process starts it, since a child inherits its parent's peak."""
+    measuring = (
+        "import resource, subprocess, sys, time; began = time.perf_counter();"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
+        "print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", measuring, *words], input=text, text=True, capture_output=True, check=True
+    )
+    return tuple(map(float, done.stdout.split()))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("workspace", type=Path)
+    parser.add_argument("peer", type=Path)
+    parser.add_argument("--sentence", action="store_true", help="only tag one sentence with the peer")
+    args = parser.parse_args()
+    fast, accurate = (args.workspace / "models" / name for name in ("fast", "accurate"))
+    peer = load_peer(args.peer, polyevent.load(fast).types)
+    if args.sentence:
+        print(peer([polyevent.Document("1", SENTENCE, "es")]))
+        return
+    texts = {d.text: d.lang for d in read_documents(args.workspace / "data/corpus/text.parquet") if d.lang != "ja"}
+    documents = [polyevent.Document(str(number), text, lang) for number, (text, lang) in enumerate(texts.items())]
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        whole, sample = scratch / "whole.jsonl", scratch / "sample.jsonl"
+        corpora.write(documents, whole)
+        corpora.write(random.Random(0).sample(documents, SAMPLE_PASSAGES), sample)
+        print(f"{sum(len(text.split()) for text in texts):,} words, {len(os.sched_getaffinity(0))} cores")
+        base = rate(peer, sample, scratch)
+        print(f"peer: {base:,.0f} words/s")
+        for label, folder, source in (("accurate", accurate, sample), ("fast", fast, whole)):
+            own = rate(polyevent.load(folder).tag, source, scratch)
+            print(f"{label}: {own:,.0f} words/s, {own / base:.2f} times the peer", flush=True)
+
+        tag = (Path(sys.executable).with_name("polyevent"), "tag", "--model", fast, "--lang", "es")
+        seconds, memory = statistics.median(command(*tag, text=SENTENCE) for _ in range(5))
+        size = sum(path.stat().st_size for path in fast.iterdir()) / 1e6
+        print(f"one sentence, cold: {seconds:.2f} s, {memory:.0f} MB; {size:.0f} MB on disk")
+        print("the peer: {:.2f} s, {:.0f} MB".format(*command(sys.executable, *sys.argv, "--sentence")))
+        for copies in (1, 10):  # here the text repeats, which no model remembers from one batch to the next
+            many, book = scratch / "many.jsonl", scratch / "book.txt"
+            corpora.write(
+                (polyevent.Document(f"{n}-{d.id}", d.text, d.lang) for n in range(copies) for d in documents), many
+            )
+            book.write_text("\n\n".join([*texts] * copies), encoding="utf-8")
+            for label, source in (("passages", many), ("one book", book)):
+                seconds, memory = command(*tag, source, "-o", scratch / "tagged.jsonl")
+                print(f"the command, {copies} times the text, {label}: {seconds:.1f} s, {memory:.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+"""From the accurate model and the text that it was trained beside to the fast model."""
+
+import logging
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from polyevent.detectors.card import DecodedCard, FastCard
+from polyevent.detectors.examples import examples_of
+from polyevent.detectors.fast.fitting import BATCH_LESSONS, Student
+from polyevent.detectors.fast.lessons import Passage, gold_targets, lessons_of, passage_of, taught_targets
+from polyevent.detectors.fast.model import FastModel
+from polyevent.detectors.fast.network import REACH
+from polyevent.detectors.fast.settings import DistilSettings
+from polyevent.detectors.model import Model
+from polyevent.detectors.rewriting import rewritten_with
+from polyevent.detectors.training import Parsed, TrainingData
+from polyevent.document import Document
+from polyevent.parsing.parsers import NeighbourParser
+from polyevent.scoring import score
+
+log = logging.getLogger(__name__)
+
+WIDTH, HIDDEN = 48, 192
+ROWS_PER_WORD, MIN_ROWS, MAX_BITS = 16, 8192, 20
+MIN_UPDATES = 400
+TEACHER_DOCUMENTS = 64  # read at once
+LIST_WORDS = 8  # of a word list that the teacher reads as one line
+TRANSLATED_SHARE = 0.9
+NEGATIVES = 0.4  # the share of translated sentences without triggers in each epoch
+
+
+@dataclass
+class Material:
+    """What there is to teach with, beside the teacher's own training data."""
+
+    unlabelled: list[Parsed]
+    weights: dict[str, np.ndarray]  # by target: for each translated word, the selector's weight for each candidate
+    endings: dict[str, frozenset[str]]
+    vocabulary: dict[str, list[str]]  # by target: words that its text lacks
+
+
+def distil(
+    teacher: Model, data: TrainingData, material: Material, settings: DistilSettings, seed: int
+) -> tuple[FastModel, list[dict[str, Any]]]:
+    return fit(teacher.card, data, material, taught(teacher, data, material, seed), settings, seed)
+
+
+def taught(teacher: Model, data: TrainingData, material: Material, seed: int) -> dict[str, list[Passage]]:
+    random, passages = np.random.default_rng(seed), {}
+    for lang in teacher.languages:
+        labelled, unlabelled = (
+            [p for p in group if p[0].lang == lang] for group in (data.labelled, material.unlabelled)
+        )
+        words = material.vocabulary.get(lang, [])
+        shuffled = [words[number] for number in random.permutation(len(words))]
+        lines = [Document("", " ".join(shuffled[n : n + LIST_WORDS]), lang) for n in range(0, len(words), LIST_WORDS)]
+        listed = list(zip(lines, NeighbourParser(lang).parse(lines), strict=True))
+        passages[lang] = [*_gold(teacher, labelled, lang), *_read_by(teacher, unlabelled + listed, lang)]
+    return passages
+
+
+def _gold(teacher: Model, parsed: Sequence[Parsed], lang: str) -> Iterator[Passage]:
+    for document, sentences in parsed:
+        examples = examples_of(document, sentences, lang, teacher.dividers[lang])
+        yield passage_of(document.text, examples, gold_targets(examples, teacher.types), lang, teacher.dividers[lang])
+
+
+def _read_by(teacher: Model, parsed: Sequence[Parsed], lang: str) -> Iterator[Passage]:
+    divider, decoder, empty = teacher.dividers[lang], teacher.card.decoder(lang), np.empty((0, len(teacher.types) + 1))
+    for start in tqdm(range(0, len(parsed), TEACHER_DOCUMENTS), desc=f"teach {lang}", unit="batch", leave=False):
+        batch = parsed[start : start + TEACHER_DOCUMENTS]
+        groups = [examples_of(document, sentences, lang, divider) for document, sentences in batch]
+        found = iter(teacher.detector.predict([example for group in groups for example in group]))
+        for (document, _), group in zip(batch, groups, strict=True):
+            targets = np.concatenate([empty, *(taught_targets(example, next(found), decoder) for example in group)])
+            yield passage_of(document.text, group, targets, lang, divider)
+
+
+def _translated(data: TrainingData, material: Material, lang: str, random: np.random.Generator) -> Iterator[Passage]:
+    """The source's sentences, with translations drawn by the selector's weights."""
+    cumulative = material.weights[lang].cumsum(axis=1)
+    picked = 1 + (cumulative < random.random((len(cumulative), 1)) * cumulative[:, -1:]).sum(axis=1)
+    picked *= (cumulative[:, -1] > 0) & (random.random(len(picked)) < TRANSLATED_SHARE)
+    first = 0
+    for example in data.translated[lang]:
+        own = picked[first : (first := first + len(example.words))]
+        if example.has_trigger or random.random() < NEGATIVES:
+            written, _ = rewritten_with([example], own.tolist(), material.endings)
+            yield Passage.of(written[0].words, gold_targets(written, data.types))
+
+
+def _card(teacher: DecodedCard, words: int, threshold: float) -> FastCard:
+    shared = teacher.model_dump(include={"source", "targets", "types", "several_types", "languages", "data"})
+    for own in shared["languages"].values():
+        own |= {"parser": "none", "threshold": threshold}
+    bits = min((words * ROWS_PER_WORD + MIN_ROWS).bit_length(), MAX_BITS)
+    return FastCard(**shared, method="fast", bits=bits, width=WIDTH, reach=REACH, hidden=HIDDEN)
+
+
+def fit(
+    teacher: DecodedCard,
+    data: TrainingData,
+    material: Material,
+    passages: dict[str, list[Passage]],
+    settings: DistilSettings,
+    seed: int,
+) -> tuple[FastModel, list[dict[str, Any]]]:
+    torch.manual_seed(seed)
+    random = np.random.default_rng(seed)
+    words = sum(len({word for passage in own for word in passage.words}) for own in passages.values())
+    card = _card(teacher, words, settings.threshold)
+    fixed = [lesson for lang, own in passages.items() for lesson in lessons_of(own, lang, card.bits)]
+    student, history, heldout = Student(card), [], [document for document, _ in data.heldout]
+    for epoch in tqdm(range(settings.epochs), desc="distil", unit="epoch", leave=False):
+        lessons = list(fixed)
+        for lang in material.weights:
+            lessons += lessons_of(_translated(data, material, lang, random), lang, card.bits)
+        lessons *= math.ceil(MIN_UPDATES * BATCH_LESSONS / settings.epochs / len(lessons))
+        loss = student.learn(lessons, (epoch / settings.epochs, (epoch + 1) / settings.epochs), random)
+        model = FastModel(card, student.weights(), threads=1)
+        f1 = score(heldout, list(model.tag(heldout))).f1
+        history.append({"epoch": epoch + 1, "loss": round(loss, 5), "heldout_f1": round(f1, 2)})
+    log.info("the fast model: loss %.4f, held-out source F1 %.1f", loss, f1)
+    read: Counter[str | None] = Counter()
+    for document, sentences in material.unlabelled:
+        read[document.lang] += sum(map(len, sentences))
+    card.training = {"seed": seed, "heldout_f1": round(f1, 2), "unlabelled_words": dict(read), **settings.model_dump()}
+    return model, history

@@ -1,0 +1,72 @@
+"""The fast model, which tags with NumPy alone."""
+
+import itertools
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+
+from polyevent.detectors.card import FastCard
+from polyevent.detectors.examples import Divider
+from polyevent.detectors.fast import network
+from polyevent.detectors.fast.features import Bags, bags_of, summed
+from polyevent.detectors.fast.words import Words, firsts_of, ranges, words_of
+from polyevent.detectors.tagger import Found, Tagger
+from polyevent.document import Document, Trigger
+
+LAYERS = ("hidden", "hidden_bias", "output", "output_bias")
+
+
+class FastModel(Tagger):
+    card: FastCard
+
+    def __init__(self, card: FastCard, weights: dict[str, np.ndarray], threads: int | None = None) -> None:
+        super().__init__(card)
+        self.weights = weights
+        self.threads = threads or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count())
+        self.dividers = {lang: Divider(own.pieces, own.whole) for lang, own in card.languages.items()}
+        self._gate = np.ascontiguousarray(weights["table"][:, :1])
+        # BLAS rounds a row by its place in the batch. In double precision that is too little to change a trigger.
+        self._layers = {name: weights[name].astype(np.float64) for name in LAYERS}
+
+    def find(self, passages: Sequence[Document], lang: str) -> Found:
+        words = words_of([passage.text for passage in passages], lang, self.dividers[lang])
+        centres, logits = self._logits(words, lang)
+        odds = np.exp(logits[:, :-1] - logits[:, :-1].max(axis=1, keepdims=True))
+        events = odds[:, 1:] / odds.sum(axis=1, keepdims=True)
+        owners, starts, kinds = (column[centres].tolist() for column in (words.owners, words.starts, words.kinds))
+        decoder = self.card.decoder(lang)
+        found: Found = [[] for _ in passages]
+        # Adding the owner keeps the last word of one text apart from the first of the next.
+        for first, last, scores in decoder.runs(centres + words.owners[centres], events, logits[:, -1] >= 0):
+            start, end = starts[first], starts[last] + len(words.forms[kinds[last]])
+            text = passages[owners[first]].text[start:end]
+            found[owners[first]] += [Trigger(start, end, text, name, score) for name, score in scores]
+        return found
+
+    def _logits(self, words: Words, lang: str) -> tuple[np.ndarray, np.ndarray]:
+        """The words that pass the gate, and their logits."""
+        bags = bags_of(words.forms, lang, self.card.bits)
+        centres = np.flatnonzero((network.gate_logits(self._vectors(self._gate, bags)) > network.GATE)[words.kinds])
+        windows = network.window_kinds(words.kinds, words.owners, centres, self.card.reach, len(words.forms))
+        needed = np.flatnonzero(np.bincount(windows.ravel(), minlength=len(words.forms))[: len(words.forms)])
+        own = Bags(bags.rows[ranges(firsts_of(bags.sizes)[needed], bags.sizes[needed])], bags.sizes[needed])
+        vectors = np.zeros((len(words.forms) + 1, self.weights["table"].shape[1]))
+        vectors[needed] = self._vectors(self.weights["table"], own)
+        return centres, network.logits(self._layers, vectors[windows].reshape(-1, len(self._layers["hidden"])))
+
+    def _vectors(self, table: np.ndarray, bags: Bags) -> np.ndarray:
+        return summed(table, bags) * self.weights["scales"][: table.shape[1]] / np.sqrt(bags.sizes)[:, None]
+
+    def find_all(self, batches: Iterator[list[Document]]) -> Iterator[Found]:
+        """A batch for each thread, in order. NumPy lets them run side by side."""
+        yield from super().find_all(itertools.islice(batches, None if self.threads == 1 else 1))
+        find_one, running = super().find_all, deque[Future[Found]]()
+        with ThreadPoolExecutor(self.threads) as pool:
+            for batch in batches:
+                running.append(pool.submit(next, find_one(iter([batch]))))
+                if len(running) > (self.threads or 1):
+                    yield running.popleft().result()
+            yield from (future.result() for future in running)

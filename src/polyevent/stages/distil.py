@@ -1,0 +1,91 @@
+"""The `distil` stage: the accurate model teaches the fast one."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from polyevent.corpora.parquet import read_documents
+from polyevent.detectors.fast.distillation import Material, distil
+from polyevent.detectors.fast.settings import DistilSettings
+from polyevent.detectors.fast.storage import save_model
+from polyevent.detectors.loading import LoadOptions
+from polyevent.detectors.rewriting import ENDING_SHARE
+from polyevent.detectors.settings import TrainSettings
+from polyevent.detectors.storage import load_model
+from polyevent.detectors.training import Parsed, TrainingData
+from polyevent.detectors.translated import CHOICES, TRANSLATED
+from polyevent.files import replacing, write_json
+from polyevent.lexicon.paths import table_path
+from polyevent.lexicon.spelling import has_letters
+from polyevent.lexicon.vectors import WordVectors
+from polyevent.params import Params
+from polyevent.parsing.table import read_parses
+from polyevent.stages import layout
+from polyevent.stages.gate import Gate, between, not_empty
+from polyevent.stages.train import read_data
+from polyevent.tables import read_table
+
+
+def run(params: Params) -> None:
+    settings, gate = params.section("distil", DistilSettings), Gate("distil")
+    data, material = read_material(params, settings, gate)
+    teacher = load_model(
+        layout.ACCURATE, LoadOptions(trust_code=params.section("train", TrainSettings).detector_file is not None)
+    )
+    model, history = distil(teacher, data, material, settings, params.seed)
+    gate.check(
+        "training curve",
+        pd.DataFrame(history),
+        not_empty("Raise distil.epochs."),
+        between("loss", 0, 1e6, "the fast model's training diverged. Change the seed."),
+    )
+    gate.record()
+    with replacing(layout.FAST) as folder:
+        save_model(model, folder)
+    write_json(history, layout.REPORTS / "distil.json")
+
+
+def read_material(params: Params, settings: DistilSettings, gate: Gate) -> tuple[TrainingData, Material]:
+    data = read_data(
+        params, {lang: read_table(table_path(layout.TRANSLATED, lang), TRANSLATED) for lang in params.targets}
+    )
+    choices = read_table(layout.ACCURATE / "choices.parquet", CHOICES)
+    material = Material(_unlabelled(params, data, settings.words, gate), {}, {}, {})
+    for lang in params.targets:
+        vectors = WordVectors.load(table_path(layout.VECTORS, lang))
+        unmet = [
+            word for word, count in zip(vectors.words, vectors.counts, strict=True) if not count and has_letters(word)
+        ]
+        material.weights[lang] = _padded(choices.filter(pc.field("lang") == lang)["weights"])
+        material.endings[lang] = vectors.frequent(ENDING_SHARE)
+        material.vocabulary[lang] = unmet[: settings.listed_words]
+    return data, material
+
+
+def _unlabelled(params: Params, data: TrainingData, limit: int, gate: Gate) -> list[Parsed]:
+    """For each language, a random sample of up to `limit` words."""
+    labelled = {(document.lang, document.id) for document, _ in data.labelled + data.heldout}
+    documents = [document for document in read_documents(layout.TEXT) if (document.lang, document.id) not in labelled]
+    parses, left = read_parses(layout.PARSED), dict.fromkeys(params.languages, limit)
+    taken: list[Parsed] = []
+    for number in np.random.default_rng(params.seed).permutation(len(documents)):
+        document, sentences = documents[number], []
+        for sentence in parses.get((lang := document.lang or "", document.id), ()):
+            if left[lang] > 0:
+                left[lang] -= len(sentence)
+                sentences.append(sentence)
+            else:
+                gate.skipped[f"unlabelled {lang} words past distil.words"] += len(sentence)
+        if sentences:
+            taken.append((replace(document, text=document.text[: sentences[-1][-1].end]), sentences))
+    return taken
+
+
+def _padded(lists: pa.ChunkedArray) -> np.ndarray:
+    lengths = pc.list_value_length(lists).to_numpy()
+    matrix = np.zeros((len(lengths), lengths.max(initial=1)), dtype=np.float32)
+    matrix[np.arange(matrix.shape[1]) < lengths[:, None]] = pc.list_flatten(lists).to_numpy()
+    return matrix
