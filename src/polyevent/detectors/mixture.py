@@ -1,6 +1,7 @@
 """What each epoch is made of."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from polyevent.detectors.examples import Example, batches_of
 from polyevent.detectors.settings import MethodSettings
 
 MAX_REPEATS = 3
+AMPLE_SENTENCES = 1000  # with triggers
 
 
 @dataclass
@@ -17,11 +19,19 @@ class Mixture:
     translated: Sequence[Sequence[Example]]  # for each target: the source sentences, with that target's candidates
     labelled: Sequence[Example]  # the targets' own
 
-    def draw(self, settings: MethodSettings, turn: int, random: np.random.Generator) -> list[list[Example]]:
-        """One pass, in shuffled batches. Each source sentence goes to the next target in turn."""
+    def draw(
+        self, settings: MethodSettings, turn: int, random: np.random.Generator, closing: bool
+    ) -> list[list[Example]]:
+        """One pass, in shuffled batches. Each source sentence goes to the next target in turn.
+
+        A `closing` pass has none for a target with ample labels, whose own conventions then have the last word.
+        """
         source = [own[(number + turn) % len(own)] for number, own in enumerate(zip(*self.translated, strict=True))]
         # A few target sentences are repeated, or the source would drown them.
         repeats = min(max(len(source) // max(len(self.labelled), 1), 1), MAX_REPEATS)
+        if closing:
+            counts = Counter[str | None](example.lang for example in self.labelled if example.has_trigger)
+            source = [example for example in source if counts[example.target] < AMPLE_SENTENCES]
         pool = [*source, *list(self.labelled) * repeats]
         chances = random.random(len(pool))
         examples = [e for e, chance in zip(pool, chances, strict=True) if chance < settings.negatives or e.has_trigger]
@@ -30,6 +40,9 @@ class Mixture:
 
     def epoch(self, settings: MethodSettings, number: int, random: np.random.Generator) -> list[list[Example]]:
         """As many passes as it takes to make this epoch's share of `min_updates`."""
-        batches = self.draw(settings, number, random)
+        closing = number >= max(settings.epochs - settings.target_epochs, 1)
+        batches = self.draw(settings, number, random, closing)
         passes = math.ceil(settings.min_updates / settings.epochs / max(len(batches), 1))
-        return batches + [batch for turn in range(1, passes) for batch in self.draw(settings, number + turn, random)]
+        return batches + [
+            batch for turn in range(1, passes) for batch in self.draw(settings, number + turn, random, closing)
+        ]

@@ -17,6 +17,7 @@ class MethodSettings(Settings):
     """What both methods have. The defaults here are `liu2019`'s."""
 
     epochs: Annotated[int, Field(ge=1)] = 8
+    target_epochs: Annotated[int, Field(ge=0)] = 0  # the last ones, in which a target with ample labels uses only those
     min_updates: Annotated[int, Field(ge=0)] = 600  # a small corpus is gone over several times an epoch to reach this
     learning_rate: Annotated[float, Field(gt=0)] = 2e-3
     batch_words: Annotated[int, Field(ge=1)] = 1024
@@ -43,6 +44,7 @@ class EncoderSettings(MethodSettings):
     layer_share: Annotated[float, Field(gt=0, le=1)] = 1.0  # of its layers that are kept, from the bottom
     frozen_share: Annotated[float, Field(ge=0, lt=1)] = 0.34  # of those, likewise
     epochs: Annotated[int, Field(ge=1)] = 4
+    target_epochs: Annotated[int, Field(ge=0)] = 1
     min_updates: Annotated[int, Field(ge=0)] = 300
     learning_rate: Annotated[float, Field(gt=0)] = 5e-5
     batch_words: Annotated[int, Field(ge=1)] = 512
