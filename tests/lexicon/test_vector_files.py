@@ -77,3 +77,14 @@ def test_cut_and_overpromising_files_are_refused(tmp_path):
         read_vectors(tmp_path / "a.vec.gz")
     with pytest.raises(PolyeventError, match="fits the file's size"):
         read_vectors(tmp_path / "a.bin")
+
+
+def test_a_file_of_many_chunks_keeps_its_order_and_its_line_numbers(tmp_path, monkeypatch):
+    monkeypatch.setattr("polyevent.lexicon.vector_files.CHUNK_VALUES", 6)
+    text = "".join(f"w{n} {n} -{n}\n" for n in range(10))
+    words, matrix = read(tmp_path, text)
+    assert (words, matrix.tolist()) == ([f"w{n}" for n in range(10)], [[n, -n] for n in range(10)])
+    with pytest.raises(PolyeventError, match=r"a\.vec:11: 'x' is not"):
+        read(tmp_path, text + "w 1 x\n")
+    with pytest.raises(PolyeventError, match="'w' holds NaN or infinity"):
+        read(tmp_path, text + "w 1 -inf\n")

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 MAX_DIMENSIONS = 8192
 MAX_LINE = 1 << 18
 MAX_TITLE_LINES = 10
-CHUNK_LINES = 20_000
+CHUNK_VALUES = 1 << 20
 SEPARATORS = (";", "\t", " ", ",")
 NUMBER = re.compile(r'"?[-+]?(?:(?:\d+(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf)"?', re.IGNORECASE)
 HEADER = re.compile(r'"?(\d{1,12})"?[ \t;,]+"?(\d{1,12})"?[ \t;,]*')
@@ -37,7 +37,7 @@ def read_vectors(path: Path, limit: int | None = None) -> tuple[list[str], Matri
     else:
         with open_text(path, newline=None) as stream:
             words, matrix = _read_text(path, _lines(path, stream), limit)
-    finite = np.isfinite(matrix).all(axis=1)
+    finite = np.isfinite(matrix.min(axis=1)) & np.isfinite(matrix.max(axis=1))
     if not finite.all():
         word = words[int(finite.argmin())]
         raise PolyeventError(f"{path}: the vector of {word!r} holds NaN or infinity. Remove that row.")
@@ -100,18 +100,19 @@ def _read_text(path: Path, lines: Iterator[Line], limit: int | None) -> tuple[li
         raise PolyeventError(f"{path}: {dimensions:,} dimensions. Give vectors of 2 to {MAX_DIMENSIONS:,}.")
 
     words: list[str] = []
-    blocks = []
+    values = bytearray()  # it grows in place, so that the matrix is held once
     rows = itertools.islice(itertools.chain([(number, line)], lines), limit)
-    while chunk := list(itertools.islice(rows, CHUNK_LINES)):
+    while chunk := list(itertools.islice(rows, CHUNK_VALUES // dimensions)):
         pairs = [_split(path, line, separator, dimensions) for line in chunk]
         words += [word for word, _ in pairs]
-        blocks.append(_numbers(path, chunk, [values for _, values in pairs]))
+        for block in _numbers(path, chunk, [cells for _, cells in pairs]):
+            values.extend(np.ascontiguousarray(block).data)
     if header and len(words) < min(int(header[1]), limit or int(header[1])):
         raise PolyeventError(
             f"{path}: its header promises {int(header[1]):,} words, but it ends after {len(words):,}. "
             "Get the whole file, or correct the header."
         )
-    return words, np.concatenate(blocks)
+    return words, np.frombuffer(values, dtype=np.float32).reshape(-1, dimensions)
 
 
 def _split(path: Path, line: Line, separator: str, dimensions: int) -> tuple[str, str]:
@@ -134,12 +135,12 @@ def _split(path: Path, line: Line, separator: str, dimensions: int) -> tuple[str
     return word, " ".join(value.strip(' "') for value in numbers)
 
 
-def _numbers(path: Path, chunk: list[Line], rows: list[str]) -> Matrix:
+def _numbers(path: Path, chunk: list[Line], rows: list[str]) -> list[Matrix]:
     names = [str(column) for column in range(rows[0].count(" ") + 1)]
     try:
         table = arrow_csv.read_csv(
             io.BytesIO("\n".join(rows).replace(",", ".").encode()),
-            arrow_csv.ReadOptions(column_names=names, block_size=1 << 22),
+            arrow_csv.ReadOptions(column_names=names, block_size=1 << 21),
             arrow_csv.ParseOptions(delimiter=" ", quote_char=False),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.float32()), null_values=[]),
         )
@@ -151,4 +152,4 @@ def _numbers(path: Path, chunk: list[Line], rows: list[str]) -> Matrix:
                 value = wrong[0] if wrong else row
                 raise PolyeventError(f"{path}:{number}: {value[:40]!r} is not a number. Mend that line.") from error
         raise PolyeventError(f"{path}: lines {chunk[0][0]} to {chunk[-1][0]}: {error}. Mend that value.") from error
-    return np.concatenate([np.asarray(batch.to_tensor()) for batch in table.to_batches()])
+    return [np.asarray(batch.to_tensor()) for batch in table.to_batches()]
