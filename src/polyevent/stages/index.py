@@ -23,12 +23,13 @@ def run(params: Params) -> None:
     with replacing(layout.CANDIDATES) as folder:
         for lang in params.targets:
             target = WordVectors.load(table_path(layout.VECTORS, lang))
+            matrix, crowding = load_map(map_path(layout.ALIGNMENT, lang)), crowding_path(layout.ALIGNMENT, lang)
             table = rank_candidates(
                 source,
                 rows,
-                load_map(map_path(layout.ALIGNMENT, lang)),
+                matrix,
                 target,
-                CslsIndex.load(target.matrix, crowding_path(layout.ALIGNMENT, lang), alignment.neighbours),
+                CslsIndex.load(source.matrix @ matrix.T, target.matrix, crowding, alignment.neighbours),
                 settings.candidates,
                 load_dictionary(alignment.legs(params.source, lang)),
                 settings.dictionary_bonus,
