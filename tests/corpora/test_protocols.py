@@ -100,3 +100,20 @@ def test_custom():
     corpus = assemble("en", ["es"], settings_of("custom"))
     assert corpus.types == ("Flood",) and ids(corpus.text, "es") == ["unlabelled:noticia"]
     assert corpus.gold == {"dev": [], "test": []} and corpus.gold_card == {}
+
+
+def test_kbp2015():
+    for part, numbers in (("train", range(40)), ("eval", [99])):
+        lines = []
+        for number in numbers:
+            put(f"data/raw/kbp2015/{part}/d{number}.txt", story("en", number)[0])
+            lines += [
+                f"#BeginOfDocument d{number}",
+                f"gold\td{number}\tE1\t3,7\tdied\tLife_Die\tActual",
+                "#EndOfDocument",
+            ]
+        put(f"data/raw/kbp2015/{part}.tbf", "\n".join(lines))
+    corpus = assemble("en", [], settings_of("kbp2015"))
+    assert len(corpus.types) == 38 and types(corpus) == {"Life:Die"}
+    assert ids(corpus.gold["test"], "en") == ["d99"]
+    assert 0 < len(corpus.gold["dev"]) == 40 - len(corpus.text) < 20
