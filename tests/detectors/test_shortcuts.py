@@ -19,7 +19,7 @@ def test_a_sequence_that_leaves_early_is_zeros_and_the_others_are_unchanged():
 
 
 def test_trained_exits_drop_sentences_without_events_and_keep_the_others(toy, tiny_encoder, tmp_path, monkeypatch):
-    monkeypatch.setattr(exits, "FLOOR", -1.5)  # so short a training leaves them unsure
+    monkeypatch.setattr(exits, "MARGINS", {0: 1.5})  # so short a training leaves them unsure
     config = AutoConfig.from_pretrained(tiny_encoder, num_hidden_layers=3)
     AutoModel.from_pretrained(tiny_encoder, config=config).save_pretrained(tmp_path)
     (tmp_path / "tokenizer.json").write_bytes((tiny_encoder / "tokenizer.json").read_bytes())

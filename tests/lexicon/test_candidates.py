@@ -33,6 +33,15 @@ def test_csls_equals_brute_force_over_the_whole_source_vocabulary(sizes):
     np.testing.assert_allclose(found["csls"], np.take_along_axis(scores, best, 1).ravel(), atol=1e-5)
 
 
+def test_a_form_of_a_lemmas_translation_gets_its_bonus():
+    source, target = vectors("s", 50), vectors("t", 60)
+    farthest = brute_force(source, target, 10)[0].argmin()
+    source.lang, source.words[0], target.lang, target.words[farthest] = "en", "died", "es", "murió"
+    index, dictionary = CslsIndex.build(source.matrix, target.matrix, 10), {"die": Counter(["morir"])}
+    (best,) = rank_candidates(source, [0], IDENTITY, target, index, 1, dictionary, inflection_bonus=9).to_pylist()
+    assert (best["candidate"], best["prior"]) == ("murió", pytest.approx(best["csls"] + 9))
+
+
 def test_a_dictionary_translation_can_win_from_anywhere_and_keeps_its_true_csls():
     source, target = vectors("s", 50), vectors("t", 60)
     scores = brute_force(source, target, 10)[0]

@@ -1,18 +1,24 @@
 """Letting a sentence leave the encoder early, when none of its words looks like a trigger."""
 
+import math
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-FLOOR = -4.0  # the logit that some word must reach for its sentence to go on
+# By the share of the layers passed: how far below the threshold's logit a sentence's likeliest word may be, to go on.
+MARGINS = {0.25: 2.6, 0.6: 1.1}
 
 
 class Exits(nn.Module):
     """A logistic regression on the states between two layers. It starts at even odds, so untrained it drops nothing."""
 
-    def __init__(self, depths: list[int], width: int) -> None:
+    def __init__(self, depths: list[int], width: int, threshold: float) -> None:
         super().__init__()
-        self.depths = depths
+        margins = np.interp(np.array(depths) / (max(depths) + 1), list(MARGINS), list(MARGINS.values()))
+        self.depths, odds = depths, min(threshold, 0.5) / (1 - min(threshold, 0.5))
+        self.floors = dict(zip(depths, (math.log(odds) - margins).tolist(), strict=True))
         self.weights = nn.Parameter(torch.zeros(len(depths), width))
         self.biases = nn.Parameter(torch.zeros(len(depths)))
 

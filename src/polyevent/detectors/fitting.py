@@ -14,9 +14,11 @@ from polyevent.detectors.checkpoints import Progress, load_checkpoint, save_chec
 from polyevent.detectors.examples import Example
 from polyevent.detectors.mixture import Mixture
 from polyevent.detectors.network import Detector
-from polyevent.detectors.selector import Options, Selector
+from polyevent.detectors.readers import EncoderReader
+from polyevent.detectors.selector import Choice, Options, Selector
 from polyevent.detectors.settings import MethodSettings
 from polyevent.errors import PolyeventError
+from polyevent.lexicon.quantised import recorded_ranges
 from polyevent.lexicon.space import SharedSpace
 
 log = logging.getLogger(__name__)
@@ -24,6 +26,7 @@ log = logging.getLogger(__name__)
 WARM_UP = 0.08  # of the updates
 NEW_LAYER_RATE = 5e-4  # for the layers that an encoder does not bring
 EXIT_RATE = 4e-3
+RANGE_BATCHES = 8
 WEIGHT_DECAY = 0.01
 DRIFT_WEIGHT = 0.02  # the detection loss alone would soon make the selector always take the easiest candidate
 F1_NOISE = 5.0  # held-out F1 must fall by more than this before an earlier epoch is preferred
@@ -69,6 +72,20 @@ class Trainer:
         self.final_f1 = round(self.heldout_f1(), 2) if progress.kept else progress.history[-1]["heldout_f1"]
         return progress.history
 
+    @torch.inference_mode()
+    def measure_ranges(self, mixture: Mixture) -> None:
+        """Record the sizes of the encoder's inputs on a few batches, in training mode so that none leaves early."""
+        reader = self.detector.reader
+        assert isinstance(reader, EncoderReader)
+        torch.manual_seed(self.seed)
+        with recorded_ranges(reader.train().encoder) as reader.ranges:
+            for batch in mixture.epoch(self.settings, 0, np.random.default_rng(self.seed))[:RANGE_BATCHES]:
+                reader(batch, self._choice(batch))
+        reader.eval()
+
+    def _choice(self, batch: list[Example]) -> Choice:
+        return self.selector.draw(Options.of(batch, self.space, self.device), self.settings.translated_share)
+
     def _optimiser(self) -> torch.optim.Optimizer:
         groups: dict[float, list[torch.nn.Parameter]] = {}
         for name, parameter in self.network.named_parameters():
@@ -86,7 +103,7 @@ class Trainer:
             done = (epoch + (step + 0.5) / len(batches)) / epochs
             for group in optimiser.param_groups:
                 group["lr"] = group["peak"] * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
-            choice = self.selector.draw(Options.of(batch, self.space, self.device), self.settings.translated_share)
+            choice = self._choice(batch)
             loss = self.detector.loss(batch, choice, self.translated_weight)
             if not loss.isfinite():
                 raise PolyeventError(f"params.yaml: training diverged in epoch {epoch + 1}. Lower its learning_rate.")

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from polyevent.detectors import exits
 from polyevent.detectors.examples import Example
 from polyevent.detectors.exits import Exits
 from polyevent.detectors.rewriting import rewritten_with
@@ -61,12 +60,13 @@ class EncoderReader(nn.Module):
     """`encoder`: the mean state of each word's subwords, after the chosen translations are written in."""
 
     def __init__(
-        self, encoder: "Encoder", depths: list[int], endings: Mapping[str, frozenset[str]] | None = None
+        self, encoder: "Encoder", exits: Exits | None, endings: Mapping[str, frozenset[str]] | None = None
     ) -> None:
         """`endings` are, by target, the words that are left out of a trigger when its translation ends in them."""
         super().__init__()
         self.encoder, self.width, self.endings = encoder, encoder.width, endings or {}
-        self.exits = Exits(depths, self.width) if depths else None
+        self.exits = exits
+        self.ranges: dict[str, Tensor] = {}  # of the linear layers' inputs, measured after training
 
     def forward(self, examples: Sequence[Example], choice: Choice | None) -> Reading:
         credit, early = None, []
@@ -91,7 +91,7 @@ class EncoderReader(nn.Module):
             if self.training:
                 early.append(logits)
                 return None
-            return blank.bool().index_copy(0, places, (logits[:, 0] > exits.FLOOR)[owners])
+            return blank.bool().index_copy(0, places, (logits[:, 0] > self.exits.floors[depth])[owners])
 
         with mixed_precision(self.encoder.device, self.encoder.network.dtype == torch.float32):
             states = self.encoder.states(rows, watch)

@@ -11,6 +11,7 @@ from safetensors.torch import load_file, save
 
 from polyevent.detectors.bodies import BODIES
 from polyevent.detectors.card import CARD, NetworkCard, read_card
+from polyevent.detectors.exits import Exits
 from polyevent.detectors.loading import LoadOptions
 from polyevent.detectors.model import Model
 from polyevent.detectors.network import Detector
@@ -20,7 +21,7 @@ from polyevent.detectors.selector import Selector
 from polyevent.errors import PolyeventError
 from polyevent.files import write_json
 from polyevent.hardware import choose_device, tagging_precision
-from polyevent.lexicon.quantised import has_quick_integers, input_ranges, linear_layers, quantise
+from polyevent.lexicon.quantised import has_quick_integers, linear_layers, quantise
 from polyevent.lexicon.space import SharedSpace
 from polyevent.parsing import load_saved_parser
 
@@ -57,7 +58,7 @@ def save_model(model: Model, folder: Path, detector_file: Path | None = None) ->
     if isinstance(reader, EncoderReader):
         reader.encoder.save(folder / ENCODER)
         if card.int8:
-            _save_weights(input_ranges(reader.encoder), folder / RANGES)
+            _save_weights(reader.ranges, folder / RANGES)
     else:
         reader.space.save(folder / VECTORS, model.languages)
     for lang, own in card.languages.items():
@@ -96,7 +97,8 @@ def _reader(folder: Path, card: NetworkCard, device: torch.device) -> EncoderRea
         )
         if has_quick_integers(device):
             quantise(encoder, ranges)
-    return EncoderReader(encoder, card.exits)
+    threshold = min(own.threshold for own in card.languages.values())
+    return EncoderReader(encoder, Exits(card.exits, encoder.width, threshold) if card.exits else None)
 
 
 def _load_weights(path: Path, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, torch.Tensor]:

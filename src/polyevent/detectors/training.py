@@ -12,6 +12,7 @@ import torch
 from polyevent.detectors.card import LanguageCard, NetworkCard
 from polyevent.detectors.dropout import quicken_dropout
 from polyevent.detectors.examples import Divider, Example, batches_of, examples_of
+from polyevent.detectors.exits import Exits
 from polyevent.detectors.fitting import Trainer
 from polyevent.detectors.mixture import Mixture
 from polyevent.detectors.model import Model
@@ -80,7 +81,8 @@ def train(
 
     trainer = Trainer(model.detector, selector, space, own, settings.translated_weight, seed, heldout_f1, checkpoint)
     history = trainer.fit(mixture)
-
+    if model.card.int8:
+        trainer.measure_ranges(mixture)
     model.card.training = {"seed": seed, "heldout_f1": trainer.final_f1, **_described(settings, method)}
     return Trained(model, selector, history)
 
@@ -109,7 +111,8 @@ def _untrained(
         encoder.freeze(settings.frozen_share)
         if shortcuts := settings.shortcuts and is_packed(encoder.network):
             depths = list(range(1, encoder.network.config.num_hidden_layers))
-        reader = EncoderReader(encoder, depths, {lang: space.frequent(lang, ENDING_SHARE) for lang in data.translated})
+        exits = Exits(depths, encoder.width, settings.threshold) if depths else None
+        reader = EncoderReader(encoder, exits, {lang: space.frequent(lang, ENDING_SHARE) for lang in data.translated})
         hidden = reader.width
     else:
         reader, hidden = VectorReader(space, device), settings.hidden

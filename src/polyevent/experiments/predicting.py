@@ -4,7 +4,6 @@ import functools
 import shutil
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from polyevent.lexicon.sentence_cache import keeping
 from polyevent.params import Params
 from polyevent.parsing import Parser
 from polyevent.parsing.table import read_parses, to_table
+from polyevent.scoring.covered import of_types
 from polyevent.stages import layout
 from polyevent.tables import write_table
 
@@ -56,11 +56,8 @@ def run(params: Params, result: str, folder: str, split: str) -> None:
     languages: dict[str, Any] = {}
     for lang in params.targets or [params.source]:
         if own := [document for document in documents if document.lang == lang]:
-            covered = card[lang].get("types") or model.types
             gold += own
-            predicted += (
-                replace(d, triggers=tuple(t for t in d.triggers or () if t.type in covered)) for d in model.tag(own)
-            )
+            predicted += of_types(model.tag(own), card[lang].get("types"))
             learnt = [d for d in train if d.lang == lang] or [d for d in train if d.lang == params.source]
             counts = Counter(trigger.type for document in learnt for trigger in document.triggers or ())
             languages[lang] = {"note": card[lang].get("note"), "training": counts}

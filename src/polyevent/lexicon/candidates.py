@@ -27,24 +27,33 @@ def rank_candidates(
     dictionary: Dictionary | None = None,
     dictionary_bonus: float = 0.0,
     attested_bonus: float = 0.0,
+    inflection_bonus: float = 0.0,
 ) -> pa.Table:
     """The `count` best candidates of the source words in `rows`: by CSLS alone, unless bonuses are given."""
     queries = source.matrix[list(rows)] @ matrix.T
-    nearest = index.best(queries, count * POOL_FACTOR if dictionary_bonus or attested_bonus else count)
-    triples = []
+    nearest = index.best(
+        queries, count * POOL_FACTOR if dictionary_bonus or attested_bonus or inflection_bonus else count
+    )
+    forms: dict[str, list[str]] = {}
+    if dictionary and inflection_bonus:
+        from polyevent.lexicon.inflection import inflected
+
+        forms = inflected(dictionary, (source.keys[row] for row in rows), source.lang, target.rows, target.lang)
+    pairs = []
     for query, row in enumerate(rows):
         word = source.keys[row]
         listed = (dictionary or {}).get(word, NO_ENTRY)
         # MUSE pairs many words with themselves; that is evidence only where it offers nothing else.
         votes = {target.rows[t]: n for t, n in listed.items() if t in target.rows and (t != word or len(listed) == 1)}
-        pool = dict.fromkeys([*nearest[query].tolist(), *(votes if dictionary_bonus else ())])
-        triples += [(query, candidate, votes.get(candidate, 0)) for candidate in pool]
-    query_rows, target_rows, agreement = np.array(triples, dtype=np.int64).reshape(-1, 3).T
+        related = dict.fromkeys(target.rows[form] for form in forms.get(word, ()))
+        pool = dict.fromkeys([*nearest[query].tolist(), *(votes if dictionary_bonus else ()), *related])
+        pairs += [(query, candidate, votes.get(candidate, 0), candidate in related) for candidate in pool]
+    query_rows, target_rows, agreement, is_form = np.array(pairs, dtype=np.int64).reshape(-1, 4).T
     csls = index.csls(queries, query_rows, target_rows)
     # Being frequent counts up to the source word's own rate, or else function words would win everywhere.
     own_counts = source.counts[list(rows)] * target.counts.sum() / max(source.counts.sum(), 1)
     uses = np.minimum(target.counts[target_rows], np.maximum(own_counts, COMMON)[query_rows])
-    prior = csls + dictionary_bonus * np.sqrt(agreement) + attested_bonus * np.log1p(uses)
+    prior = csls + dictionary_bonus * np.sqrt(agreement) + inflection_bonus * is_form + attested_bonus * np.log1p(uses)
 
     order = np.lexsort((-prior, query_rows))
     ranks = np.arange(len(order)) - np.searchsorted(query_rows, query_rows[order]) + 1

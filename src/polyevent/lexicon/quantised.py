@@ -1,6 +1,8 @@
 """An encoder's linear layers in 8-bit integers, for processors that multiply those twice as fast as bf16."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 import torch
@@ -10,7 +12,6 @@ if TYPE_CHECKING:
     from polyevent.lexicon.encoder import Encoder
 
 LIMIT = 127
-TRIAL_SEQUENCES, TRIAL_LENGTH, TRIAL_IDS = 32, 24, 20_000  # low ids are the frequent subwords
 
 
 class IntegerLinear(nn.Module):
@@ -37,20 +38,19 @@ def linear_layers(encoder: "Encoder") -> dict[str, nn.Linear]:
     return {name: layer for name, layer in encoder.network.named_modules() if type(layer) is nn.Linear}
 
 
-@torch.inference_mode()
-def input_ranges(encoder: "Encoder") -> dict[str, Tensor]:
-    """For each linear layer, the largest size in each column of its input. Which are large hardly depends on text."""
-    ranges: dict[nn.Module, Tensor] = {}
-    layers, subwords = linear_layers(encoder), min(encoder.network.config.vocab_size, TRIAL_IDS)
-    ids = torch.randint(subwords, (TRIAL_SEQUENCES, TRIAL_LENGTH), generator=torch.Generator().manual_seed(0))
-    hooks = [
-        layer.register_forward_pre_hook(lambda own, inputs: ranges.update({own: inputs[0].abs().amax(dim=0)}))
-        for layer in layers.values()
-    ]
-    encoder.states([[*encoder.opening, *row[: encoder.window], *encoder.closing] for row in ids.tolist()])
-    for hook in hooks:
-        hook.remove()
-    return {name: ranges[layer].float() for name, layer in layers.items()}
+@contextmanager
+def recorded_ranges(encoder: "Encoder") -> Iterator[dict[str, Tensor]]:
+    """For each linear layer, the largest size in each column of what it reads during the block."""
+    ranges: dict[str, Tensor] = {}
+
+    def record(name: str, _: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        largest = inputs[0].abs().amax(dim=0).float()
+        ranges[name] = torch.maximum(largest, ranges.get(name, largest))
+
+    with ExitStack() as hooks:
+        for name, layer in linear_layers(encoder).items():
+            hooks.enter_context(layer.register_forward_pre_hook(partial(record, name)))
+        yield ranges
 
 
 def has_quick_integers(device: torch.device) -> bool:

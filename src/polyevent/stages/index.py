@@ -34,6 +34,7 @@ def run(params: Params) -> None:
                 load_dictionary(alignment.legs(params.source, lang)),
                 settings.dictionary_bonus,
                 settings.attested_bonus,
+                settings.inflection_bonus,
             )
             gate.check(
                 str(table_path(layout.CANDIDATES, lang)),

@@ -8,6 +8,8 @@ minion:
   ingest.corpora: {}
   align.dictionaries: {default: [muse, wiktionary]}
   index.candidates: 8
+  index.dictionary_bonus: 0.15
+  index.inflection_bonus: 0.35
   index.attested_bonus: 0.1
   train.encoder: {name: FacebookAI/xlm-roberta-base}
 
@@ -72,6 +74,8 @@ custom:
     es: {unlabelled: data/raw/es}
   align.dictionaries: {default: [muse, wiktionary]}
   index.candidates: 8
+  index.dictionary_bonus: 0.15
+  index.inflection_bonus: 0.35
   index.attested_bonus: 0.1
   train.encoder: {name: FacebookAI/xlm-roberta-base}
 
