@@ -13,8 +13,6 @@ SIZES = (3, 4, 5)
 SYLLABLES = 0x2E80  # from here on a character is a syllable or more, so one or two of them are n-grams too
 EDGE = "\n"
 BASE, MIXER = np.uint64(0x100000001B3), np.uint64(0x9E3779B97F4A7C15)
-SALTED = True
-EXTRA = None
 
 
 class Bags(NamedTuple):
@@ -37,7 +35,7 @@ def bags_of(forms: Sequence[str], lang: str, bits: int) -> Bags:
     hashes = np.zeros((count, max(SIZES) + 2), dtype=np.uint64)
     wanted = np.zeros(hashes.shape, dtype=bool)
     room = np.repeat(edges[1:], lengths) - np.arange(count) + 1  # characters up to the word's closing edge
-    padded, rolling = np.pad(codes, (0, max(SIZES))), np.full(count, salt if SALTED else 1, dtype=np.uint64)
+    padded, rolling = np.pad(codes, (0, max(SIZES))), np.full(count, salt, dtype=np.uint64)
     for size in range(1, max(SIZES) + 1):
         hashes[:, size - 1] = rolling = rolling * BASE + padded[size - 1 : size - 1 + count]
         wanted[:, size - 1] = room >= size if size in SIZES else padded[size - 1 : size - 1 + count] >= SYLLABLES
