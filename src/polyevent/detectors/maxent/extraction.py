@@ -114,7 +114,7 @@ class Extractor:
         forms = [[text[token.start : token.end] for token in tree] for text, tree in zip(texts, trees, strict=True)]
         types: Sequence[Sequence[str | None]]
         types = self._entities.types(forms) if self._entities else [[None] * len(own) for own in forms]
-        sentences = [list(map(self._word, *own)) for own in zip(forms, trees, types, strict=True)]
+        sentences = [list(map(self._word, a, b, c)) for a, b, c in zip(forms, trees, types, strict=True)]
 
         schema = self.features.schema_of_table
         columns: dict[str, list] = {name: [] for name in schema.names}
