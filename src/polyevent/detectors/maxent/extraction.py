@@ -112,9 +112,8 @@ class Extractor:
         written = [text[tree[0].start : tree[-1].end] for text, tree in zip(texts, trees, strict=True)]
         translations = {lang: own.translate(written, texts) for lang, own in self.translators.items()}
         forms = [[text[token.start : token.end] for token in tree] for text, tree in zip(texts, trees, strict=True)]
-        types: Sequence[Sequence[str | None]]
-        types = self._entities.types(forms) if self._entities else [[None] * len(own) for own in forms]
-        sentences = [list(map(self._word, a, b, c)) for a, b, c in zip(forms, trees, types, strict=True)]
+        types = self._entity_types(forms)
+        sentences = [list(map(self._word, *own)) for own in zip(forms, trees, types, strict=True)]
 
         schema = self.features.schema_of_table
         columns: dict[str, list] = {name: [] for name in schema.names}
@@ -131,6 +130,11 @@ class Extractor:
             for lang, features in self._translated.items():
                 columns[f"trans {lang}"] += features(words, translations[lang][row] if lang in translations else None)
         return pa.table(columns, schema=schema)
+
+    def _entity_types(self, forms: list[list[str]]) -> Sequence[Sequence[str | None]]:
+        if self._entities:
+            return self._entities.types(forms)
+        return [[None] * len(own) for own in forms]
 
     def _word(self, form: str, token: Token, entity: str | None) -> Word:
         key, lemma = word_key(form, self.source), word_key(encodable(token.lemma or form), self.source)
