@@ -124,8 +124,9 @@ def test_each_stage_depends_on_every_module_that_it_loaded(finished, site):
 @pytest.mark.parametrize(
     ("name", "old", "new", "stages"),
     [
-        ("params.yaml", "seed: 13", "seed: 14", {"train"}),
+        ("params.yaml", "seed: 13", "seed: 14", {"train", "distil"}),
         ("params.yaml", "candidates: 3", "candidates: 2", {"index"}),
+        ("params.yaml", "words: 500000", "words: 9", {"distil"}),
         ("data/raw/es.vec", "murió", "muerto", {"embed"}),
         ("data/raw/en/a.jsonl", "Life:Die", "Life:Injure", {"ingest"}),
     ],
@@ -144,7 +145,8 @@ def test_a_file_added_to_a_corpus_folder_is_noticed(copy, command):
     ("module", "stages"),
     [
         ("lexicon/csls.py", {"align", "index"}),
-        ("detectors/graph.py", {"train", "score"}),
+        ("detectors/graph.py", {"train", "distil", "score"}),
+        ("detectors/fast/fitting.py", {"distil"}),
         ("corpora/brat.py", {"ingest"}),
     ],
 )
@@ -161,7 +163,7 @@ def test_an_edit_to_a_module_makes_stale_the_stages_that_import_it(copy, command
 def test_the_flow_runs_what_is_stale_and_nothing_leaves_the_machine(copy, command, site):
     edit(copy / "data/raw/es.dev.jsonl", "Life:Die", "Life:Injure")
     done = command(copy, "polyevent run")
-    assert ran(done) == ["link", "ingest", "score"]
+    assert ran(done) == ["link", "ingest", "score", "report"]
     assert re.findall(r"Task run '(\w+)' - Finished in state Completed", done.stderr) == ["link", *STAGES]
     assert done.stdout.startswith("en held out: F1")
     assert "[murió|Life:Die]" in done.stdout

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from polyevent.experiments.measures import Figure, fetch, is_pinned
+from polyevent.corpora.downloads import fetch, is_pinned
+from polyevent.experiments.measures import Figure
 from polyevent.files import read_json, write_json
 from polyevent.languages import base_language
 from polyevent.lexicon.alignment import usable

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 
+from polyevent.corpora.downloads import fetch, is_pinned
 from polyevent.detectors.examples import NO_EVENT, Candidates, Example
 from polyevent.detectors.selector import Selector
 from polyevent.detectors.settings import TrainSettings
@@ -12,7 +13,7 @@ from polyevent.detectors.storage import load_selector
 from polyevent.detectors.training import selector_weights
 from polyevent.detectors.translated import candidates_by_word
 from polyevent.errors import PolyeventError
-from polyevent.experiments.measures import Figure, fetch, is_pinned
+from polyevent.experiments.measures import Figure
 from polyevent.files import write_json
 from polyevent.languages import base_language
 from polyevent.lexicon.candidate_table import CANDIDATES

@@ -10,7 +10,7 @@ from polyevent.errors import PolyeventError
 from polyevent.experiments.declaration import Declaration, Entry
 from polyevent.params import PARAMS, Params, parse_yaml, validated
 from polyevent.workspace.checking import SECTIONS, check_params
-from polyevent.workspace.recipes import _assign, _setting
+from polyevent.workspace.recipes import assign, parse_setting
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ def meaning(content: Content) -> Content:
 
 
 def expand(declaration: Declaration, own: Content, settings: Sequence[str], ranking: Ranking) -> list[Variant]:
-    given = {_setting(text)[0]: parse_yaml(text.partition("=")[2], "--set") for text in settings}
+    given = {parse_setting(text)[0]: parse_yaml(text.partition("=")[2], "--set") for text in settings}
     own = {key: value for key, value in own.items() if key != "experiments"}
     languages = {key: value for key, value in (declaration.changes | given).items() if key in ("source", "targets")}
     params = validated(Params, own | _filled(languages, validated(Params, own), None))
@@ -83,7 +83,7 @@ def expand(declaration: Declaration, own: Content, settings: Sequence[str], rank
 def _changed(content: Content, changes: Content) -> Content:
     content = copy.deepcopy(content)
     for key, value in changes.items():
-        _assign(content, key, copy.deepcopy(value))
+        assign(content, key, copy.deepcopy(value))
     return content
 
 

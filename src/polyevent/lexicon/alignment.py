@@ -37,7 +37,7 @@ def looks_backwards(dictionary: Dictionary, source: WordVectors, target: WordVec
     return sum(other in source.rows and word in target.rows for word, other in pairs) > 2 * forwards
 
 
-def _held_out(entries: dict[str, list[str]]) -> dict[str, list[str]]:
+def held_out_of(entries: dict[str, list[str]]) -> dict[str, list[str]]:
     """A hashed share of the words. One that translates only as itself would flatter the score."""
     words = sorted(
         (word for word, translations in entries.items() if word not in translations),
@@ -77,7 +77,7 @@ def align(
     if looks_backwards(dictionary, source, target):
         raise PolyeventError(f"{name}: the dictionary is the wrong way round. Put the source word first on each line.")
     entries = usable(dictionary, source, target)
-    held_out = _held_out(entries) if test is None else usable(test, source, target)
+    held_out = held_out_of(entries) if test is None else usable(test, source, target)
     if test is not None and not held_out:
         raise PolyeventError(f"{name}: no test pair has vectors on both sides. Check its languages and their order.")
     excluded = held_out if test is None else test

@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from typing import Any
 
-from polyevent.lexicon.alignment import Alignment, _held_out, align, usable
+from polyevent.lexicon.alignment import Alignment, align, held_out_of, usable
 from polyevent.lexicon.dictionaries import Dictionary
 from polyevent.lexicon.vectors import WordVectors
 
@@ -26,7 +26,7 @@ def align_with_fewer(
     if limit is None:
         return align(source, target, dictionary, test, **options)
     entries = usable(dictionary, source, target)
-    test = test or {word: dictionary[word] for word in _held_out(entries)}
+    test = test or {word: dictionary[word] for word in held_out_of(entries)}
     ranked = sorted(
         (rank, place, word, other)
         for place, (word, others) in enumerate(entries.items())

@@ -42,7 +42,8 @@ def run(params: Params) -> None:
             f"{PARAMS}: ingest names {len(folders)} folders, and at most {FOLDER_SLOTS} can be watched. "
             "Name a folder that holds several of them, or pack some as archives."
         )
-    layout.EXPERIMENTS.mkdir(parents=True, exist_ok=True)  # the report depends on it
+    layout.EXPERIMENTS.mkdir(parents=True, exist_ok=True)  # the report depends on it, and DVC warns of an empty one
+    (layout.EXPERIMENTS / "README.txt").write_text("`polyevent experiment` writes its tables here.\n")
     with replacing(layout.LINKS) as links:
         for stage, module in modules_of(params.method).items():
             for path in _code(stage, module, params):

@@ -24,12 +24,12 @@ def params_text(base: str, recipe: str, settings: Sequence[str]) -> str:
     recipes = parse_yaml(RECIPES.read_text(encoding="utf-8"), RECIPES, keep_comments=True)
     if recipe not in recipes:
         raise PolyeventError(f"--recipe is {recipe!r}. Choose from {', '.join(recipes)}.")
-    changes = [*recipes[recipe].items(), *map(_setting, settings)]
+    changes = [*recipes[recipe].items(), *map(parse_setting, settings)]
     if lowered(dict(changes).get("method")) == "wei2017":
         base = MAXENT_PARAMS.read_text(encoding="utf-8")
     content = parse_yaml(base, PARAMS, keep_comments=True)
     for key, value in changes:
-        _assign(content, key, value)
+        assign(content, key, value)
     writer, stream = YAML(), io.StringIO()
     writer.width = 120
     writer.representer.add_representer(type(None), SafeRepresenter.represent_none)  # `null`, not a blank
@@ -38,14 +38,14 @@ def params_text(base: str, recipe: str, settings: Sequence[str]) -> str:
     return stream.getvalue()
 
 
-def _setting(text: str) -> tuple[str, Any]:
+def parse_setting(text: str) -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     if not (equals and key.strip()):
         raise PolyeventError(f"--set {text!r} is not KEY=VALUE. Write it as in --set 'targets=[es,tr]'.")
     return key.strip(), parse_yaml(value, f"--set {key}", keep_comments=True)
 
 
-def _assign(content: dict[str, Any], key: str, value: Any) -> None:
+def assign(content: dict[str, Any], key: str, value: Any) -> None:
     *parents, last = key.split(".")
     for name in parents:
         if content.get(name) is None:
