@@ -1,9 +1,9 @@
 import numpy as np
 
 from polyevent.detectors.examples import Candidates, Example, Label
-from polyevent.detectors.mixture import AMPLE_SENTENCES, Mixture
+from polyevent.detectors.mixture import Mixture
 from polyevent.detectors.rewriting import rewritten_with
-from polyevent.detectors.settings import EncoderSettings
+from polyevent.detectors.settings import AMPLE_SENTENCES, EncoderSettings
 
 DIE = Label(("Life:Die",))
 
@@ -22,6 +22,12 @@ def test_the_last_epoch_has_translated_text_only_for_targets_with_few_labels():
 
     assert kinds(2) == {("en", "es"), ("en", "tr"), ("es", None), ("tr", None)}
     assert kinds(3) == kinds(2) - {("en", "es")}
+
+
+def test_the_threshold_rises_with_a_targets_labels_only_where_that_is_set():
+    settings = EncoderSettings(threshold=0.4, ample_threshold=0.7)
+    assert [settings.threshold_with(count) for count in (0, 250, 1000, 9000)] == [0.4, 0.55, 0.7, 0.7]
+    assert EncoderSettings(threshold=0.3).threshold_with(9000) == 0.3
 
 
 def test_an_ending_is_cut_from_a_trigger_only_in_a_script_without_spaces():

@@ -8,16 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from polyevent.detectors.examples import Example, batches_of
-from polyevent.detectors.settings import MethodSettings
+from polyevent.detectors.settings import AMPLE_SENTENCES, MethodSettings
 
 MAX_REPEATS = 3
-AMPLE_SENTENCES = 1000  # with triggers
 
 
 @dataclass
 class Mixture:
     translated: Sequence[Sequence[Example]]  # for each target: the source sentences, with that target's candidates
     labelled: Sequence[Example]  # the targets' own
+
+    def labelled_counts(self) -> Counter[str | None]:
+        """Each target's own sentences with triggers."""
+        return Counter(example.lang for example in self.labelled if example.has_trigger)
 
     def draw(
         self, settings: MethodSettings, turn: int, random: np.random.Generator, closing: bool
@@ -30,7 +33,7 @@ class Mixture:
         # A few target sentences are repeated, or the source would drown them.
         repeats = min(max(len(source) // max(len(self.labelled), 1), 1), MAX_REPEATS)
         if closing:
-            counts = Counter[str | None](example.lang for example in self.labelled if example.has_trigger)
+            counts = self.labelled_counts()
             source = [example for example in source if counts[example.target] < AMPLE_SENTENCES]
         pool = [*source, *list(self.labelled) * repeats]
         chances = random.random(len(pool))

@@ -10,6 +10,7 @@ from polyevent.lexicon.settings import SMALL_ENCODER
 from polyevent.params import AnyCase, Settings
 
 Share = Annotated[float, Field(ge=0, le=1)]
+AMPLE_SENTENCES = 1000  # labelled, with triggers
 DETECTORS = ("gcn", "mlp", "cnn", "cnn-rnn", "self-attention", "gcn-self-attention", "features")
 
 
@@ -26,12 +27,18 @@ class MethodSettings(Settings):
     translated_share: tuple[Share, Share] = (0.5, 1.0)  # of a sentence's words, drawn anew each time
     negatives: Annotated[float, Field(gt=0, le=1)] = 0.4  # the share of sentences without triggers in each epoch
     threshold: Annotated[float, Field(gt=0, lt=1)] = 0.25  # on the probability of any event
+    ample_threshold: Annotated[float, Field(gt=0, lt=1)] | None = None  # for a target with ample labels of its own
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
         if self.translated_share[0] > self.translated_share[1]:
             raise ValueError("write translated_share as [lowest, highest]")
         return self
+
+    def threshold_with(self, sentences: int) -> float:
+        """For a target with this many labelled sentences that have triggers. Its own labels make a detector surer."""
+        share = min(sentences / AMPLE_SENTENCES, 1) ** 0.5
+        return round(self.threshold + share * ((self.ample_threshold or self.threshold) - self.threshold), 3)
 
 
 class StaticSettings(MethodSettings):

@@ -74,6 +74,10 @@ def train(
             "params.yaml: train.lambda is 0 and no target labels are used. Raise it, or ingest.target_labels."
         )
 
+    counts = mixture.labelled_counts()
+    for lang in data.translated:
+        model.card.languages[lang].threshold = own.threshold_with(counts[lang])
+
     heldout, parses = [document for document, _ in data.heldout], [sentences for _, sentences in data.heldout]
 
     def heldout_f1() -> float:

@@ -11,7 +11,7 @@ minion:
   index.dictionary_bonus: 0.15
   index.inflection_bonus: 0.35
   index.attested_bonus: 0.1
-  train.encoder: {name: FacebookAI/xlm-roberta-base}
+  train.encoder: {name: FacebookAI/xlm-roberta-base, ample_threshold: 0.7}
 
 minion-liu2019:
   targets: [es]
@@ -77,7 +77,7 @@ custom:
   index.dictionary_bonus: 0.15
   index.inflection_bonus: 0.35
   index.attested_bonus: 0.1
-  train.encoder: {name: FacebookAI/xlm-roberta-base}
+  train.encoder: {name: FacebookAI/xlm-roberta-base, ample_threshold: 0.7}
 
 minion-english:
   method: wei2017
