@@ -12,7 +12,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from polyevent.lexicon.sentence_cache import keeping
     from polyevent.params import PARAMS, Params, read_params, validated
 
     content = read_params()
@@ -24,5 +23,4 @@ def run(args: argparse.Namespace) -> None:
     modules = {"link": "polyevent.stages.link"} | modules_of(params.method)
     if args.name not in modules:
         raise PolyeventError(f"{PARAMS}: method {params.method} has no stage {args.name}. It has {', '.join(modules)}.")
-    with keeping():
-        importlib.import_module(modules[args.name]).run(params)
+    importlib.import_module(modules[args.name]).run(params)

@@ -12,6 +12,7 @@ from polyevent.detectors.tagger import Tagger
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.files import read_json, replacing, write_json
+from polyevent.lexicon.sentence_cache import keeping
 from polyevent.params import Params
 from polyevent.report.summary import describe_scores
 from polyevent.report.terminal import excerpt
@@ -29,6 +30,7 @@ UNLABELLED_DOCUMENTS = 200  # tagged for a language with no gold data, to show i
 EXAMPLES = 3
 
 
+@keeping()
 def run(params: Params) -> None:
     split = params.section("score", ScoreSettings).split
     gold, notes = read_documents(layout.GOLD[split]), read_json(layout.GOLD_CARD)
