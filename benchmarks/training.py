@@ -24,6 +24,7 @@ from polyevent.hardware import tagging_precision
 from polyevent.lexicon.paths import table_path
 from polyevent.lexicon.space import SharedSpace
 from polyevent.params import load_params
+from polyevent.parsing.parsers import NeighbourParser
 from polyevent.stages import layout
 from polyevent.stages.train import read_data
 from polyevent.tables import read_table
@@ -48,7 +49,7 @@ def ours(params, settings, data):
     space = SharedSpace(layout.VECTORS, layout.ALIGNMENT, params.source, CPU)
     try:
         with patch.object(Trainer, "_epoch", timed):
-            train(data, space, settings, "encoder", None, seed=0, device=CPU)
+            train(data, space, settings, "encoder", NeighbourParser, seed=0, device=CPU)
     except Measured as result:
         return result.args[0]
 
