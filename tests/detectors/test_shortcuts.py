@@ -28,10 +28,11 @@ def test_trained_exits_drop_sentences_without_events_and_keep_the_others(toy, ti
     model, rows = polyevent.load(workspace.model), []
     last = model.detector.reader.encoder.network.encoder.layer[-1].output
     last.register_forward_hook(lambda _, inputs, states: rows.append(len(states)))
-    assert not next(model.tag("Ella durmió hoy.")).triggers
+    assert not next(model.tag("muy " * 12 + "durmió hoy.")).triggers
     assert not rows
-    assert next(model.tag("Ella murió hoy.")).triggers
-    assert rows
+    assert next(model.tag("muy " * 12 + "murió hoy.")).triggers
+    assert not next(model.tag("Ella durmió hoy.")).triggers
+    assert len(rows) == 2  # the sentence with an event, and the short one
 
 
 @pytest.mark.skipif(not has_quick_integers(torch.device("cpu")), reason="needs a processor with AVX-512 VNNI")

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 # By the share of the layers passed: how far below the threshold's logit a sentence's likeliest word may be, to go on.
 MARGINS = {0.25: 2.6, 0.6: 1.1}
+SHORT_WORDS = 8  # a sentence of no more words never leaves: it costs little, and the exits misjudge such ones
 
 
 class Exits(nn.Module):

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from polyevent.detectors.examples import Example
-from polyevent.detectors.exits import Exits
+from polyevent.detectors.exits import SHORT_WORDS, Exits
 from polyevent.detectors.rewriting import rewritten_with
 from polyevent.detectors.selector import Choice
 from polyevent.hardware import mixed_precision
@@ -78,6 +78,7 @@ class EncoderReader(nn.Module):
         owners = self._owners([len(word) for sentence in words for word in sentence])
         rows, places = self._windows([list(itertools.chain.from_iterable(sentence)) for sentence in words])
         sizes = owners.bincount()[:, None]
+        short = torch.tensor([len(own) <= SHORT_WORDS for own in words for _ in own], device=owners.device)
 
         def pooled(values: Tensor) -> Tensor:
             own = values.index_select(0, places).float()
@@ -91,7 +92,7 @@ class EncoderReader(nn.Module):
             if self.training:
                 early.append(logits)
                 return None
-            return blank.bool().index_copy(0, places, (logits[:, 0] > self.exits.floors[depth])[owners])
+            return blank.bool().index_copy(0, places, (short | (logits[:, 0] > self.exits.floors[depth]))[owners])
 
         with mixed_precision(self.encoder.device, self.encoder.network.dtype == torch.float32):
             states = self.encoder.states(rows, watch)
