@@ -13,7 +13,7 @@ from polyevent import PolyeventError, workspace
 from polyevent.experiments import running
 from polyevent.workspace.running import environment
 
-CHAIN = "ingest parse embed align index translate train score"
+CHAIN = "ingest parse embed align index translate train distil score"
 DECLARED = """experiments={mine: {seeds: 1, types: true, cases: {between: [own, deaf], sample: 2}, variants: {
     own: {set: {train.selector: context}}, deaf: {set: {train.liu2019.min_updates: 0, train.liu2019.epochs: 1}}}}}"""
 
@@ -141,7 +141,7 @@ def test_dvcs_own_experiments_metrics_and_plots_work(copy):
     command(copy, "git add .")
     command(copy, "git commit -qm first")
     done = command(copy, "dvc exp run score -S train.liu2019.min_updates=0 -S +train.liu2019.graph_layers=8")
-    assert ran(done.stdout + done.stderr) == ["link", "train", "score"]
+    assert ran(done.stdout + done.stderr) == ["link", "train", "distil", "score"]
     changes = json.loads(command(copy, "dvc metrics diff --json").stdout)
     assert changes["reports/scores.json"]["accurate.es.f1"]["diff"] < -10
     command(copy, "dvc plots show")
