@@ -64,7 +64,8 @@ def train(
     _make_repeatable(seed, device)
     model = _untrained(data, space, own, settings, load_parser, device)
     selector = Selector(space.dimensions(), settings.selector).to(device)
-    _copy_tags(_examples(model, data.labelled, data.source), data.translated.values())
+    if settings.detector == "features" or settings.detector_file:  # no other detector can read tags
+        _copy_tags(_examples(model, data.labelled, data.source), data.translated.values())
     mixture = Mixture(
         list(data.translated.values()) if settings.translated_weight else [],
         [example for lang in data.translated for example in _examples(model, data.labelled, lang)],

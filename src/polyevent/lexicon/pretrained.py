@@ -13,7 +13,7 @@ import torch
 import transformers
 
 from polyevent.errors import PolyeventError
-from polyevent.hardware import choose_device, mixed_precision
+from polyevent.hardware import choose_device, tagging_precision
 
 TASKS = {"translation": "AutoModelForSeq2SeqLM", "entity types": "AutoModelForTokenClassification"}
 
@@ -59,9 +59,7 @@ def open_model(folder: Path, task: str, device: str | None) -> tuple[Any, Any]:
     if not folder.is_dir():
         raise PolyeventError(f"{folder}: the model for {task} is missing. Copy the whole model again.")
     chosen = choose_device(device)
-    with mixed_precision(chosen):
-        dtype = torch.bfloat16 if torch.is_autocast_enabled(chosen.type) else torch.float32
-    network, tokenizer = _read(str(folder), task, dtype, offline=True)
+    network, tokenizer = _read(str(folder), task, tagging_precision(chosen), offline=True)
     return network.to(chosen), tokenizer
 
 

@@ -52,7 +52,7 @@ def read_material(params: Params, settings: DistilSettings, gate: Gate) -> tuple
     data = read_data(
         params, {lang: read_table(table_path(layout.TRANSLATED, lang), TRANSLATED) for lang in params.targets}
     )
-    choices = read_table(layout.ACCURATE / "choices.parquet", CHOICES)
+    choices = read_table(layout.CHOICES, CHOICES)
     material = Material(_unlabelled(params, data, settings.words, gate), {}, {}, {})
     for lang in params.targets:
         vectors = WordVectors.load(table_path(layout.VECTORS, lang))

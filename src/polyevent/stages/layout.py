@@ -18,6 +18,7 @@ CREDITS = "credits.json"  # in it: the data behind each table
 FEATURES = Path("data/features")  # wei2017's features, and the models that made them
 FEATURE_TABLE, FEATURE_SET = "words.parquet", "features.json"  # in it
 ACCURATE = Path("models/accurate")
+CHOICES = ACCURATE / "choices.parquet"
 FAST = Path("models/fast")
 PREDICTIONS = Path("data/predictions")
 REPORTS = Path("reports")

@@ -108,6 +108,6 @@ def _add_translation(report: Report, params: Params) -> None:
     tokens = read_table(layout.PARSED, TOKENS).filter(pc.field("lang") == source)
     documents = {document.id: document for document in read_documents(layout.TRAIN) if document.lang == source}
     view = sample_sentences(translated, tokens, documents)
-    choices = read_table(layout.ACCURATE / "choices.parquet", CHOICES)
+    choices = read_table(layout.CHOICES, CHOICES)
     targets = {lang: choices_for(view["sentences"], choices, lang) for lang in word_by_word}
     report.translation = view | {"source": source, "targets": targets}

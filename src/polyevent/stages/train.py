@@ -26,8 +26,6 @@ from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty, not_null
 from polyevent.tables import read_table, write_table
 
-CHOICES = "choices.parquet"
-
 
 def run(params: Params) -> None:
     settings, device = params.section("train", TrainSettings), choose_device()
@@ -56,14 +54,12 @@ def run(params: Params) -> None:
         between("loss", 0, 1e6, "training diverged. Lower learning_rate."),
     )
     words = choices.select(["lang", "doc_id", "word", "translation"]).to_pandas()
-    gate.check(
-        str(layout.ACCURATE / CHOICES), words, not_empty("Run the translate stage again."), not_null(*words.columns)
-    )
+    gate.check(str(layout.CHOICES), words, not_empty("Run the translate stage again."), not_null(*words.columns))
     gate.record()
     with replacing(layout.ACCURATE) as folder:
         save_model(trained.model, folder, settings.detector_file)
         save_selector(trained.selector, folder)
-        write_table(choices, folder / CHOICES)
+        write_table(choices, folder / layout.CHOICES.name)
     write_json(trained.history, layout.REPORTS / "training.json")
     shutil.rmtree(layout.CHECKPOINTS)
 
