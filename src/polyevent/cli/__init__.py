@@ -58,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except (PolyeventError, OSError) as error:
         print(f"polyevent: error: {error}", file=sys.stderr)
-        return 1
+        return error.status if isinstance(error, PolyeventError) else 1
     except KeyboardInterrupt:
         return 130
     finally:

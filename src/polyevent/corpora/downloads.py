@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
-from polyevent.errors import PolyeventError
+from polyevent.errors import PolyeventError, download_error
 from polyevent.files import open_text, reading
 
 logger = logging.getLogger(__name__)
@@ -162,7 +162,7 @@ def _download(url: str, sha256: str | None, path: Path, name: str) -> Path:
     except (PermissionError, NotADirectoryError, FileExistsError) as error:
         raise PolyeventError(f"{path.parent}: cannot be written. Set POLYEVENT_CACHE to another folder.") from error
     except OSError as error:  # the errors of `requests` among them
-        raise PolyeventError(f"{url}: the download failed ({error}). {remedy}") from error
+        raise download_error(f"{url}: the download failed ({error}). {remedy}", error) from error
     except ValueError as error:
         raise PolyeventError(f"{url}: the download does not have the sha256 {sha256}. {remedy}") from error
     return path

@@ -35,7 +35,7 @@ class Database:
         try:
             path = downloads.fetch_url(self.url, self.sha256, self.name)
         except PolyeventError as error:
-            raise PolyeventError(
+            raise type(error)(
                 f"{error} It is published at {self.url}. On Debian or Ubuntu, `apt install {self.package}` also serves."
             ) from error
         try:

@@ -8,7 +8,7 @@ import requests
 from tqdm import tqdm
 
 from polyevent.corpora import downloads
-from polyevent.errors import PolyeventError
+from polyevent.errors import download_error
 from polyevent.files import replacing
 from polyevent.lexicon.settings import fasttext_name
 
@@ -27,9 +27,9 @@ def published_vectors(lang: str, max_words: int) -> Path:
     if not path.exists():
         try:
             _download_head(f"{HOST}/{name}", max_words, path)
-        except (requests.RequestException, ValueError) as error:
-            raise PolyeventError(
-                f"{HOST}/{name}: the download failed ({error}). Try again, or get the file and use `from: file`."
+        except (requests.RequestException, ValueError, EOFError) as error:
+            raise download_error(
+                f"{HOST}/{name}: the download failed ({error}). Try again, or get the file and use `from: file`.", error
             ) from error
     return path
 
@@ -45,4 +45,4 @@ def _download_head(url: str, max_words: int, path: Path) -> None:
             out.write(line + b"\n")
             written += len(line.split()) > dimensions
         if written < wanted:
-            raise ValueError(f"it ended after {written:,} of {wanted:,} words")
+            raise EOFError(f"it ended after {written:,} of {wanted:,} words")
