@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from polyevent.detectors.examples import Example
 from polyevent.detectors.exits import SHORT_WORDS, Exits
 from polyevent.detectors.rewriting import rewritten_with
-from polyevent.detectors.selector import Choice
+from polyevent.detectors.selector import Choice, word_vectors
 from polyevent.hardware import mixed_precision
 from polyevent.lexicon.space import SharedSpace
 from polyevent.lexicon.spelling import simplified
@@ -35,16 +35,11 @@ class VectorReader(nn.Module):
 
     def forward(self, examples: Sequence[Example], choice: Choice | None) -> Reading:
         if choice is None:
-            vectors = self._lookup(examples)
+            vectors = torch.from_numpy(word_vectors(examples, self.space)).to(self.device)
         else:
             options = choice.options
             vectors = choice.weights[:, :1] * options.words + (choice.weights[:, 1:, None] * options.candidates).sum(1)
         return Reading(vectors * self.width**0.5, examples)
-
-    def _lookup(self, examples: Sequence[Example]) -> Tensor:
-        runs = itertools.groupby(examples, lambda example: example.lang)
-        blocks = [self.space.lookup(lang, [word for example in run for word in example.words]) for lang, run in runs]
-        return torch.cat([torch.from_numpy(block) for block in blocks]).to(self.device)
 
 
 def windows(length: int, size: int) -> list[tuple[int, int, int]]:

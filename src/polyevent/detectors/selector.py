@@ -1,5 +1,6 @@
 """Choosing each word's translation in its context."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,11 +10,17 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from polyevent.detectors.examples import Example
+from polyevent.hardware import mixed_precision
 from polyevent.lexicon.space import SharedSpace
 
 WIDTH = 64
 TEMPERATURE = 0.15  # the difference in prior that makes one candidate e times as likely as another
 IMPOSSIBLE = -1e4
+
+
+def word_vectors(examples: Sequence[Example], space: SharedSpace) -> np.ndarray:
+    runs = itertools.groupby(examples, lambda example: example.lang)
+    return np.concatenate([space.lookup(lang, [word for own in run for word in own.words]) for lang, run in runs])
 
 
 @dataclass
@@ -27,17 +34,17 @@ class Options:
 
     @classmethod
     def of(cls, examples: Sequence[Example], space: SharedSpace, device: torch.device) -> "Options":
-        lengths = [len(example.words) for example in examples]
+        lengths, words = [len(example.words) for example in examples], word_vectors(examples, space)
         width = max((len(own.words) for example in examples for own in example.candidates), default=0) or 1
-        words = np.concatenate([space.lookup(example.lang, example.words) for example in examples])
         candidates = np.zeros((len(words), width, words.shape[1]), dtype=np.float32)
         priors = np.full((len(words), width), IMPOSSIBLE, dtype=np.float32)
-        for example, first in zip(examples, np.cumsum([0, *lengths]), strict=False):
-            if example.target and (counts := [len(own.words) for own in example.candidates]):
-                rows, columns = np.nonzero(np.arange(width) < np.array(counts)[:, None])
-                forms = [word for own in example.candidates for word in own.words]
-                candidates[first + rows, columns] = space.lookup(example.target, forms)
-                priors[first + rows, columns] = [p / TEMPERATURE for own in example.candidates for p in own.priors]
+        for target in dict.fromkeys(example.target for example in examples if example.target and example.candidates):
+            chosen = [example.target == target and bool(example.candidates) for example in examples]
+            lists = [own for example in itertools.compress(examples, chosen) for own in example.candidates]
+            rows, columns = np.nonzero(np.arange(width) < np.array([len(own.words) for own in lists])[:, None])
+            rows = np.flatnonzero(np.repeat(chosen, lengths))[rows]
+            candidates[rows, columns] = space.lookup(target, [word for own in lists for word in own.words])
+            priors[rows, columns] = np.array([prior for own in lists for prior in own.priors]) / TEMPERATURE
         return cls(lengths, *(torch.from_numpy(array).to(device) for array in (words, candidates, priors)))
 
 
@@ -68,7 +75,8 @@ class Selector(nn.Module):
     def context(self, options: Options) -> Tensor:
         lengths = torch.tensor(options.lengths, device=options.words.device)
         present = torch.arange(max(options.lengths), device=lengths.device) < lengths[:, None]
-        projected = torch.tanh(self.attention(options.words * options.words.shape[1] ** 0.5))
+        with mixed_precision(lengths.device, self.training):
+            projected = torch.tanh(self.attention(options.words * options.words.shape[1] ** 0.5).float())
         padded = projected.new_zeros((*present.shape, 3 * WIDTH)).masked_scatter(present[..., None], projected)
         query, key, value = padded.chunk(3, dim=-1)
         scores = (query @ key.transpose(1, 2) / WIDTH**0.5).masked_fill(~present[:, None], IMPOSSIBLE)

@@ -3,10 +3,12 @@
 import importlib
 import sys
 
+from polyevent.collector import collect_seldom
 from polyevent.errors import PolyeventError
 from polyevent.params import load_params
 
 if __name__ == "__main__":
+    collect_seldom()
     try:
         importlib.import_module(f"polyevent.experiments.{sys.argv[1]}").run(load_params(), *sys.argv[2:])
     except (PolyeventError, OSError) as error:

@@ -31,7 +31,8 @@ class _Language:
         self.vectors, self.matrix = vectors, matrix
         self.mapped = self.to_source(vectors.matrix)
         self.unseen: dict[str, Matrix] = {}
-        self.key = functools.lru_cache(4 * CACHED_WORDS)(lambda form: word_key(form, vectors.lang))
+        self.key = functools.lru_cache(CACHED_WORDS)(lambda form: word_key(form, vectors.lang))
+        self.row = functools.lru_cache(4 * CACHED_WORDS)(lambda form: vectors.rows.get(self.key(form), -1))
 
     def to_source(self, rows: Matrix) -> Matrix:
         return rows if self.matrix is None else rows @ self.matrix
@@ -60,17 +61,16 @@ class SharedSpace:
     def lookup(self, lang: str, forms: Sequence[str]) -> Matrix:
         with self._lock:
             language = self._language(lang)
-            keys = list(map(language.key, forms))
-            known = language.vectors.rows
-            rows = np.array([known.get(key, -1) for key in keys], dtype=np.int64)
+            rows = np.fromiter(map(language.row, forms), np.int64, len(forms))
             matrix = language.mapped[rows]
             if missing := np.flatnonzero(rows < 0).tolist():
                 if len(language.unseen) > CACHED_WORDS:
                     language.unseen.clear()
-                if new := list(dict.fromkeys(keys[i] for i in missing if keys[i] not in language.unseen)):
+                keys = [language.key(forms[position]) for position in missing]
+                if new := list(dict.fromkeys(key for key in keys if key not in language.unseen)):
                     made = unseen_vectors(language.vectors, self._embedder(lang), new)
                     language.unseen.update(zip(new, language.to_source(made), strict=True))
-                matrix[missing] = [language.unseen[keys[i]] for i in missing]
+                matrix[missing] = [language.unseen[key] for key in keys]
             return matrix
 
     def save(self, folder: Path, languages: Sequence[str]) -> None:
