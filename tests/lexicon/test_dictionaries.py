@@ -1,7 +1,7 @@
 import pytest
 
 from polyevent import PolyeventError
-from polyevent.lexicon.dictionaries import load_dictionary, route
+from polyevent.lexicon.dictionaries import added_translations, load_dictionary, route
 from polyevent.lexicon.dictionary_files import read_pairs
 from polyevent.lexicon.spelling import word_key
 
@@ -63,6 +63,12 @@ def test_a_dictionary_serves_backwards_and_through_english(file):
     choices = {"en-zh": [str(file("fire 火\nwar 战争\n", "a"))], "en-es": [str(file(CLEAN, "b"))]}
     assert load_dictionary(route(choices, "es", "en", "key"))["alto el fuego"] == {"ceasefire": 1}
     assert load_dictionary(route(choices, "zh", "es", "key")) == {"火": {"fuego": 1}}
+
+
+def test_only_a_file_beside_a_published_list_counts_as_added(file):
+    own = str(file("outage\tانقطاع\n", "own"))
+    assert added_translations(route({"en-ar": ["wiktionary", own]}, "en", "ar", "key")) == {"انقطاع"}
+    assert added_translations(route({"en-ar": [own]}, "en", "ar", "key")) == set()
 
 
 def test_a_language_without_a_published_list_is_told_what_to_add():

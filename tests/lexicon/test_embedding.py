@@ -1,6 +1,7 @@
 import http.server
 import shutil
 import threading
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -8,9 +9,10 @@ from safetensors.numpy import load_file, save_file
 
 from polyevent import PolyeventError
 from polyevent.lexicon import fasttext
-from polyevent.lexicon.embedding import embed
+from polyevent.lexicon.embedding import embed, missing_translations
 from polyevent.lexicon.encoder import Encoder
 from polyevent.lexicon.settings import EmbedSettings
+from polyevent.lexicon.vectors import WordVectors
 
 TEXT = [["rebels", "bombed", "there"], ["rebels", "died"]]
 
@@ -58,6 +60,12 @@ def test_a_file_gives_phrases_a_vector_but_not_unknown_words(tmp_path):
     embedding = embedded({"from": "file", "path": str(tmp_path / "a.vec")})
     embedding.add(["rebels died", "unknown"])
     assert embedding.vectors.words == ["rebels", "died", "there", "rebels died"]
+
+
+def test_a_rare_translation_gets_a_row_if_it_is_the_only_one_or_the_users_and_a_root_never():
+    target = WordVectors.from_raw("ar", ["نار", "ق", "ت", "ل"], np.eye(4, dtype=np.float32))
+    dictionary = {"fire": Counter(["نار", "حريق", "سعير"]), "kill": Counter(["ق ت ل", "ذبح"])}
+    assert missing_translations(dictionary, ["fire", "kill"], target, {"حريق"}) == ["نار", "حريق", "ذبح"]
 
 
 def test_skipgram_repeats_itself_and_reads_further_text(tmp_path):

@@ -16,3 +16,12 @@ def test_an_inflected_word_gets_every_form_of_its_lemmas_translation():
 
 def test_without_a_lemmatiser_only_the_listed_form_counts():
     assert inflected(DICTIONARY, ["died"], "en", ["死ぬ", "死ん"], "ja") == {"died": ["死ぬ"]}
+
+
+def test_clitics_and_other_spellings_of_a_translation_count():
+    forms = ["بالزلزال", "زلازل", "إضراب", "اضراب", "مدينة"]
+    dictionary = {"earthquake": Counter(["زلزال"]), "strike": Counter(["إضراب"])}
+    assert inflected(dictionary, ["earthquakes", "strike"], "en", forms, "ar") == {
+        "earthquakes": ["بالزلزال", "زلازل"],
+        "strike": ["إضراب", "اضراب"],
+    }

@@ -98,6 +98,13 @@ def merge(lists: Iterable[WordList], source: str | None, target: str | None) -> 
     return merged
 
 
+def added_translations(legs: list[Leg]) -> set[str]:
+    """Those in the user's files that are listed beside a published dictionary, and so make up for what it lacks."""
+    last = legs[-1]
+    own = [entry for entry in last.lists if not entry.published]
+    return set().union(*merge(own, last.source, last.target).values()) if own != last.lists else set()
+
+
 def load_dictionary(legs: list[Leg]) -> Dictionary:
     first, *rest = (merge(leg.lists, leg.source, leg.target) for leg in legs)
     if not rest:

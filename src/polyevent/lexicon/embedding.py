@@ -3,7 +3,7 @@
 import functools
 import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ from polyevent.errors import PolyeventError
 from polyevent.languages import base_language
 from polyevent.lexicon.dictionaries import Dictionary
 from polyevent.lexicon.settings import EmbedSettings, VectorSource
-from polyevent.lexicon.spelling import has_letters, word_key
+from polyevent.lexicon.spelling import has_letters, is_translation, word_key
 from polyevent.lexicon.vector_files import read_vectors
 from polyevent.lexicon.vectors import Embedder, Matrix, WordVectors, unseen_vectors
 from polyevent.parsing.segment import segment
@@ -68,16 +68,20 @@ def embed(lang: str, sentences: list[list[str]], settings: EmbedSettings, listed
     return embedding
 
 
-def missing_translations(dictionary: Dictionary, words: Iterable[str], target: WordVectors) -> list[str]:
+def missing_translations(
+    dictionary: Dictionary, words: Iterable[str], target: WordVectors, added: Container[str] = ()
+) -> list[str]:
     """The translations of these source words that need a row of their own.
 
     A phrase of known words gets one. A word outside the target's text and its frequent words is likely rare, so it
-    gets one only where the dictionary offers nothing better.
+    gets one only where the dictionary offers nothing better, or the user `added` it.
     """
     wanted = []
     for word in words:
-        translations = [other for other in dictionary.get(word, ()) if other != word]
-        known = [other for other in translations if all(part in target.rows for part in other.split())]
+        translations = [other for other in dictionary.get(word, ()) if is_translation(word, other)]
+        known = [
+            other for other in translations if other in added or all(part in target.rows for part in other.split())
+        ]
         wanted += known or translations
     return wanted
 

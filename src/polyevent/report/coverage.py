@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polyevent.lexicon.dictionaries import Dictionary
-from polyevent.lexicon.spelling import has_letters, word_key
+from polyevent.lexicon.spelling import has_letters, is_translation, word_key
 
 MISSING_SHOWN = 50
 
@@ -41,7 +41,7 @@ def trigger_coverage(translated: pa.Table, dictionary: Dictionary, source: str) 
     missing = [
         Missing(word, count, types[word].most_common(1)[0][0], candidates[word])
         for word, count in uses.most_common()
-        if not set(dictionary.get(word, ())) - {word}
+        if not any(is_translation(word, entry) for entry in dictionary.get(word, ()))
     ]
     covered = uses.total() - sum(each.uses for each in missing)
     return Coverage(uses.total(), covered, len(uses), len(uses) - len(missing), missing[:MISSING_SHOWN])
