@@ -1,0 +1,41 @@
+"""The terms of what a model learns from without being told to: word lists, lemmas, encoders and parsers."""
+
+from typing import Any
+
+import wordfreq
+
+from polyevent.languages import base_language
+from polyevent.lexicon.inflection import has_lemmas
+from polyevent.lexicon.settings import SMALL_ENCODER, EmbedSettings, IndexSettings
+from polyevent.params import Params
+from polyevent.parsing import parser_files
+
+Credit = dict[str, Any]
+
+# As their publishers state them.
+ENCODER_TERMS = {
+    SMALL_ENCODER: "Multilingual MiniLM (Sentence Transformers): Apache-2.0",
+    "FacebookAI/xlm-roberta-base": "XLM-R (Facebook AI): MIT",
+}
+WORDFREQ_TERMS = "wordfreq's word lists (Robyn Speer, from the SUBTLEX authors' lists and others): CC BY-SA 4.0"
+LEMMA_TERMS = "simplemma's lemma lists (Adrien Barbaresi): by source, mostly ODbL and CC BY-SA"
+NON_COMMERCIAL_LEMMAS = {"grc", "la"}
+STANZA_TERMS = "Stanza's published models (Stanford): learnt from UD treebanks, of which some are non-commercial"
+
+
+def with_credits(data: list[Credit], params: Params) -> list[Credit]:
+    """A card's `data`, with the terms of the known encoders, and an entry for each package's data that was used."""
+    data = [own | {"terms": ENCODER_TERMS[own["name"]]} if own.get("name") in ENCODER_TERMS else own for own in data]
+    embed, inflects = params.section("embed", EmbedSettings), params.section("index", IndexSettings).inflection_bonus
+    listed = wordfreq.available_languages()
+    for lang in params.languages:
+        if embed.source_for(lang).kind == "encoder" and embed.frequent_words and base_language(lang) in listed:
+            data.append({"role": "word list", "lang": lang, "name": "wordfreq", "terms": WORDFREQ_TERMS})
+        if inflects and has_lemmas(lang):
+            restricted = f"; for {lang}, non-commercial use only" * (base_language(lang) in NON_COMMERCIAL_LEMMAS)
+            data.append({"role": "lemmas", "lang": lang, "name": "simplemma", "terms": LEMMA_TERMS + restricted})
+        if parser_files(parser := params.parser_for(lang), lang):
+            data.append({"role": "parser", "lang": lang, "name": "local Stanza models", "terms": None})
+        elif parser.strip().lower() not in ("none", "given"):
+            data.append({"role": "parser", "lang": lang, "name": parser, "terms": STANZA_TERMS})
+    return data
