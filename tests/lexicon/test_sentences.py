@@ -77,6 +77,15 @@ def test_a_file_without_translations_is_refused(tmp_path):
         read_translations(tmp_path / "a.csv")
 
 
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.csv", "english,translation\nA.,B.\n"), ("a.jsonl", '{"en": "A.", "translation": "B."}\n')]
+)
+def test_a_file_without_a_text_column_is_told_its_columns_and_no_option(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(PolyeventError, match=r"among .*\. Give it the columns `text` and `translation`\.$"):
+        read_translations(tmp_path / name)
+
+
 def test_a_sentence_may_be_given_by_its_document_and_is_never_silently_missing(tmp_path, caplog):
     (tmp_path / "a.csv").write_text("text,translation\nA.,a\nB. C.,bc\n")
     source = {"from": "file", "path": str(tmp_path / "a.csv")}

@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from polyevent import corpora
 from polyevent.corpora.native import fold
+from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.lexicon.apertium import Apertium
 from polyevent.lexicon.lookup import Lookup, lookup_table
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 TABLE = "translations.parquet"
+COLUMNS = "Give it the columns `text` and `translation`."
 
 
 class UntranslatedError(PolyeventError):
@@ -43,17 +45,27 @@ def _key(text: str) -> str:
     return "".join(unicodedata.normalize("NFC", encodable(text)).split())
 
 
+def _rows(path: Path) -> Iterator[Document]:
+    try:
+        yield from corpora.read(path)
+    except PolyeventError as error:
+        problem, hint, _ = str(error).partition("Name the right one with --text-column")  # no option applies here
+        if hint:
+            raise PolyeventError(problem + COLUMNS) from error
+        raise
+
+
 def read_translations(path: Path) -> dict[str, list[str]]:
     """A table or JSON Lines with `text` and `translation`. A text that is listed twice keeps its first."""
     found: dict[str, list[str]] = {}
-    for row in corpora.read(path):
+    for row in _rows(path):
         cells = [value for name, value in row.fields.items() if fold(name) == "translation"]
         if not all(isinstance(cell, str | None) for cell in cells):
             raise PolyeventError(f"{path}: the translation of {row.text!r:.60} is {cells[0]!r:.60}. Give it as text.")
         if cells and cells[0] and cells[0].strip():
             found.setdefault(_key(row.text), [encodable(cells[0]).strip()])
     if not found:
-        raise PolyeventError(f"{path}: holds no translations. Give it the columns `text` and `translation`.")
+        raise PolyeventError(f"{path}: holds no translations. {COLUMNS}")
     return found
 
 
