@@ -1,10 +1,13 @@
 """`polyevent init`."""
 
 import argparse
+import contextlib
 import logging
 from pathlib import Path
 
 from polyevent.errors import PolyeventError
+
+log = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,4 +28,22 @@ def run(args: argparse.Namespace) -> None:
         raise PolyeventError("no folder is named. Write `polyevent init DIR`.")
     else:
         create(args.folder, args.recipe or "sample", args.set)
-        logging.getLogger(__name__).info("Made %s. There, read params.yaml and run `dvc repro`.", args.folder)
+        log.info("Made %s. There, read params.yaml and run `dvc repro`.", args.folder)
+        try:
+            with contextlib.chdir(args.folder):
+                _say_what_is_lacking()
+        except PolyeventError as error:  # the workspace is made, and its params can still be edited
+            log.warning("%s", error)
+
+
+def _say_what_is_lacking() -> None:
+    from polyevent.corpora.settings import IngestSettings, local_inputs
+    from polyevent.params import load_params
+
+    params = load_params()
+    if missing := [str(path) for path in local_inputs(params) if not path.exists()]:
+        log.info("It expects your data at %s.", ", ".join(missing))
+    for lang in params.targets:
+        corpus = params.section("ingest", IngestSettings).corpus_for(lang, is_source=False)
+        if not (corpus.unlabelled or corpus.train or corpus.all):
+            log.info("%s has no text to teach the fast model. Name some in ingest.corpora.%s.unlabelled.", lang, lang)
