@@ -1,25 +1,24 @@
 """Polyevent: event labels in one language in, an event detector for other languages out."""
 
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from polyevent.document import Document, Trigger
-from polyevent.errors import PolyeventError
+from polyevent.errors import PolyeventError, TransientError
 
 if TYPE_CHECKING:
     from polyevent.detectors.tagger import Tagger
 
-__all__ = ["Document", "PolyeventError", "Trigger", "load"]
+__all__ = ["Document", "PolyeventError", "TransientError", "Trigger", "load"]
 
 
 def load(
     folder: str | os.PathLike[str], *, device: str | None = None, threads: int | None = None, trust_code: bool = False
 ) -> "Tagger":
-    """Open a model folder. It runs on all cores, or on the GPU when there is one and the model can use it.
+    """Open a model's folder or URL. It runs on all cores, or on the GPU when there is one and the model can use it.
 
     `trust_code` lets a model with a detector of your own run that class's code.
     """
     from polyevent.detectors.loading import LoadOptions, open_model
 
-    return open_model(Path(folder), LoadOptions(device, threads, trust_code))
+    return open_model(folder, LoadOptions(device, threads, trust_code))

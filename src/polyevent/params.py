@@ -81,6 +81,7 @@ class Params(Settings):
     maxent: dict[str, Any] = {}
     score: dict[str, Any] = {}
     experiments: dict[str, Any] = {}
+    cluster: dict[str, Any] = {}  # no stage lists it, since it changes where work is done and not its result
 
     @model_validator(mode="after")
     def _languages_differ(self) -> Self:

@@ -7,6 +7,7 @@ from polyevent.files import read_json
 from polyevent.params import Params
 from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses
+from polyevent.shards import parsing
 from polyevent.stages import layout, parse
 
 
@@ -17,7 +18,7 @@ def workspace(tmp_path, monkeypatch):
 
 def run(documents, parser):
     write_documents(documents, layout.TEXT)
-    parse.run(Params.model_construct(source="en", targets=["zh"], parser=parser))
+    parse.run(Params.model_construct(source="en", targets=["zh"], method="encoder", parser=parser))
 
 
 def with_tree(*tokens):
@@ -26,7 +27,7 @@ def with_tree(*tokens):
 
 
 def test_each_language_gets_its_parser_and_the_bytes_repeat(capsys, monkeypatch):
-    monkeypatch.setattr(parse, "BATCH_CHARACTERS", 8)
+    monkeypatch.setattr(parsing, "SHARD_BYTES", 8)
     english = with_tree((0, 2, 2), (3, 11, 0))
     chinese = [Document(name, "总统辞职。军队攻击。"[: 3 * size], "zh") for size, name in enumerate("dabc")]
     run([*chinese, english], {"en": "given", "default": "none"})
@@ -36,7 +37,7 @@ def test_each_language_gets_its_parser_and_the_bytes_repeat(capsys, monkeypatch)
     assert record["skipped"] == {"documents with no words": 1}
     assert {check["passed"] for check in record["checks"]} == {True}
     out, err = capsys.readouterr()
-    assert (out, "parse zh: 100%" in err) == ("", True)
+    assert (out, "parse 5 of 5 shards: 100%" in err) == ("", True)
     first = layout.PARSED.read_bytes()
     run([*chinese, english], {"en": "given", "default": "none"})
     assert layout.PARSED.read_bytes() == first

@@ -57,7 +57,11 @@ def read_options(args: argparse.Namespace, *, labels: bool = True) -> corpora.Re
 
 
 def read_corpus(
-    args: argparse.Namespace, path: Path | Sequence[Path], *, labels: bool = True, log: corpora.ReadLog | None = None
+    args: argparse.Namespace,
+    path: Path | Sequence[Path | str],
+    *,
+    labels: bool = True,
+    log: corpora.ReadLog | None = None,
 ) -> Iterator[Document]:
     """Read as the options of `add_reading` say. `labels=False` is for a command that wants the texts alone."""
     return corpora.read(path, args.input_format, lang=args.lang, options=read_options(args, labels=labels), log=log)

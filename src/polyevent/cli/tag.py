@@ -1,24 +1,27 @@
 """`polyevent tag`."""
 
 import argparse
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polyevent
 from polyevent import corpora
-from polyevent.cli.corpus_options import add_reading, add_writing, read_corpus
+from polyevent.cli.corpus_options import add_reading, add_writing, read_corpus, read_options
+from polyevent.corpora.writer import output_format
+from polyevent.detectors.naming import FIELD
+from polyevent.locations import filesystem, is_url, public
 
 if TYPE_CHECKING:
     from polyevent.detectors.tagger import Tagger
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "files", nargs="*", type=Path, metavar="FILE", help="text, a table or a corpus (default: stdin)"
-    )
-    parser.add_argument("--model", required=True, type=Path, metavar="DIR", help="a folder such as models/accurate")
-    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="where to write (default: standard output)")
+    parser.epilog = "FILE, DIR and OUT may be fsspec URLs, such as s3://bucket/news."
+    parser.add_argument("files", nargs="*", metavar="FILE", help="text, a table or a corpus (default: stdin)")
+    parser.add_argument("--model", required=True, metavar="DIR", help="a folder such as models/accurate")
+    parser.add_argument("-o", "--output", metavar="OUT", help="where to write (default: standard output)")
     parser.add_argument("--device", help="cpu or cuda (default: the GPU when there is one)")
     parser.add_argument("--threads", type=int, metavar="N", help="how many cores to use (default: all)")
     parser.add_argument("--trust-code", action="store_true", help="run the model's own detector class, if it has one")
@@ -32,24 +35,79 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_writing(parser)
     add_reading(parser)
+    group = parser.add_argument_group("large jobs")
+    group.add_argument(
+        "--sharded",
+        action="store_true",
+        help="tag one file, folder or quoted glob into the folder OUT, as Parquet, doing only what is new or changed. "
+        "Unreadable records go to OUT/_rejects.jsonl, and the exit status is then 3",
+    )
+    group.add_argument(
+        "--scheduler", metavar="ADDRESS", help="a Dask scheduler (default: cluster.scheduler in params.yaml, or none)"
+    )
+    group.add_argument("--shard-bytes", type=int, metavar="N", help="a shard's usual size (default: by the model)")
 
 
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    if (
-        args.output
-        and args.output.exists()
-        and any(path.exists() and path.samefile(args.output) for path in args.files)
-    ):
+    if args.sharded:
+        _run_sharded(args)
+        return
+    if args.scheduler or args.shard_bytes is not None:
+        raise polyevent.PolyeventError("--scheduler and --shard-bytes are for large jobs. Add --sharded.")
+    if args.output and any(_same_file(path, args.output) for path in args.files):
         raise polyevent.PolyeventError(
-            f"{args.output}: is also the input, whose labels would be lost. Name another file."
+            f"{public(args.output)}: is also the input, whose labels would be lost. Name another file."
         )
     documents = read_corpus(args, args.files or Path("-"), labels=False)
     model = polyevent.load(args.model, device=args.device, threads=args.threads, trust_code=args.trust_code)
     tag = _with_features(model, args) if args.explain or args.translations else model.tag
-    tagged = tqdm(tag(documents, args.lang), desc="tag", unit="doc", leave=False, delay=2, disable=None)
-    corpora.write(tagged, args.output, args.output_format)
+    has_fields = "other fields" not in corpora.FORMATS[output_format(args.output, args.output_format)].lacks
+    tagged = _named(tag(documents, args.lang), model.name if has_fields else None)
+    progress = tqdm(tagged, desc="tag", unit="doc", leave=False, delay=2, disable=None)
+    corpora.write(progress, args.output, args.output_format)
+
+
+def _same_file(one: str, other: str) -> bool:
+    if is_url(one) or is_url(other):
+        return filesystem(one) == filesystem(other)
+    return Path(one).exists() and Path(other).exists() and Path(one).samefile(other)
+
+
+def _named(documents: Iterator[polyevent.Document], name: str | None) -> Iterator[polyevent.Document]:
+    for document in documents:
+        document.fields.pop(FIELD, None)  # from an earlier tagging
+        if name:
+            document.fields[FIELD] = name
+        yield document
+
+
+def _run_sharded(args: argparse.Namespace) -> None:
+    if len(args.files) != 1 or not args.output or "-" in (*args.files, args.output):
+        raise polyevent.PolyeventError("--sharded takes one file, folder or quoted glob, and a folder after -o.")
+    if args.explain or args.translations or args.output_format not in (None, "parquet"):
+        raise polyevent.PolyeventError("--sharded writes Parquet, without --explain or --translations. Leave one out.")
+    from polyevent.shards.settings import cluster_settings
+    from polyevent.shards.tagging import RejectsError, tag_corpus
+    from polyevent.shards.workers import Workers
+
+    summary = tag_corpus(
+        args.model,
+        args.files[0],
+        args.output,
+        args.lang,
+        format=args.input_format,
+        options=read_options(args),
+        device=args.device,
+        threads=args.threads,
+        trust_code=args.trust_code,
+        shard_bytes=args.shard_bytes,
+        workers=Workers(cluster_settings(args.scheduler)),
+    )
+    if summary.rejected:
+        raise RejectsError(str(summary))
+    print(summary, file=sys.stderr)
 
 
 def _with_features(model: "Tagger", args: argparse.Namespace) -> Callable[..., Iterator[polyevent.Document]]:
@@ -57,8 +115,9 @@ def _with_features(model: "Tagger", args: argparse.Namespace) -> Callable[..., I
 
     if not isinstance(model, MaxentModel):
         raise polyevent.PolyeventError(
-            f"{args.model}: its method is {model.card.method}, and {'--explain' if args.explain else '--translations'} "
-            "is only for wei2017, whose models have features. Leave it out."
+            f"{public(args.model)}: its method is {model.card.method}, and "
+            f"{'--explain' if args.explain else '--translations'} is only for wei2017, "
+            "whose models have features. Leave it out."
         )
     for entry in args.translations:
         lang, _, path = entry.partition("=")

@@ -21,7 +21,7 @@ class Table:
     """The header is the first row with the text column's name, and its separator is the table's."""
 
     def __init__(self, source: Source, options: ReadOptions, skipped: Counter[str]) -> None:
-        self._name, self._skipped = source.name, skipped
+        self._name, self._refuse, self._skipped = source.name, source.refuse, skipped
         self._lines = source.lines()
         self._waiting = deque(islice(self._lines, HEADER_LINES))
         self._taken: list[tuple[int, str]] = []
@@ -71,17 +71,18 @@ class Table:
                     self._taken.clear()
                     yield number, cells
                 return
-            except csv.Error as error:
+            except csv.Error:
                 (number, line), *rest = self._taken
-                if self._delimiter != "\t":
-                    raise PolyeventError(
-                        f"{self._name}:{number}: a quote is out of place in {shown(line)}. "
-                        "Put the whole cell in quotes, and double the quotes inside it."
-                    ) from error
-                # Many tab-separated files quote nothing, so that a cell may start with a quotation mark.
                 self._waiting.extendleft(reversed(rest))
                 self._taken.clear()
+            if self._delimiter == "\t":  # many such files quote nothing, so that a cell may start with a quotation mark
                 yield number, line.rstrip("\r\n").split("\t")
+            else:
+                remedy = "Put the whole cell in quotes, and double the quotes inside it."
+                self._bad_row(number, f"a quote is out of place in {shown(line)}. {remedy}")
+
+    def _bad_row(self, number: int, problem: str) -> None:
+        self._refuse(f"{self._name}:{number}", PolyeventError(f"{self._name}:{number}: {problem}"))
 
     def __iter__(self) -> Iterator[tuple[str, list[str]]]:
         """Each row with its place, as wide as the header."""
@@ -92,9 +93,9 @@ class Table:
             elif cells[-1].strip() == self.header[-1] and [c.strip("\ufeff ") for c in cells] == self._raw_header:
                 self._skipped["repeated headers"] += 1
             elif len(cells) > width and "".join(cells[width:]).strip():
-                raise PolyeventError(
-                    f"{self._name}:{number}: {len(cells)} cells under {width} headings, ending in {shown(cells[-1])}. "
-                    f"Put quotes around a cell that holds {shown(self._delimiter)}."
+                remedy = f"Put quotes around a cell that holds {shown(self._delimiter)}."
+                self._bad_row(
+                    number, f"{len(cells)} cells under {width} headings, ending in {shown(cells[-1])}. {remedy}"
                 )
             else:
                 yield f"{self._name}:{number}", cells if len(cells) == width else (cells + [""] * width)[:width]

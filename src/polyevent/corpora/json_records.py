@@ -11,7 +11,7 @@ import orjson
 
 from polyevent.corpora.native import encoded
 from polyevent.corpora.records import Record, shown
-from polyevent.corpora.sources import MAX_RECORD, Source, numbered_lines, too_long
+from polyevent.corpora.sources import MAX_RECORD, Source, not_utf8, numbered_lines, too_long
 from polyevent.errors import PolyeventError
 
 Object = dict[str, Any]
@@ -30,18 +30,28 @@ def objects(source: Source) -> Generator[tuple[str, Object], None, None]:
         number = 1
         while (head := stream.readline(_CHUNK)).isspace():
             number += head.endswith(("\n", "\r"))
-        if head.lstrip().startswith("[") or (head.endswith(("\n", "\r")) and head.rstrip().endswith(("{", "[", ","))):
+        if _flows(head, source):
             values = _Flowing(stream, source.name, head, number).values()
         else:
             if not head.endswith(("\n", "\r")):
                 head += stream.readline(MAX_RECORD + 1 - len(head))
             if len(head) > MAX_RECORD:
                 raise too_long(f"{source.name}:{number}")
-            values = _by_line(chain([(number, head)], numbered_lines(stream, source.name, number + 1)), source.name)
+            values = _by_line(chain([(number, head)], numbered_lines(stream, source.name, number + 1)), source)
         for place, value in values:
-            if type(value) is not dict:
-                raise PolyeventError(f'{place}: a record is {shown(value)}. Give an object, such as {{"text": "..."}}.')
-            yield place, value
+            if type(value) is dict:
+                yield place, value
+            else:
+                message = f'{place}: a record is {shown(value)}. Give an object, such as {{"text": "..."}}.'
+                source.refuse(place, PolyeventError(message))
+
+
+def _flows(head: str, source: Source) -> bool:
+    """Whether a file that starts with this line has arrays, or records of several lines."""
+    line = head.strip()
+    if source.reject and source.has_suffix(".jsonl", ".ndjson") and line != "{" and not line.endswith("},"):
+        return bool(re.match(r"\[\s*({|$)", line))  # otherwise the first record may just be a bad one
+    return line.startswith("[") or (head.endswith(("\n", "\r")) and line.endswith(("{", "[", ",")))
 
 
 @contextmanager
@@ -58,9 +68,13 @@ def expecting(corpus: str, place: str) -> Iterator[None]:
 
 def shaped(source: Source, corpus: str, convert: Callable[[str, Object], Record]) -> Iterator[Record]:
     for place, item in objects(source):
-        with expecting(corpus, place):
-            record = convert(place, item)
-        yield record
+        try:
+            with expecting(corpus, place):
+                record = convert(place, item)
+        except PolyeventError as error:
+            source.refuse(place, error)
+        else:
+            yield record
 
 
 def scalars(item: Object, *taken: str) -> Object:
@@ -105,8 +119,9 @@ def _storable(value: Any) -> Any:
     return value
 
 
-def _by_line(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[str, Any]]:
+def _by_line(lines: Iterator[tuple[int, str]], source: Source) -> Iterator[tuple[str, Any]]:
     for number, line in lines:
+        place = f"{source.name}:{number}"
         try:
             value = loads(line)
         except ValueError:
@@ -115,8 +130,9 @@ def _by_line(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[str,
             try:
                 value = loads(line)
             except ValueError as error:
-                raise _not_json(f"{name}:{number}", error) from error
-        yield f"{name}:{number}", value
+                source.refuse(place, not_utf8(place, line) or _not_json(place, error))
+                continue
+        yield place, value
 
 
 class _Flowing:

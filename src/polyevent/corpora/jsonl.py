@@ -9,6 +9,7 @@ from polyevent.corpora.native import TREES, dumps, find_columns, fold, free_name
 from polyevent.corpora.records import Reading, Record
 from polyevent.corpora.sources import Source
 from polyevent.document import Document
+from polyevent.errors import PolyeventError
 
 PIECE = 1 << 18  # characters
 TRIGGERS_AT_ONCE = 4096
@@ -17,13 +18,15 @@ TRIGGERS_AT_ONCE = 4096
 def read(source: Source, reading: Reading) -> Iterator[Record]:
     keys: list[str] | None = None
     for place, row in objects(source):
-        if list(row) != keys:
-            keys = list(row)
-            columns = find_columns(keys, reading.options, place)
-            labels = "triggers" if "triggers" in row else next((k for k in keys if fold(k) == "triggers"), None)
-        if labels not in (None, "triggers"):
-            row["triggers"] = row.pop(labels)
-        yield record_of(place, row, reading, columns)
+        try:
+            if list(row) != keys:
+                columns, keys = find_columns(row, reading.options, place), list(row)
+                labels = "triggers" if "triggers" in row else next((k for k in keys if fold(k) == "triggers"), None)
+            if labels not in (None, "triggers"):
+                row["triggers"] = row.pop(labels)
+            yield record_of(place, row, reading, columns)
+        except PolyeventError as error:
+            source.refuse(place, error)
 
 
 def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -> None:

@@ -113,12 +113,15 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
     for number, row in enumerate(rows, 1):
         place = f"{source.name} (row {number})"
         row.pop("__index_level_0__", None)  # pandas' row numbers
-        if ours:
-            row[TREES] = row.pop("sentences")
-            row = _fields(row.pop("fields"), place) | row
-        if row[columns[0]] is None:
-            row[columns[0]] = ""
-        yield record_of(place, row, reading, columns)
+        try:
+            if ours:
+                row[TREES] = row.pop("sentences")
+                row = _fields(row.pop("fields"), place) | row
+            if row[columns[0]] is None:
+                row[columns[0]] = ""
+            yield record_of(place, row, reading, columns)
+        except PolyeventError as error:
+            source.refuse(place, error)
 
 
 def _fields(cell: Any, place: str) -> dict[str, Any]:

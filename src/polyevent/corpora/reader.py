@@ -13,6 +13,7 @@ from pathlib import Path
 
 from polyevent.corpora import formats
 from polyevent.corpora.checking import Checker
+from polyevent.corpora.listing import opened_anywhere
 from polyevent.corpora.native import free_names
 from polyevent.corpora.recognition import recognise
 from polyevent.corpora.records import Reading, ReadLog, ReadOptions, Record, shown
@@ -21,6 +22,7 @@ from polyevent.corpora.set_aside import FIELD, set_aside, with_set_aside
 from polyevent.corpora.sources import PAPERWORK, Source, opened
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
+from polyevent.locations import is_url, public
 
 logger = logging.getLogger(__name__)
 
@@ -37,35 +39,29 @@ def read(
     options: ReadOptions | None = None,
     log: ReadLog | None = None,
 ) -> Iterator[Document]:
-    """Read a corpus lazily from a file, folder or archive, a path inside an archive, `-`, or a list of these.
+    """Read a corpus lazily from a file, folder or archive, a path inside an archive, `-`, a URL, or a list of these.
 
     `lang` is for the records that state none. The share of bad annotations is known only at the end, so the error for
     too many comes after the last document.
     """
-    paths = [Path(path)] if isinstance(path, str | PathLike) else [Path(each) for each in path]
+    paths = [each if is_url(each) else Path(each) for each in ([path] if isinstance(path, str | PathLike) else path)]
     options, log = options or ReadOptions(), log or ReadLog()
     skipped: Counter[str] = Counter()
-    checker, lang = Checker(options.utf16, skipped), _language(lang)
+    checker = Checker(options.utf16, skipped)
     records = chain.from_iterable(_records(each, format, options, skipped) for each in paths)
     try:
         with SpillingDict() as ids:
             for record in records:
-                if not isinstance(record.text, str):
-                    raise PolyeventError(f"{record.place}: the text is {shown(record.text)}. Give a string.")
-                if record.lang is not None and not isinstance(record.lang, str):
-                    raise PolyeventError(f'{record.place}: the language is {shown(record.lang)}. Give a code: "es".')
-                language = _language(record.lang) or lang
-                key, fields = _claim(record, language, ids), free_names(record.fields)
-                document = Document(key, record.text, language, None, record.sentences, fields)
+                document = document_of(record, lang, ids)
                 if not options.labels:
-                    fields.pop(FIELD, None)
+                    document.fields.pop(FIELD, None)
                 elif record.marks is not None:
                     document.triggers, aside = checker.check(record, record.marks)
                     log.triggers += len(document.triggers)
-                    if aside or FIELD in fields:
+                    if aside or FIELD in document.fields:
                         document = with_set_aside(document, set_aside(document) + aside)
                 log.documents += 1
-                yield replace(record.standoff, lang=language) if record.standoff else document
+                yield replace(record.standoff, lang=document.lang) if record.standoff else document
     finally:
         log.skipped.update(+skipped)
         log.bad += checker.messages
@@ -73,12 +69,28 @@ def read(
     for message in checker.messages[:SHOWN_MESSAGES]:
         logger.warning("%s Set aside.", message)
     if counts := [f"{reason}: {count:,}" for reason, count in skipped.items() if count]:
-        logger.warning("%s: skipped %s.", ", ".join(map(str, paths)), "; ".join(counts))
+        logger.warning("%s: skipped %s.", ", ".join(map(public, paths)), "; ".join(counts))
 
 
-def _records(path: Path, format: str | None, options: ReadOptions, skipped: Counter[str]) -> Iterator[Record]:
+def document_of(record: Record, lang: str | None, ids: SpillingDict) -> Document:
+    """Without its labels."""
+    if not isinstance(record.text, str):
+        raise PolyeventError(f"{record.place}: the text is {shown(record.text)}. Give a string.")
+    if record.lang is not None and not isinstance(record.lang, str):
+        raise PolyeventError(f'{record.place}: the language is {shown(record.lang)}. Give a code: "es".')
+    lang = _language(record.lang) or _language(lang)
+    return Document(_claim(record, lang, ids), record.text, lang, None, record.sentences, free_names(record.fields))
+
+
+def _records(path: AnyPath, format: str | None, options: ReadOptions, skipped: Counter[str]) -> Iterator[Record]:
+    with opened_anywhere(path) as (files, single):
+        yield from records_of(public(path), files, single, format, options, skipped)
+
+
+def records_of(
+    path: str, files: list[Source], single: bool, format: str | None, options: ReadOptions, skipped: Counter[str]
+) -> Iterator[Record]:
     with ExitStack() as stack:
-        files, single = stack.enter_context(opened(path))
         if not single:
             kept = [file for file in files if not PAPERWORK.fullmatch(file.file_name)]
             skipped["READMEs and licences"] += len(files) - len(kept)

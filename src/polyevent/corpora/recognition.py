@@ -2,6 +2,7 @@
 
 import re
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 
 from polyevent.corpora import conll, doccano, labelstudio
@@ -77,6 +78,8 @@ def _by_content(key: str, source: Source, options: ReadOptions) -> str | None:
 def _json_layout(source: Source, options: ReadOptions) -> str | None:
     """The layout of the first record that has one. Unlabelled records of several layouts look like native ones."""
     found = None
+    if source.reject:  # reading will report them
+        source = replace(source, reject=lambda place, error: None)
     try:
         with closing(objects(source)) as items:
             for _, item in islice(items, SAMPLE):
@@ -86,7 +89,7 @@ def _json_layout(source: Source, options: ReadOptions) -> str | None:
     except PolyeventError:
         if found is None:  # otherwise reading reports it, after the records before it
             raise
-    return found
+    return found or ("jsonl" if source.reject else None)
 
 
 def _layout(item: Object, options: ReadOptions) -> str | None:

@@ -28,12 +28,23 @@ MAX_MEMBERS = 500_000
 ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar")
 STDIN = "-"
 PAPERWORK = re.compile(r"(readme|licen[cs]e|notice|copying)(\.\w+)?", re.IGNORECASE)
+WHOLE, REJECTS = "_SUCCESS", "_rejects.jsonl"  # beside the parts that a tagging job writes
 
 Opener = Callable[[], Any]  # gives a context manager of a binary stream
+Reject = Callable[[str, PolyeventError], None]  # takes an unreadable record's place, and what is wrong with it
 
 
 def too_long(place: str, limit: int = MAX_RECORD) -> PolyeventError:
     return PolyeventError(f"{place}: one record of over {limit:,} characters. Split it into smaller documents.")
+
+
+def not_utf8(place: str, text: str) -> PolyeventError | None:
+    """The error for a byte that was escaped in reading `text`, if there is one."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        return PolyeventError(f"{place}: byte 0x{ord(text[error.start]) & 0xFF:02x} is not UTF-8. Save it as UTF-8.")
+    return None
 
 
 def check_unpacked(name: object, unpacked: int, packed: int) -> None:
@@ -77,6 +88,14 @@ class Source:
     opener: Opener
     beside: Callable[[str], "Source | None"] = field(default=lambda name: None, repr=False)  # a file in its folder
     rereadable: bool = True  # False for a pipe
+    stamp: str | None = None  # changes whenever the content does; None where the place gives no such thing
+    reject: Reject | None = None  # None: an unreadable record ends the reading
+
+    def refuse(self, place: str, error: PolyeventError) -> None:
+        """For a record that cannot be read, when the next one can still be found."""
+        if self.reject is None:
+            raise error
+        self.reject(place, error)
 
     @property
     def file_name(self) -> str:
@@ -85,6 +104,10 @@ class Source:
     @property
     def stem(self) -> str:
         return PurePosixPath(self.file_name).stem
+
+    @property
+    def is_archive(self) -> bool:
+        return self.path.name.lower().endswith(ARCHIVES)
 
     def has_suffix(self, *suffixes: str) -> bool:
         return self.file_name.lower().endswith(suffixes)
@@ -99,7 +122,8 @@ class Source:
     def open(self) -> Iterator[IO[str]]:
         """UTF-8 text without its BOM. Line ends are kept as they are."""
         with self.binary() as stream:
-            text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+            # An escaped byte costs only the record that holds it.
+            text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape" if self.reject else "strict", newline="")
             try:
                 yield text
             finally:
@@ -138,9 +162,19 @@ def opened(path: Path) -> Iterator[tuple[list[Source], bool]]:
         with _unpacking(path):
             archive = next((p for p in (path, *path.parents) if _is_archive(p)), None)
             if archive:
-                found = _in_archive(archive, PurePosixPath(path.relative_to(archive).as_posix()), stack)
+                part = PurePosixPath(path.relative_to(archive).as_posix())
+                found = _in_archive(on_disk(archive, archive.parent), part, stack)
             else:
-                found = (_in_folder(path), False) if path.is_dir() else ([_on_disk(path, path.parent)], True)
+                found = (in_folder(path), False) if path.is_dir() else ([on_disk(path, path.parent)], True)
+        yield found
+
+
+@contextmanager
+def members_of(source: Source) -> Iterator[tuple[list[Source], bool]]:
+    """As `opened`, for a file that may be an archive."""
+    with ExitStack() as stack:
+        with _unpacking(source.name):
+            found = _in_archive(source, PurePosixPath(), stack) if source.is_archive else ([source], True)
         yield found
 
 
@@ -148,8 +182,8 @@ def _is_archive(path: Path) -> bool:
     return path.name.lower().endswith(ARCHIVES) and path.is_file()
 
 
-def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name == "__MACOSX"
+def is_clutter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name in ("__MACOSX", WHOLE, REJECTS)
 
 
 def _printable(name: object) -> str:
@@ -157,32 +191,34 @@ def _printable(name: object) -> str:
     return str(name).encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
-def _on_disk(path: Path, root: Path) -> Source:
+def on_disk(path: Path, root: Path) -> Source:
     def beside(name: str) -> Source | None:
         other = path.parent / os.fsdecode(name.encode())
-        return _on_disk(other, root) if other.parent == path.parent and os.path.isfile(other) else None  # noqa: PTH113
+        return on_disk(other, root) if other.parent == path.parent and os.path.isfile(other) else None  # noqa: PTH113
 
     inner = PurePosixPath(_printable(path.relative_to(root).as_posix()))
-    return Source(_printable(path), inner, path.stat().st_size, partial(path.open, "rb"), beside, path.is_file())
+    status = path.stat()
+    stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return Source(_printable(path), inner, status.st_size, partial(path.open, "rb"), beside, path.is_file(), stamp)
 
 
-def _in_folder(root: Path) -> list[Source]:
+def in_folder(root: Path) -> list[Source]:
     def refuse(error: OSError) -> None:
         raise error
 
     sources, visited = [], set()
     for folder, subfolders, names in os.walk(root, onerror=refuse, followlinks=True):
         visited.add(Path(folder).resolve())
-        subfolders[:] = [n for n in subfolders if not _is_clutter(n) and Path(folder, n).resolve() not in visited]
-        for file in (Path(folder, name) for name in names if not _is_clutter(name)):
+        subfolders[:] = [n for n in subfolders if not is_clutter(n) and Path(folder, n).resolve() not in visited]
+        for file in (Path(folder, name) for name in names if not is_clutter(name)):
             with reading(file):
-                sources.append(_on_disk(file, root))
+                sources.append(on_disk(file, root))
     return sorted(sources, key=lambda source: source.path.parts)
 
 
-def _zip_members(archive: Path, stack: ExitStack) -> Iterator[tuple[str, int, Opener]]:
-    bundle = stack.enter_context(zipfile.ZipFile(archive))
-    check_unpacked(archive, sum(member.file_size for member in bundle.infolist()), archive.stat().st_size)
+def _zip_members(source: Source, stack: ExitStack) -> Iterator[tuple[str, int, Opener]]:
+    archive, bundle = source.name, stack.enter_context(zipfile.ZipFile(stack.enter_context(source.opener())))
+    check_unpacked(archive, sum(member.file_size for member in bundle.infolist()), source.size)
     for member in bundle.infolist():
         if member.flag_bits & 1:
             raise PolyeventError(f"{archive}: {member.filename!r} is encrypted. Unpack the archive yourself.")
@@ -193,12 +229,11 @@ def _zip_members(archive: Path, stack: ExitStack) -> Iterator[tuple[str, int, Op
             yield member.filename, member.file_size, partial(bundle.open, member)
 
 
-def _tar_members(archive: Path, stack: ExitStack) -> Iterator[tuple[str, int, Opener]]:
-    stream: IO[bytes] = stack.enter_context(archive.open("rb"))
-    size = archive.stat().st_size
-    if archive.suffix.lower() != ".tar":  # gzip cannot seek, and a corpus is read out of order
+def _tar_members(source: Source, stack: ExitStack) -> Iterator[tuple[str, int, Opener]]:
+    archive, stream = source.name, stack.enter_context(source.opener())
+    if source.path.suffix.lower() != ".tar":  # gzip cannot seek, and a corpus is read out of order
         packed, stream = stream, stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        shutil.copyfileobj(_Gunzipped(packed, str(archive), size), stream)
+        shutil.copyfileobj(_Gunzipped(packed, archive, source.size), stream)
         stream.seek(0)
     try:
         bundle = stack.enter_context(tarfile.open(fileobj=stream, mode="r:", encoding="utf-8"))  # noqa: SIM115
@@ -211,14 +246,15 @@ def _tar_members(archive: Path, stack: ExitStack) -> Iterator[tuple[str, int, Op
         raise tarfile.HeaderError("a header is corrupt") from error  # tarfile trusts the sizes that headers state
 
 
-def _in_archive(archive: Path, part: PurePosixPath, stack: ExitStack) -> tuple[list[Source], bool]:
+def _in_archive(source: Source, part: PurePosixPath, stack: ExitStack) -> tuple[list[Source], bool]:
+    archive = source.name
     members: dict[PurePosixPath, Source] = {}
 
     def beside(folder: PurePosixPath, name: str) -> Source | None:
         return members.get(folder / name)
 
-    listing = _zip_members if archive.suffix.lower() == ".zip" else _tar_members
-    for count, (name, size, opener) in enumerate(listing(archive, stack)):
+    listing = _zip_members if source.path.suffix.lower() == ".zip" else _tar_members
+    for count, (name, size, opener) in enumerate(listing(source, stack)):
         path = PurePosixPath(_printable(name).replace("\\", "/"))
         if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:/", str(path)):
             raise PolyeventError(f"{archive}: {name!r} points outside the archive. Pack it with relative paths.")
@@ -226,8 +262,8 @@ def _in_archive(archive: Path, part: PurePosixPath, stack: ExitStack) -> tuple[l
             raise PolyeventError(f"{archive}: holds over {MAX_MEMBERS:,} files. Unpack it yourself.")
         if path in members:
             raise PolyeventError(f"{archive}: holds {name!r} twice. Pack it again.")
-        if not any(map(_is_clutter, path.parts)):
-            members[path] = Source(f"{_printable(archive)}/{path}", path, size, opener, partial(beside, path.parent))
+        if not any(map(is_clutter, path.parts)):
+            members[path] = Source(f"{archive}/{path}", path, size, opener, partial(beside, path.parent))
     paths = sorted(members, key=lambda path: path.parts)
     # Most archives wrap everything in one top folder, which the user need not name.
     tops = {path.parts[:1] for path in paths}

@@ -15,6 +15,7 @@ from polyevent.corpora.sources import ARCHIVES, STDIN
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.files import replacing
+from polyevent.locations import is_url, last_name, public, uploading
 
 logger = logging.getLogger(__name__)
 
@@ -32,10 +33,10 @@ PARTS: dict[str, Callable[[Document], int]] = {
 def write(documents: Iterable[Document], path: Path | str | None, format: str | None = None) -> Counter[str]:
     """Write documents as they come. Logs and returns the counts of what the format could not hold.
 
-    A file or folder appears whole or not at all. None, or `-`, is standard output.
+    A file or folder appears whole or not at all. None, or `-`, is standard output. A file may have a URL.
     """
-    target = None if path is None or str(path) == STDIN else Path(path)
-    name = output_format(target, format)
+    target = _target(path)
+    name = output_format(path, format)
     entry = formats.FORMATS[name]
     losses = Counter(dict.fromkeys(entry.lacks, 0))
 
@@ -56,7 +57,8 @@ def write(documents: Iterable[Document], path: Path | str | None, format: str | 
             out = stack.enter_context(replacing(target))
             out.mkdir()
         else:
-            out = stack.enter_context(stack.enter_context(replacing(target)).open("wb", 1 << 16))
+            scratch = stack.enter_context(uploading(str(path)) if is_url(path) else replacing(target))
+            out = stack.enter_context(scratch.open("wb", 1 << 16))
             if target.suffix.lower() == ".gz":
                 out = stack.enter_context(gzip.GzipFile("", "wb", 6, out, mtime=0))
         formats.load(name).write(counted() if entry.lacks else documents, out, losses)
@@ -66,8 +68,14 @@ def write(documents: Iterable[Document], path: Path | str | None, format: str | 
     return losses
 
 
-def output_format(path: Path | None, format: str | None = None) -> str:
-    """The format to write, once it is sure that `path` can take it."""
+def _target(path: Path | str | None) -> Path | None:
+    """Of a URL, its file's name."""
+    return None if path is None or str(path) == STDIN else Path(last_name(str(path)) if is_url(path) else path)
+
+
+def output_format(location: Path | str | None, format: str | None = None) -> str:
+    """The format to write, once it is sure that `location` can take it."""
+    path = _target(location)
     choices = ", ".join(formats.WRITABLE)
     if path and path.name.lower().endswith((*ARCHIVES, ".xlsx", ".xls")):
         raise PolyeventError(f"{path}: archives and workbooks are not written. Name a file for one of: {choices}.")
@@ -78,8 +86,10 @@ def output_format(path: Path | None, format: str | None = None) -> str:
     if kind is None:
         raise PolyeventError(f"{path or 'standard output'}: {name} is only read. Choose with --to from: {choices}.")
     if kind == "file":
-        if path and path.is_dir():
+        if path and not is_url(location) and path.is_dir():
             raise PolyeventError(f"{path}: is a folder, but {name} is one file. Name a file, or use --to brat.")
+    elif is_url(location):
+        raise PolyeventError(f"{public(location)}: {name} is many files, and is not written to a URL. Name a folder.")
     elif path is None or not format:
         raise PolyeventError(f"{path or 'standard output'}: {name} is many files. Name a folder, with --to {name}.")
     elif path.exists() and (not path.is_dir() or any(path.iterdir())):

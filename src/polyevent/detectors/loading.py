@@ -1,12 +1,19 @@
 """Opening a model folder of any kind. Only its own kind's libraries are imported."""
 
 import importlib
+import os
+import tempfile
+import weakref
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from polyevent.detectors.card import CARD, Card, read_card
+from polyevent.detectors.naming import NOT_FOR_TAGGING, content_hash, model_name
 from polyevent.detectors.tagger import Tagger
 from polyevent.errors import PolyeventError
+from polyevent.locations import download_folder, is_url, public
 
 # By the card's method: the module that has `load_model(folder, options)`.
 STORAGE = {
@@ -23,10 +30,36 @@ class LoadOptions(NamedTuple):
     trust_code: bool = False
 
 
-def open_model(folder: Path, options: LoadOptions) -> Tagger:
+@contextmanager
+def local_folder(location: str | os.PathLike[str]) -> Iterator[Path]:
+    """The model's folder, or for a URL a copy that lasts as long as the block."""
+    if not is_url(location):
+        yield Path(location)
+        return
+    with tempfile.TemporaryDirectory(prefix="polyevent-") as scratch:
+        folder = download_folder(str(location), Path(scratch), NOT_FOR_TAGGING)
+        if not (folder / CARD).is_file():
+            raise PolyeventError(f"{public(location)}: not a model, since it has no {CARD}. Name a model's folder.")
+        yield folder
+
+
+def open_model(location: str | os.PathLike[str], options: LoadOptions, content: str | None = None) -> Tagger:
+    """With `content`, the folder must have that `content_hash`."""
+    with ExitStack() as stack:
+        model = _loaded(stack.enter_context(local_folder(location)), options, content)
+        weakref.finalize(model, stack.pop_all().close)  # its parsers are read when they are first needed
+    return model
+
+
+def _loaded(folder: Path, options: LoadOptions, content: str | None) -> Tagger:
     method = read_card(folder, Card).method
     if method not in STORAGE:
         raise PolyeventError(f"{folder / CARD}: method {method!r:.60} is not known here. Upgrade polyevent.")
     if options.threads is not None and options.threads < 1:
         raise PolyeventError(f"threads is {options.threads}. Give 1 or more.")
-    return importlib.import_module(STORAGE[method]).load_model(folder.resolve(), options)
+    folder = folder.resolve()
+    model: Tagger = importlib.import_module(STORAGE[method]).load_model(folder, options)
+    model.name = model_name(folder)
+    if content and content_hash(folder) != content:
+        raise PolyeventError(f"{folder}: holds another model, {model.name}.")
+    return model

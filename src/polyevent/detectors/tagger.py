@@ -22,6 +22,8 @@ Found = list[list[Trigger]]  # for each passage of a batch
 class Tagger(ABC):
     """Safe to call from several threads."""
 
+    name = "unsaved"  # once loaded: its folder's name and a hash of its files
+
     def __init__(self, card: Card) -> None:
         self.card = card
 
@@ -39,10 +41,7 @@ class Tagger(ABC):
 
     def tag(self, texts: Iterable[str | Document], lang: str | None = None) -> Iterator[Document]:
         """A tagged document for each text, lazily and in order. A document's own language wins over `lang`."""
-        if lang is not None:
-            self._served(lang, "lang")
-        choices = self.card.targets or [self.card.source]
-        default = lang or (choices[0] if len(choices) == 1 else None)
+        default = default_language(self.card, lang)
         return self._tagged(_documents([texts] if isinstance(texts, str | Document) else texts, default))
 
     def find_all(self, batches: Iterator[list[Document]]) -> Iterator[Found]:
@@ -58,7 +57,7 @@ class Tagger(ABC):
 
         def passages() -> Iterator[Document]:
             for document in documents:
-                lang = self._served(document.lang, document.id, of_document=True)
+                lang = served_language(self.card, document.lang, document.id, of_document=True)
                 for start, end in _passages(document, lang):
                     waiting.append((document, start, end))
                     yield Document(document.id, document.text[start:end], lang, None, document.sentences)
@@ -71,22 +70,27 @@ class Tagger(ABC):
                 yield with_triggers(document, triggers)
                 triggers = []
 
-    def _served(self, lang: str | None, place: str, of_document: bool = False) -> str:
-        """The model's language for a code such as `ES` or `es-MX`."""
-        if lang in (languages := self.languages):
-            return lang
-        place, choices = f"document {place!r}" if of_document else place, ", ".join(languages)
-        if not lang:
-            raise PolyeventError(
-                f"{place} states no language, and the model has several. Give --lang or lang=: {choices}."
-            )
-        code = lang.strip().lower().replace("_", "-")
-        related = (own for own in languages if base_language(own) == base_language(code))
-        if served := code if code in languages else next(related, None):
-            return served
-        raise PolyeventError(
-            f"{place} is {lang!r}, but the model knows only {choices}. Add it to targets and train again."
-        )
+
+def default_language(card: Card, lang: str | None) -> str | None:
+    """The language of the documents that state none."""
+    if lang is not None:
+        served_language(card, lang, "lang")
+    choices = card.targets or [card.source]
+    return lang or (choices[0] if len(choices) == 1 else None)
+
+
+def served_language(card: Card, lang: str | None, place: str, of_document: bool = False) -> str:
+    """The model's language for a code such as `ES` or `es-MX`."""
+    if lang in (languages := [card.source, *card.targets]):
+        return lang
+    place, choices = f"document {place!r}" if of_document else place, ", ".join(languages)
+    if not lang:
+        raise PolyeventError(f"{place} states no language, and the model has several. Give --lang or lang=: {choices}.")
+    code = lang.strip().lower().replace("_", "-")
+    related = (own for own in languages if base_language(own) == base_language(code))
+    if served := code if code in languages else next(related, None):
+        return served
+    raise PolyeventError(f"{place} is {lang!r}, but the model knows only {choices}. Add it to targets and train again.")
 
 
 def with_triggers(document: Document, triggers: Iterable[Trigger]) -> Document:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from stanza.resources import common as resources
 
-from polyevent.errors import PolyeventError
+from polyevent.errors import PolyeventError, download_error
 from polyevent.files import read_json, replacing
 from polyevent.parsing.folders import INDEX, Models, find_models, indexed_paths
 from polyevent.parsing.stanza_parser import silence_stanza
@@ -25,9 +25,10 @@ def published_models(lang: str, version: str) -> Models:
         except PolyeventError:
             raise
         except Exception as error:  # two HTTP clients and a checksum, with no base class in common
-            raise PolyeventError(
+            raise download_error(
                 f"Stanza's {version} models for {lang} did not download ({error!s:.200}). Check the network, "
-                "or set parser to a folder of models, which `polyevent train-parser` can make."
+                "or set parser to a folder of models, which `polyevent train-parser` can make.",
+                error,
             ) from error
     found = find_models(root, lang)
     return Models(root, found.paths, found.index, version)

@@ -1,63 +1,30 @@
 """The `parse` stage: sentences, tokens and trees for all the training text."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from tqdm import tqdm
 
 from polyevent.corpora.parquet import read_documents
 from polyevent.document import Document
 from polyevent.params import Params
-from polyevent.parsing import load_parser
-from polyevent.parsing.table import TOKENS, to_table
+from polyevent.shards.parsing import STORE, parse_corpus
+from polyevent.shards.settings import ClusterSettings
+from polyevent.shards.workers import Workers
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, equal, not_empty, not_null, one_of, unique
 from polyevent.tables import write_table
 
-BATCH_CHARACTERS = 100_000
 REMEDY = "With `parser: given`, mend the corpus's trees; otherwise choose another parser."
 
 
 def run(params: Params) -> None:
     documents = read_documents(layout.TEXT)
-    tables = [TOKENS.empty_table()]
-    for lang in params.languages:
-        if chosen := [document for document in documents if document.lang == lang]:
-            tables += _parse(chosen, lang, params.parser_for(lang))
-    table = pa.concat_tables(tables).combine_chunks()
+    table = parse_corpus(documents, params, STORE, Workers(params.section("cluster", ClusterSettings)))
     gate = Gate("parse")
     gate.skipped["documents with no words"] = sum(not document.text.strip() for document in documents)
     check_tokens(gate, table, documents)
     gate.record()
     write_table(table, layout.PARSED)
-
-
-@contextmanager
-def _frozen_heap() -> Iterator[None]:
-    """Stanza's many small objects set off full collections, which need not walk the loaded libraries each time."""
-    gc.freeze()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
-
-
-def _parse(documents: list[Document], lang: str, spec: str) -> Iterator[pa.Table]:
-    parser = load_parser(spec, lang)
-    total = sum(len(document.text) for document in documents)
-    with _frozen_heap(), tqdm(total=total, desc=f"parse {lang}", unit="char", unit_scale=True) as progress:
-        first = size = 0
-        for stop, document in enumerate(documents, 1):
-            size += len(document.text)
-            if size >= BATCH_CHARACTERS or stop == len(documents):
-                batch = documents[first:stop]
-                yield to_table(batch, parser.parse(batch))
-                progress.update(size)
-                first, size = stop, 0
 
 
 def check_tokens(gate: Gate, table: pa.Table, documents: list[Document]) -> None:

@@ -13,6 +13,7 @@ from polyevent.lexicon.sentence_settings import TranslateSettings
 from polyevent.lexicon.settings import AlignSettings, EmbedSettings, IndexSettings
 from polyevent.params import PARAMS, Params, Settings, lowered
 from polyevent.scoring.settings import ScoreSettings
+from polyevent.shards.settings import ClusterSettings
 
 SECTIONS: dict[str, type[Settings]] = {
     "ingest": IngestSettings,
@@ -26,6 +27,7 @@ SECTIONS: dict[str, type[Settings]] = {
     "features": FeatureSettings,
     "maxent": MaxentSettings,
     "score": ScoreSettings,
+    "cluster": ClusterSettings,
 }
 
 

@@ -1,0 +1,59 @@
+"""Tagging a corpus as a Prefect flow: a task for each new or changed shard."""
+
+import json
+import sys
+
+from prefect import flow
+from prefect.artifacts import create_markdown_artifact
+from prefect.states import Failed
+
+from polyevent import PolyeventError
+from polyevent.corpora import ReadOptions
+from polyevent.shards.tagging import RejectsError
+from tasks.shards import run_job
+
+
+@flow(name="tag", persist_result=False)
+def tag(
+    model: str,
+    source: str,
+    output: str,
+    lang: str | None = None,
+    format: str | None = None,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    lang_column: str | None = None,
+    shard_bytes: int | None = None,
+    trust_code: bool = False,
+) -> str:
+    """Bring a folder of tagged documents up to date with a corpus.
+
+    Args:
+        model: A model's folder or URL.
+        source: A file, folder or glob, here or at an fsspec URL.
+        output: A folder, here or at an fsspec URL.
+        lang: The language of the records that state none.
+        format: As `polyevent tag --from`.
+        text_column: The column or key that holds the text.
+        id_column: The one that holds ids.
+        lang_column: The one that holds languages.
+        shard_bytes: A shard's usual size.
+        trust_code: Run the model's own detector class, if it has one.
+    """
+    job = {"model": model, "source": source, "output": output, "lang": lang, "shard_bytes": shard_bytes}
+    job |= {"format": format, "options": ReadOptions(text_column, id_column, lang_column), "trust_code": trust_code}
+    if not (state := run_job(job, return_state=True)).is_completed():
+        return state
+    summary = state.result()
+    create_markdown_artifact(f"    {summary}", key="tag")
+    if summary.rejected:
+        return Failed(name="Rejects", message=str(summary), data=RejectsError(str(summary)))
+    return str(summary)
+
+
+if __name__ == "__main__":
+    try:
+        print(tag(**json.loads(sys.argv[1])))
+    except PolyeventError as error:
+        print(f"polyevent: error: {error}", file=sys.stderr)
+        sys.exit(error.status)

@@ -1,0 +1,224 @@
+"""Tagging a corpus in shards. This process reads what has changed and writes the output; workers only tag."""
+
+import itertools
+import logging
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import asdict, dataclass, replace
+
+import orjson
+from tqdm import tqdm
+
+from polyevent.corpora.lenient import LenientCorpus
+from polyevent.corpora.records import ReadOptions
+from polyevent.corpora.sources import REJECTS, Source
+from polyevent.detectors.card import Card, read_card
+from polyevent.detectors.loading import LoadOptions, local_folder
+from polyevent.detectors.naming import FIELD, content_hash, model_name
+from polyevent.detectors.tagger import default_language, served_language
+from polyevent.errors import PolyeventError
+from polyevent.locations import LocationError, is_url
+from polyevent.shards.cutting import cut, line_of
+from polyevent.shards.fingerprints import fingerprint, versions
+from polyevent.shards.folder import Folder
+from polyevent.shards.output import MANIFEST, TURNS, Group, Manifest, Output, check_ours
+from polyevent.shards.tag_shard import PART, SOURCE, ModelSpec, TagShard, part_bytes
+from polyevent.shards.turns import turn
+from polyevent.shards.workers import Workers
+
+log = logging.getLogger(__name__)
+
+FAST_SHARD_BYTES, SHARD_BYTES = 4_000_000, 500_000  # about a second of the fast model's time, and a minute of another's
+REJECTS_AT_ONCE = 10_000
+
+Location = str | os.PathLike[str]
+
+
+class RejectsError(PolyeventError):
+    """How a command or a flow ends when its output is whole but for rejected records."""
+
+    status = 3
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Of the whole output, apart from `files_read` and `shards_tagged`, which are this run's work."""
+
+    output: str
+    model: str
+    documents: int
+    rejected: int
+    files: int
+    files_read: int
+    shards: int
+    shards_tagged: int
+
+    def __str__(self) -> str:
+        rejects = f" Records rejected: {self.rejected:,}. See {self.output}/{REJECTS}." if self.rejected else ""
+        return (
+            f"{self.output}: {self.documents:,} documents, tagged by {self.model}. This run read {self.files_read:,} "
+            f"of {self.files:,} files, and tagged {self.shards_tagged:,} of {self.shards:,} shards.{rejects}"
+        )
+
+
+def tag_corpus(
+    model: Location,
+    source: Location,
+    output: Location,
+    lang: str | None = None,
+    *,
+    format: str | None = None,
+    options: ReadOptions | None = None,
+    device: str | None = None,
+    threads: int | None = None,
+    trust_code: bool = False,
+    shard_bytes: int | None = None,
+    workers: Workers | None = None,
+) -> Summary:
+    """Make the folder `output` hold the tagged documents of `source`, doing only what earlier runs have not."""
+    workers, options = workers or Workers(), replace(options or ReadOptions(), labels=False)
+    if shard_bytes is not None and shard_bytes < 1:
+        raise PolyeventError(f"shard_bytes is {shard_bytes}. Give 1 or more, such as {SHARD_BYTES}.")
+    place, folder = Folder(str(source)), Folder(str(output))
+    if f"{place.url}/".startswith(f"{folder.url}/"):
+        raise PolyeventError(f"{folder}: holds the input. Name another folder for the output.")
+    check_ours(folder)
+    with local_folder(model) as named:
+        files = named.resolve()  # once, since a link such as `current` may move on
+        card = read_card(files, Card)
+        location: Location = files
+        if workers.settings.scheduler:  # Dask gives each core a shard of its own
+            location, threads = model if is_url(model) else files, threads or 1
+        spec = ModelSpec(
+            str(location), model_name(files), content_hash(files), LoadOptions(device, threads, trust_code)
+        )
+        lang, size = default_language(card, lang), FAST_SHARD_BYTES if card.method == "fast" else SHARD_BYTES
+        with turn(folder, TURNS) as check_turn:
+            corpus = LenientCorpus(str(source), format, options, without=folder.url)
+            job = _Job(corpus, Output(folder, check_turn), spec, card, lang, shard_bytes or size)
+            manifest = job.run(place.url, fingerprint([job.tagger, lang, format, asdict(options), job.size]), workers)
+    if counts := [f"{reason}: {count:,}" for reason, count in corpus.skipped.items() if count]:
+        log.warning("%s: skipped %s.", place, "; ".join(counts))
+    groups = manifest.groups
+    documents, rejected = sum(group.documents for group in groups), sum(group.rejected for group in groups)
+    shards = sum(len(group.parts) for group in groups if group.files)
+    return Summary(str(folder), spec.name, documents, rejected, len(corpus.files), job.read, shards, job.tagged)
+
+
+class _Job:
+    def __init__(
+        self, corpus: LenientCorpus, output: Output, model: ModelSpec, card: Card, lang: str | None, size: int
+    ) -> None:
+        self._corpus, self._output, self._model, self._card, self._lang = corpus, output, model, card, lang
+        self._files = {file.name: file for file in corpus.files}
+        self._rejects: list[bytes] = []
+        self.tagger = fingerprint([model.name, model.content, versions()["polyevent"]])
+        self.size, self.read, self.tagged = size, 0, 0
+
+    def run(self, source: str, settings: str, workers: Workers) -> Manifest:
+        kept, stale = self._plan(source, settings)
+        shards = itertools.chain.from_iterable(map(self._new_shards, stale))
+        with closing(workers.results(shards)) as results:
+            for shard, content in tqdm(results, desc="tag", unit="shard", leave=False, delay=2, disable=None):
+                self._output.add(shard.key, content, "parquet")
+                self.tagged += 1
+        groups = sorted([*kept, *stale], key=lambda group: list(group.files))
+        if not any(group.documents for group in groups):
+            groups.append(self._nothing(source, groups))
+        self._output.commit(manifest := Manifest(source=source, settings=settings, groups=groups))
+        return manifest
+
+    def _plan(self, source: str, settings: str) -> tuple[list[Group], list[Group]]:
+        """The groups that stand, and those to read. Files stay in their groups, so new ones disturb no old shard."""
+        last, kept, stale = self._output.last, list[Group](), list[Group]()
+        known = {name for group in last.groups for name in group.files}
+        if source != last.source and (lost := known - self._files.keys()):
+            raise PolyeventError(
+                f"the output was made from {last.source}, and would lose the rows of {min(lost)}, which {source} "
+                f"lacks. Name a source that holds all the files, or another output. To go on, remove its {MANIFEST}."
+            )
+        for group in last.groups:
+            files = [self._files[name] for name in group.files if name in self._files]
+            stamps = {file.name: self._corpus.stamp(file) or "" for file in files}
+            unchanged = files and stamps == group.files and (source, settings) == (last.source, last.settings)
+            if unchanged and all(map(self._output.has, group.parts + group.rejects)):
+                kept.append(group)
+            else:
+                stale += self._packed(files)
+        return kept, [*stale, *self._packed(file for file in self._corpus.files if file.name not in known)]
+
+    def _packed(self, files: Iterable[Source]) -> Iterator[Group]:
+        stamps: dict[str, str | None] = {}
+        held = 0
+        for file in files:
+            if stamps and held + file.size > self.size:
+                yield Group(files=stamps)
+                stamps, held = {}, 0
+            stamps[file.name] = self._corpus.stamp(file)
+            held += file.size
+        if stamps:
+            yield Group(files=stamps)
+
+    def _new_shards(self, group: Group) -> Iterator[TagShard]:
+        """Read the group's files, noting all their shards in it, and give those that the output lacks."""
+        owners: deque[str] = deque()
+
+        def lines() -> Iterator[bytes]:
+            for name in group.files:
+                for line in self._lines(self._files[name], group):
+                    owners.append(name)
+                    yield line
+
+        for number, run in enumerate(cut(lines(), self.size), 1):
+            sources = [(name, len(list(own))) for name, own in itertools.groupby(owners.popleft() for _ in run)]
+            content = b"\n".join(run)
+            group.parts.append(key := fingerprint([self.tagger, sources], content))
+            group.documents += len(run)
+            if not self._output.has(key):
+                yield TagShard(f"tag {sources[0][0]} {number}", key, self._model, versions(), sources, content)
+        self._store_rejects(group)
+
+    def _lines(self, file: Source, group: Group) -> Iterator[bytes]:
+        def reject(place: str, error: PolyeventError, extent: str = "record") -> None:
+            reason = str(error).removeprefix(f"{place}: ").encode(errors="backslashreplace").decode()
+            row = {"file": file.name, "place": place, "reason": reason, "lost": extent}
+            self._rejects.append(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
+            group.rejected += 1
+            if len(self._rejects) == REJECTS_AT_ONCE:
+                self._store_rejects(group)
+
+        self.read += 1
+        try:
+            for place, document in self._corpus.read(file, self._lang, reject):
+                try:
+                    served_language(self._card, document.lang, document.id, of_document=True)
+                    document.fields.pop(FIELD, None)  # from an earlier tagging
+                    document.fields.pop(SOURCE, None)
+                    yield line_of(document)
+                except PolyeventError as error:
+                    reject(place, error)
+        except LocationError:
+            raise
+        except PolyeventError as error:
+            group.files[file.name] = None  # the cause may lie outside the file, and pass
+            place = str(error).partition(": ")[0]
+            reject(place if place.startswith(file.name) else file.name, error, "the rest of the file")
+
+    def _store_rejects(self, group: Group) -> None:
+        if content := b"".join(self._rejects):
+            group.rejects.append(key := fingerprint("rejects", content))
+            self._output.add(key, content, "jsonl")
+            self._rejects.clear()
+
+    def _nothing(self, source: str, groups: list[Group]) -> Group:
+        """An empty table for an empty corpus. When every record is rejected, the fault is more likely the options'."""
+        if rejects := [key for group in groups for key in group.rejects]:
+            first = orjson.loads(self._output.read(rejects[0]).partition(b"\n")[0])
+            raise PolyeventError(
+                f"{source}: no record could be tagged. The first is {first['place']}: {first['reason']}"
+            )
+        if not self._output.has(key := fingerprint("empty")):
+            self._output.add(key, part_bytes(PART.empty_table()), "parquet")
+        return Group(files={}, parts=[key])
