@@ -11,7 +11,7 @@ from polyevent.document import Trigger
 
 SECOND_TYPE_RATIO = 0.4  # of the best type's probability: two types share one softmax, so each has about half
 SPILL_RATIO = 0.8  # beside a surer word of the same trigger, a word below this share of its probability is only spill
-SEPARATORS = frozenset(".,;:()[]。，、；：（）")
+SEPARATORS = frozenset(".,;:()[]。，、；：（）،؛۔।॥։።፣")
 
 
 Scores = list[tuple[str, float]]

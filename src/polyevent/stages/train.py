@@ -16,6 +16,7 @@ from polyevent.detectors.translated import TRANSLATED, choices_table, translated
 from polyevent.document import Document
 from polyevent.files import read_json, replacing, write_json
 from polyevent.hardware import choose_device
+from polyevent.lexicon.credits import with_credits
 from polyevent.lexicon.paths import table_path
 from polyevent.lexicon.sentence_settings import TranslateSettings
 from polyevent.lexicon.space import SharedSpace
@@ -104,4 +105,4 @@ def _provenance(params: Params, settings: TrainSettings, space: SharedSpace) -> 
     data += [{"role": "vectors", "lang": lang, **space.origin(lang)} for lang in params.languages]
     if isinstance(own := settings.of(params.method), EncoderSettings):
         data.append({"role": "encoder", "name": own.name})
-    return data
+    return with_credits(data, params)
