@@ -3,11 +3,12 @@
 import importlib
 import logging
 import operator
+import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import distributed
@@ -45,23 +46,25 @@ def results(
 ) -> Iterator[tuple[S, bytes]]:
     """Only a few shards are under way at once, so memory does not grow with the corpus."""
     running: dict[Any, S] = {}
+    news = threading.Event()
     with _asking(settings):
         threads = _threads(client, settings)
         _check_workers(client)
     while True:
         while len(running) < AHEAD * threads and (shard := next(shards, None)) is not None:
             with _asking(settings):
-                running[client.submit(task or operator.call, shard, key=f"shard-{uuid.uuid4().hex}")] = shard
+                running[future := client.submit(task or operator.call, shard, key=f"shard-{uuid.uuid4().hex}")] = shard
+                future.add_done_callback(lambda _: news.set())
         if not running:
             return
+        news.wait(POLL_SECONDS)
+        news.clear()
+        for future in [future for future in running if future.done()]:
+            with _asking(settings):
+                content = _content(running[future].name, future)
+            yield running.pop(future), content
         with _asking(settings):
-            with suppress(TimeoutError):
-                distributed.wait(list(running), POLL_SECONDS, "FIRST_COMPLETED")
-            finished = [(running.pop(future), future) for future in list(running) if future.done()]
-            contents = [(own, _content(own.name, future)) for own, future in finished]
             threads = _threads(client, settings)
-        del finished  # which frees their results on the workers
-        yield from contents
 
 
 @contextmanager
