@@ -10,7 +10,6 @@ from typing import Any
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
-import huggingface_hub
 import numpy as np
 import torch
 import transformers
@@ -21,6 +20,7 @@ from tqdm import tqdm
 from polyevent.errors import PolyeventError
 from polyevent.hardware import mixed_precision
 from polyevent.languages import UNSPACED
+from polyevent.lexicon.hub import model_folder
 from polyevent.lexicon.packing import Watch, token_states
 from polyevent.lexicon.vectors import Matrix
 
@@ -28,33 +28,6 @@ WORD_START = "▁"
 MAX_WINDOW = 512
 CACHED_WORDS = 1 << 18
 BATCH_SUBWORDS = 2048
-SMALL_FILES = ["config.json", "token*.json", "special_tokens_map.json", "*.model", "vocab.*", "merges.txt"]
-WEIGHT_FILES = ("model*.safetensors*", "pytorch_model*.bin*")
-
-
-def _is_whole(folder: Path) -> bool:
-    return (folder / "config.json").exists() and any(any(folder.glob(pattern)) for pattern in WEIGHT_FILES)
-
-
-def _folder(name: str) -> Path:
-    """The encoder's files. The network is asked only for one that is not on this machine yet."""
-    if (local := Path(name).expanduser()).is_dir():
-        return local
-    try:
-        cached = huggingface_hub.try_to_load_from_cache(name, "tokenizer.json")
-        if isinstance(cached, str) and _is_whole(Path(cached).parent):
-            return Path(cached).parent
-        for weights in WEIGHT_FILES:
-            folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=[*SMALL_FILES, weights]))
-            if _is_whole(folder):
-                break
-    except (OSError, ValueError, huggingface_hub.errors.HfHubHTTPError) as error:
-        reason = str(error).strip().splitlines()[0]
-        raise PolyeventError(
-            f"encoder {name!r} is not a folder, and Hugging Face did not give it ({reason}). "
-            "Check the name and the network, or download it and name its folder."
-        ) from error
-    return folder
 
 
 class Encoder(torch.nn.Module):
@@ -79,7 +52,7 @@ class Encoder(torch.nn.Module):
         cls, name: str, dropout: float = 0.0, layer_share: float = 1.0, dtype: torch.dtype = torch.float32
     ) -> "Encoder":
         """`layer_share` of its layers are kept, from the bottom."""
-        folder = _folder(name)
+        folder = model_folder(name)
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         safely = {"local_files_only": True, "trust_remote_code": False}
