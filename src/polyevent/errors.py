@@ -1,6 +1,10 @@
 """The errors that users see."""
 
+import errno
 from collections.abc import Iterator
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+MAKE_ROOM = "Make room on the disk, and run again."
 
 # By name, since `requests`, `httpx` and the standard library have no base class in common, and are slow to import.
 PASSING = {"ConnectionError", "TimeoutError", "Timeout", "TransportError", "ChunkedEncodingError", "EOFError"}
@@ -21,7 +25,9 @@ class TransientError(PolyeventError):
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:
     """The error, the one that led to it, and so on."""
-    while error:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
         yield error
         error = error.__cause__ or error.__context__
 

@@ -3,15 +3,17 @@
 import gzip
 import json
 import os
-import shutil
-import tempfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from polyevent.errors import PolyeventError
+from polyevent.errors import MAKE_ROOM, NO_ROOM, PolyeventError, causes
+from polyevent.scratch_folders import SUFFIX, scratch_folder
+
+FLUSHING_THREADS = 16  # the disk takes their files in one go: twenty times as fast for a folder of small files
 
 
 @contextmanager
@@ -43,16 +45,51 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path  # a device or a pipe cannot be replaced
         return
     path = path.resolve() if path.is_symlink() else path
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=f".{path.name[:64]}.", suffix=".partial", dir=path.parent))
+    with _needing_room(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with scratch_folder(path) as (new, old):
+            yield new
+            _flush_all(new)
+            if new.is_dir() and path.is_dir():
+                old.parent.mkdir()
+                path.rename(old)
+            new.replace(path)
+            _flush(path.parent)
+
+
+@contextmanager
+def _needing_room(path: Path) -> Iterator[None]:
     try:
-        new = scratch / path.name
-        yield new
-        if new.is_dir() and path.is_dir():
-            path.rename(scratch / f"old-{os.getpid()}")
-        new.replace(path)
-    finally:
-        shutil.rmtree(scratch)
+        yield
+    except Exception as error:
+        # Found by its words, since libraries written in Rust or C++ raise errors of their own that only quote them.
+        said = " ".join(map(str, causes(error)))
+        reason = next((words for words in map(os.strerror, NO_ROOM) if words in said), None)
+        # An error that names another output is clear already, unless that is a part of this one.
+        if reason is None or (isinstance(error, PolyeventError) and f"{SUFFIX}{os.sep}" not in str(error)):
+            raise
+        raise PolyeventError(f"{path}: not written ({reason}). {MAKE_ROOM}") from error
+
+
+def _flush_all(path: Path) -> None:
+    """Onto the disk, so that after a power cut the new name does not lead to empty files."""
+    if not path.is_dir():
+        _flush(path)
+        return
+    with ThreadPoolExecutor(FLUSHING_THREADS) as pool:
+        list(pool.map(_flush, [path, *(own for own in path.rglob("*") if not own.is_symlink())]))
+
+
+def _flush(path: Path) -> None:
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        if not path.is_dir():  # not every file system can flush a folder
+            raise
 
 
 def write_json(content: Any, path: Path) -> None:

@@ -12,7 +12,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from polyevent.errors import PolyeventError
+from polyevent.collector import collect_seldom
+from polyevent.errors import MAKE_ROOM, NO_ROOM, PolyeventError
 
 COMMANDS = {
     "init": "lay down a workspace",
@@ -46,6 +47,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if argv is None:  # a process of its own
+        collect_seldom()
     args = _parse(sys.argv[1:] if argv is None else argv)
     log, handler = logging.getLogger("polyevent"), logging.StreamHandler()
     log.setLevel(logging.INFO)
@@ -57,7 +60,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (PolyeventError, OSError) as error:
-        print(f"polyevent: error: {error}", file=sys.stderr)
+        full = isinstance(error, OSError) and error.errno in NO_ROOM
+        print(f"polyevent: error: {error}{f'. {MAKE_ROOM}' if full else ''}", file=sys.stderr)
         return error.status if isinstance(error, PolyeventError) else 1
     except KeyboardInterrupt:
         return 130

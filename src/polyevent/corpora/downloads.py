@@ -14,7 +14,7 @@ from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 from polyevent.errors import PolyeventError, download_error
-from polyevent.files import open_text, reading
+from polyevent.files import open_text, reading, replacing
 
 logger = logging.getLogger(__name__)
 
@@ -151,14 +151,18 @@ def _compare_with_pin(path: Path, sha256: str, unzip: bool) -> None:
 
 def _download(url: str, sha256: str | None, path: Path, name: str) -> Path:
     import pooch
+    from tqdm import tqdm
 
+    if path.is_file() and (sha256 is None or pooch.file_hash(str(path)) == sha256.lower()):
+        return path
     pooch.get_logger().setLevel(logging.WARNING)
-    downloader = pooch.HTTPDownloader(progressbar=True, chunk_size=1 << 16)
-    if not path.exists():
-        logger.info("Downloading %s", url)
+    logger.info("Downloading %s", url)
     remedy = f"Try again, or save it as {name} in a folder that POLYEVENT_MIRROR names."
     try:
-        pooch.retrieve(url, sha256, fname=path.name, path=path.parent, downloader=downloader)
+        # With a bar of ours, since pooch leaves its own open on the line where the error goes.
+        with replacing(path) as scratch, tqdm(total=1, desc=path.name, unit="B", unit_scale=True) as bar:
+            downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 16)
+            pooch.retrieve(url, sha256, fname=scratch.name, path=scratch.parent, downloader=downloader)
     except (PermissionError, NotADirectoryError, FileExistsError) as error:
         raise PolyeventError(f"{path.parent}: cannot be written. Set POLYEVENT_CACHE to another folder.") from error
     except OSError as error:  # the errors of `requests` among them

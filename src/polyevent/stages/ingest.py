@@ -11,7 +11,7 @@ from polyevent.corpora.parquet import write_documents
 from polyevent.corpora.settings import IngestSettings
 from polyevent.corpora.splits import text_key
 from polyevent.document import Document
-from polyevent.files import write_json
+from polyevent.files import replacing, write_json
 from polyevent.params import Params
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, equal, not_empty, not_null, one_of, unique
@@ -24,14 +24,14 @@ def run(params: Params) -> None:
     gate = Gate("ingest")
     gate.skipped.update(corpus.skipped)
     check_corpus(gate, corpus, params.source)
-    gate.record()
-    write_documents(corpus.text, layout.TEXT)
-    write_documents(corpus.train, layout.TRAIN)
-    write_documents(corpus.heldout, layout.HELDOUT)
-    for split, path in layout.GOLD.items():
-        write_documents(corpus.gold[split], path)
-    write_json(corpus.card, layout.CORPUS_CARD)
-    write_json(corpus.gold_card, layout.GOLD_CARD)
+    tables = {layout.TEXT: corpus.text, layout.TRAIN: corpus.train, layout.HELDOUT: corpus.heldout}
+    tables |= {path: corpus.gold[split] for split, path in layout.GOLD.items()}
+    with replacing(layout.TEXT.parent) as folder:
+        for path, documents in tables.items():
+            write_documents(documents, folder / path.name)
+        write_json(corpus.card, folder / layout.CORPUS_CARD.name)
+        write_json(corpus.gold_card, folder / layout.GOLD_CARD.name)
+        gate.record()
     _summarise(corpus, params.languages)
 
 
