@@ -14,25 +14,26 @@ import transformers
 
 from polyevent.errors import PolyeventError
 from polyevent.hardware import choose_device, tagging_precision
+from polyevent.lexicon.hub import model_folder
 
+FURTHER_FILES = ("generation_config.json", "added_tokens.json", "*.spm")  # beside those that an encoder has
 TASKS = {"translation": "AutoModelForSeq2SeqLM", "entity types": "AutoModelForTokenClassification"}
 
 
-def _read(name: str, task: str, dtype: torch.dtype, offline: bool) -> tuple[Any, Any]:
+def _read(name: str, folder: Path, task: str, dtype: torch.dtype) -> tuple[Any, Any]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    safely = {"local_files_only": offline, "trust_remote_code": False}
+    safely = {"local_files_only": True, "trust_remote_code": False}
     try:
         network, loaded = getattr(transformers, TASKS[task]).from_pretrained(
-            name, dtype=dtype, weights_only=True, output_loading_info=True, **safely
+            folder, dtype=dtype, weights_only=True, output_loading_info=True, **safely
         )
         with warnings.catch_warnings(action="ignore"):  # Marian's recommends a package that it does not need
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name, **safely)
-    except Exception as error:  # the hub, `tokenizers` and `safetensors` have no base class in common
+            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)
+    except Exception as error:  # `tokenizers` and `safetensors` have no base class in common
         reason = str(error).strip().partition("\n")[0]
         raise PolyeventError(
-            f"{name}: cannot be loaded as a model for {task} ({reason:.200}). "
-            "Check the name and the network, or get its files again."
+            f"{name}: cannot be loaded as a model for {task} ({reason:.200}). Get its files again."
         ) from error
     if loaded["missing_keys"]:
         raise PolyeventError(
@@ -42,15 +43,8 @@ def _read(name: str, task: str, dtype: torch.dtype, offline: bool) -> tuple[Any,
 
 
 def copy_model(name: str, task: str, folder: Path) -> None:
-    """In half precision. The network is asked only for a model that is not on this machine yet."""
-    local = Path(name).expanduser()
-    try:
-        parts = _read(str(local) if local.is_dir() else name, task, torch.float16, offline=True)
-    except PolyeventError:
-        if local.is_dir():
-            raise
-        parts = _read(name, task, torch.float16, offline=False)
-    for part in parts:
+    """In half precision."""
+    for part in _read(name, model_folder(name, FURTHER_FILES), task, torch.float16):
         part.save_pretrained(folder)
 
 
@@ -59,7 +53,7 @@ def open_model(folder: Path, task: str, device: str | None) -> tuple[Any, Any]:
     if not folder.is_dir():
         raise PolyeventError(f"{folder}: the model for {task} is missing. Copy the whole model again.")
     chosen = choose_device(device)
-    network, tokenizer = _read(str(folder), task, tagging_precision(chosen), offline=True)
+    network, tokenizer = _read(str(folder), model_folder(str(folder)), task, tagging_precision(chosen))
     return network.to(chosen), tokenizer
 
 

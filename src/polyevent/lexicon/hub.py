@@ -1,0 +1,48 @@
+"""A Hugging Face model's files. The network is asked only for a model that is not whole on this machine yet."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+import huggingface_hub
+
+from polyevent.errors import PolyeventError, download_error
+
+SMALL_FILES = ("config.json", "token*.json", "special_tokens_map.json", "*.model", "vocab.*", "merges.txt")
+VOCABULARY_FILES = ("tokenizer.json", "*.model", "vocab.*")  # given none, Transformers makes up an empty tokenizer
+WEIGHT_FILES = ("model*.safetensors*", "pytorch_model*.bin*")  # the first that it has
+
+
+def model_folder(name: str, further_files: Sequence[str] = ()) -> Path:
+    """`name` is a folder, or a model's name on the hub."""
+    if (local := Path(name).expanduser()).is_dir():
+        if _has(local, "config.json") and not _has(local, *VOCABULARY_FILES):
+            raise PolyeventError(f"{name}: has no tokenizer.json or other vocabulary. Copy the whole model again.")
+        return local
+    for weights in WEIGHT_FILES:
+        with suppress(OSError, ValueError):  # the hub's cache knows which files a cut download left out
+            if folder := _snapshot(name, weights, further_files, cached=True):
+                return folder
+    remedy = "Check the name and the network, or download it and name its folder."
+    for weights in WEIGHT_FILES:
+        try:
+            if folder := _snapshot(name, weights, further_files, cached=False):
+                return folder
+        except Exception as error:  # the hub and its HTTP client have no base class in common
+            reason = str(error).strip().partition("\n")[0]
+            message = f"model {name!r} is not a folder, and Hugging Face did not give it ({reason}). {remedy}"
+            raise download_error(message, error) from error
+    raise PolyeventError(f"model {name!r}: Hugging Face did not give its config, weights and tokenizer. {remedy}")
+
+
+def _snapshot(name: str, weights: str, further_files: Sequence[str], cached: bool) -> Path | None:
+    patterns = [*SMALL_FILES, *further_files, weights]
+    folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=patterns, local_files_only=cached))
+    return folder if _has(folder, "config.json") and _has(folder, weights) and _has(folder, *VOCABULARY_FILES) else None
+
+
+def _has(folder: Path, *patterns: str) -> bool:
+    return any(any(folder.glob(pattern)) for pattern in patterns)
