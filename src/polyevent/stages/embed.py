@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from safetensors.numpy import save
 
 from polyevent.files import replacing
-from polyevent.lexicon.dictionaries import load_dictionary
+from polyevent.lexicon.dictionaries import added_translations, load_dictionary
 from polyevent.lexicon.embedding import embed, missing_translations
 from polyevent.lexicon.paths import ngrams_path, table_path
 from polyevent.lexicon.settings import AlignSettings, EmbedSettings
@@ -42,7 +42,8 @@ def run(params: Params) -> None:
             if lang == params.source:
                 source_words = list(dict.fromkeys(itertools.chain.from_iterable(sentences)))
             else:
-                embedding.add(missing_translations(dictionaries[lang], source_words, embedding.vectors))
+                added = added_translations(alignment.legs(params.source, lang))
+                embedding.add(missing_translations(dictionaries[lang], source_words, embedding.vectors, added))
             check_vectors(gate, embedding.vectors, sentences, table_path(layout.VECTORS, lang))
             embedding.vectors.save(table_path(folder, lang))
             if embedding.ngrams is not None:
