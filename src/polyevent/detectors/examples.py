@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from polyevent.document import Document, Sentence, Span
 from polyevent.languages import UNSPACED
 
@@ -119,6 +121,17 @@ def _label(examples: list[Example], document: Document) -> None:
                 types, continues = example.labels[position]
                 types = tuple(sorted({*types, trigger.type}))
                 example.labels[position] = Label(types, continues or (number > 0 and position > 0))
+
+
+def gold_targets(examples: Sequence[Example], types: Sequence[str]) -> np.ndarray:
+    """A row for each word: each type's share, and then whether it continues a trigger."""
+    labels = [label for example in examples for label in example.labels]
+    targets = np.zeros((len(labels), len(types) + 1), dtype=np.float32)
+    for row, label in enumerate(labels):
+        if label.types:
+            targets[row, [types.index(name) for name in label.types]] = 1 / len(label.types)
+            targets[row, -1] = label.continues
+    return targets
 
 
 def batches_of(examples: Sequence[Example], order: Iterable[int], words: int) -> list[list[int]]:

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from polyevent.detectors.linear import applied
+
 
 class GraphLayer(nn.Module):
     """h′_u = ReLU(Σ_v σ(h_v·U_L + d_L) (W_L h_v + b_L)), over three kinds of edge L: along an arc, against it, self."""
@@ -14,7 +16,8 @@ class GraphLayer(nn.Module):
 
     def forward(self, states: Tensor, dependents: Tensor, heads: Tensor) -> Tensor:
         """`states` holds all the words of a batch; arc i runs from word `heads[i]` to word `dependents[i]`."""
-        sent = self.messages(states).unflatten(1, (3, -1)) * torch.sigmoid(self.gates(states))[..., None]
+        messages, gates = applied(states, self.messages, self.gates)
+        sent = messages.unflatten(1, (3, -1)) * torch.sigmoid(gates)[..., None]
         along, against, own = sent.unbind(dim=1)
         received = own.index_add(0, dependents, along.index_select(0, heads))
         return torch.relu(received.index_add(0, heads, against.index_select(0, dependents)))

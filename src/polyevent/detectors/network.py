@@ -1,6 +1,5 @@
 """The detector: a reader, a body such as the gated graph layers, and a softmax over the types and no event."""
 
-import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +10,7 @@ from torch.nn import functional
 from polyevent.detectors.bodies import Body, Graph, Sentences
 from polyevent.detectors.card import NetworkCard
 from polyevent.detectors.decoding import Probabilities
-from polyevent.detectors.examples import NO_EVENT, Example, batches_of
+from polyevent.detectors.examples import NO_EVENT, Example, batches_of, gold_targets
 from polyevent.detectors.exits import Exits
 from polyevent.detectors.readers import EncoderReader, VectorReader
 from polyevent.detectors.selector import Choice
@@ -58,20 +57,15 @@ class Detector(nn.Module):
         """λ times the cross-entropy on translated words, plus that on the target's own, summed over the batch."""
         states, read, credit, early = self.reader(examples, choice)
         classes, links = self(states, read)
-        labels = [label for example in read for label in example.labels]
-        targets = np.zeros(classes.shape, dtype=np.float32)
-        targets[:, 0] = 1
-        joins = np.full(len(labels), np.nan, dtype=np.float32)
-        openings = set(itertools.accumulate((len(example.words) for example in read), initial=0))
-        for row, (types, continues) in enumerate(labels):
-            if types:
-                targets[row, 0] = 0
-                targets[row, [self.types.index(name) + 1 for name in types]] = 1 / len(types)
-                if row not in openings and set(types) & set(labels[row - 1].types):
-                    joins[row] = continues
+        gold, lengths = gold_targets(read, self.types), [len(example.words) for example in read]
+        events = gold[:, :-1]
+        targets = np.column_stack([~events.any(axis=1), events])
+        # The link is learnt only between two words of one sentence that share a type.
+        joins = np.where((events * np.roll(events, 1, axis=0)).any(axis=1), gold[:, -1], np.nan)
+        joins[np.cumsum([0, *lengths[:-1]])] = np.nan
         weights = np.repeat(
             np.array([translated_weight if example.target else 1.0 for example in examples], dtype=np.float32),
-            [len(example.words) for example in read],
+            lengths,
         )
         wanted, joined, weight = (torch.from_numpy(array).to(classes.device) for array in (targets, joins, weights))
         weight = weight if credit is None else weight * credit

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from polyevent.detectors.examples import Example
+from polyevent.detectors.linear import applied
 from polyevent.hardware import mixed_precision
 from polyevent.lexicon.space import SharedSpace
 
@@ -76,7 +77,7 @@ class Selector(nn.Module):
         lengths = torch.tensor(options.lengths, device=options.words.device)
         present = torch.arange(max(options.lengths), device=lengths.device) < lengths[:, None]
         with mixed_precision(lengths.device, self.training):
-            projected = torch.tanh(self.attention(options.words * options.words.shape[1] ** 0.5).float())
+            projected = torch.tanh(applied(options.words * options.words.shape[1] ** 0.5, self.attention)[0].float())
         padded = projected.new_zeros((*present.shape, 3 * WIDTH)).masked_scatter(present[..., None], projected)
         query, key, value = padded.chunk(3, dim=-1)
         scores = (query @ key.transpose(1, 2) / WIDTH**0.5).masked_fill(~present[:, None], IMPOSSIBLE)

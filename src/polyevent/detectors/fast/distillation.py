@@ -12,9 +12,9 @@ import torch
 from tqdm import tqdm
 
 from polyevent.detectors.card import DecodedCard, FastCard
-from polyevent.detectors.examples import examples_of
+from polyevent.detectors.examples import examples_of, gold_targets
 from polyevent.detectors.fast.fitting import BATCH_LESSONS, Student
-from polyevent.detectors.fast.lessons import Passage, gold_targets, lessons_of, passage_of, taught_targets
+from polyevent.detectors.fast.lessons import Passage, lessons_of, passage_of, taught_targets
 from polyevent.detectors.fast.model import FastModel
 from polyevent.detectors.fast.network import REACH
 from polyevent.detectors.fast.settings import DistilSettings

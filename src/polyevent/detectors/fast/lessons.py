@@ -73,16 +73,6 @@ def lessons_of(passages: Iterable[Passage], lang: str, bits: int) -> Iterator[Le
         yield Lesson.of(group, lang, bits)
 
 
-def gold_targets(examples: Sequence[Example], types: Sequence[str]) -> np.ndarray:
-    labels = [label for example in examples for label in example.labels]
-    targets = np.zeros((len(labels), len(types) + 1), dtype=np.float32)
-    for row, label in enumerate(labels):
-        if label.types:
-            targets[row, [types.index(name) for name in label.types]] = 1 / len(label.types)
-            targets[row, -1] = label.continues
-    return targets
-
-
 def taught_targets(example: Example, probabilities: Probabilities, decoder: Decoder) -> np.ndarray:
     """The teacher's probabilities, less the punctuation and the spill that its decoder would leave out."""
     events = events_of(example, probabilities)
