@@ -11,13 +11,13 @@ import itertools
 import os
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import torch
+from measuring import command
 from peer import Tagger, predict
 from safetensors.torch import load_model
 
@@ -45,19 +45,6 @@ def rate(tag, source, scratch):
     began = time.perf_counter()
     corpora.write(tag(corpora.read(source)), scratch / "tagged.jsonl")
     return sum(len(document.text.split()) for document in documents) / (time.perf_counter() - began)
-
-
-def command(*words, text=""):
-    """Seconds and peak megabytes. A small process starts it, since a child inherits its parent's peak."""
-    measuring = (
-        "import resource, subprocess, sys, time; began = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
-        "print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", measuring, *words], input=text, text=True, capture_output=True, check=True
-    )
-    return tuple(map(float, done.stdout.split()))
 
 
 def main():

@@ -47,26 +47,35 @@ def _treebank(lang: str) -> str:
 def _measure(source: str, target: str, selector: Selector, space: SharedSpace) -> list[Figure]:
     if lacking := [lang for lang in (source, target) if not is_pinned(_treebank(lang))]:
         return [Figure(target, MEASURES[0], None, note=f"No PUD treebank for {lacking[0]}: choices were not measured")]
-    originals, translations = (read_treebank(fetch(_treebank(lang)), lang) for lang in (source, target))
-    if len(originals) != len(translations):
-        raise PolyeventError(f"{_treebank(source)} and {_treebank(target)} differ in length. Get them again.")
-    candidates = candidates_by_word(read_table(table_path(layout.CANDIDATES, target), CANDIDATES))
-    examples = [_example(tree, source, target, candidates) for tree in originals]
-    weights = iter(selector_weights(selector, examples, space))
-    hits, left_out = [], 0
-    for original, translation, example in zip(originals, translations, examples, strict=True):
-        present = _phrases(translation, target)
-        for word, own in zip(original.words, example.candidates, strict=True):
-            row = next(weights)
-            if word.upos in CONTENT and own.words:
-                right = [word_key(candidate, target) in present for candidate in own.words]
-                hits.append((right[row.index(max(row))], right[0], any(right)))
-            left_out += word.upos in CONTENT and not own.words
+    sentences, left_out = judged_sentences(source, target)
+    weights = selector_weights(selector, [example for example, _ in sentences], space)
+    verdicts = (right for _, own in sentences for right in own)
+    hits = [
+        (right[row.index(max(row))], right[0], any(right))
+        for right, row in zip(verdicts, weights, strict=True)
+        if right
+    ]
     note = f"PUD: {len(hits):,} content words; {left_out:,} more are left out, since the training text lacks them"
     if not hits:
         return [Figure(target, MEASURES[0], None, note=note)]
     rates = (100 * sum(column) / len(hits) for column in zip(*hits, strict=True))
     return [Figure(target, name, rate, len(hits), note) for name, rate in zip(MEASURES, rates, strict=True)]
+
+
+def judged_sentences(source: str, target: str) -> tuple[list[tuple[Example, list[list[bool]]]], int]:
+    """Each sentence, with which of each content word's candidates are right; and how many such words have none."""
+    originals, translations = (read_treebank(fetch(_treebank(lang)), lang) for lang in (source, target))
+    if len(originals) != len(translations):
+        raise PolyeventError(f"{_treebank(source)} and {_treebank(target)} differ in length. Get them again.")
+    candidates = candidates_by_word(read_table(table_path(layout.CANDIDATES, target), CANDIDATES))
+    sentences, left_out = [], 0
+    for original, translation in zip(originals, translations, strict=True):
+        example, present, verdicts = _example(original, source, target, candidates), _phrases(translation, target), []
+        for word, own in zip(original.words, example.candidates, strict=True):
+            verdicts.append([word_key(form, target) in present for form in own.words if word.upos in CONTENT])
+            left_out += word.upos in CONTENT and not own.words
+        sentences.append((example, verdicts))
+    return sentences, left_out
 
 
 def _example(tree: Tree, source: str, target: str, candidates: dict[str, Candidates]) -> Example:

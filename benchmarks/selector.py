@@ -1,0 +1,97 @@
+"""Why the selector does not choose better senses than the first candidate.
+
+    python benchmarks/selector.py WORKSPACE
+
+WORKSPACE has a trained model, and languages with PUD treebanks. Beside what the trained selector does, this trains one
+of the same form on PUD's real translations, in five folds: a signal that no zero-shot run has.
+"""
+
+import argparse
+import os
+
+import numpy as np
+import torch
+
+from polyevent.detectors.selector import Options, Selector
+from polyevent.detectors.storage import load_selector
+from polyevent.detectors.training import selector_weights
+from polyevent.detectors.translated import TRANSLATED, translated_examples
+from polyevent.experiments.pud import judged_sentences
+from polyevent.lexicon.paths import table_path
+from polyevent.lexicon.space import SharedSpace
+from polyevent.params import load_params
+from polyevent.stages import layout
+from polyevent.tables import read_table
+
+FOLDS, EPOCHS, BATCH = 5, 4, 16
+CPU = torch.device("cpu")
+
+
+def describe_choices(source, target, space):
+    examples = translated_examples(read_table(table_path(layout.TRANSLATED, target), TRANSLATED), source, target)
+    weights = selector_weights(load_selector(layout.ACCURATE), examples, space)
+    words = [pair for example in examples for pair in zip(example.labels, example.candidates, strict=True)]
+    rows = [(*word, np.argmax(own)) for word, own in zip(words, weights, strict=True) if len(own) > 1]
+    triggers = [row for row in rows if row[0].types]
+    print(f"words with a choice: {len(rows):,}, of which triggers: {len(triggers) / len(rows):.1%}")
+    for name, own in (("triggers", triggers), ("other words", [row for row in rows if not row[0].types])):
+        print(f"{name}: not the first candidate for {np.mean([chosen > 0 for *_, chosen in own]):.1%}")
+    first, second = (space.lookup(target, [own.words[rank] for _, own, _ in triggers]) for rank in (0, 1))
+    shuffled = np.random.default_rng(0).permutation(first)
+    cosines = [(first * other).sum(axis=1).mean() for other in (second, shuffled)]
+    print("cosine of a trigger's first candidate to its second: {:.2f}; to another trigger's: {:.2f}".format(*cosines))
+
+
+def taught(sentences, space):
+    """A selector trained to put its weight on the candidates that are in the real translation."""
+    torch.manual_seed(0)
+    selector = Selector(space.dimensions())
+    optimiser = torch.optim.Adam(selector.parameters(), 2e-3)
+    for _ in range(EPOCHS):
+        for start in range(0, len(sentences), BATCH):
+            examples, verdicts = zip(*sentences[start : start + BATCH], strict=True)
+            weights = selector(Options.of(examples, space, CPU)).softmax(dim=1)
+            rows = [[*row, *[False] * (weights.shape[1] - len(row))] for own in verdicts for row in own]
+            right = torch.tensor(rows)
+            (-(weights * right).sum(dim=1)[right.any(dim=1)].log().mean()).backward()
+            optimiser.step()
+            optimiser.zero_grad()
+    return selector.eval()
+
+
+def picks(selector, sentences, space):
+    """For each judged word: whether the chosen, the first and any candidate is right, and whether the choice moved."""
+    examples, verdicts = zip(*sentences, strict=True)
+    pairs = zip(
+        (row for own in verdicts for row in own), selector_weights(selector, list(examples), space), strict=True
+    )
+    return [(right[np.argmax(own)], right[0], any(right), np.argmax(own) > 0) for right, own in pairs if right]
+
+
+def describe_pud(source, target, space):
+    sentences, _ = judged_sentences(source, target)
+    trained = np.array(picks(load_selector(layout.ACCURATE), sentences, space))
+    chosen, first, best, moved = trained.T
+    print(f"PUD, {len(trained):,} words: chosen {chosen.mean():.1%}, first {first.mean():.1%}, any {best.mean():.1%}")
+    print(f"it leaves the first for {moved.sum()}: {(chosen & ~first).sum()} mended, {(first & ~chosen).sum()} spoilt")
+    folds = [sentences[fold::FOLDS] for fold in range(FOLDS)]
+    found = []
+    for held in folds:
+        found += picks(taught([own for fold in folds if fold is not held for own in fold], space), held, space)
+    print(f"taught by the real translations: chosen {np.array(found)[:, 0].mean():.1%}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("workspace")
+    os.chdir(parser.parse_args().workspace)
+    params = load_params()
+    space = SharedSpace(layout.VECTORS, layout.ALIGNMENT, params.source, CPU)
+    for target in params.targets:
+        print(f"{params.source} to {target}")
+        describe_choices(params.source, target, space)
+        describe_pud(params.source, target, space)
+
+
+if __name__ == "__main__":
+    main()
