@@ -16,15 +16,13 @@ def experiment(
     seeds: int | None = None,
     folds: int | None = None,
     split: str | None = None,
-    settings: tuple[str, ...] = (),
+    settings: tuple[str, ...] | str = (),
 ) -> str:
     tables = []
     try:
         for plan in workspace.experiments(name, seeds, folds, split, settings):
             for variant, seed in plan.runs:
-                state = run_variant(plan, variant, seed, return_state=True)
-                if not state.is_completed():
-                    return state
+                run_variant(plan, variant, seed, return_state=True).result()  # which raises the task's error
             tables.append(publish_table(plan))
     except PolyeventError as error:  # bad input needs its message, not a traceback
         return Failed(message=str(error), data=error)
@@ -35,4 +33,5 @@ if __name__ == "__main__":
     try:
         print(experiment(**json.loads(sys.argv[1])))
     except PolyeventError as error:
-        sys.exit(f"polyevent: error: {error}")
+        print(f"polyevent: error: {error}", file=sys.stderr)
+        sys.exit(error.status)

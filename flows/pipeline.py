@@ -1,24 +1,51 @@
-"""The pipeline as a Prefect flow: a task for each stage of dvc.yaml."""
+"""The pipeline as a Prefect flow: a task for each stage of dvc.yaml, and one that publishes the models."""
 
+import json
 import sys
 
-from prefect import flow
+from prefect import flow, get_run_logger
+from prefect.states import Failed
 
 from polyevent import PolyeventError, workspace
+from tasks.publishing import publish_models
+from tasks.shards import parse_on_cluster
 from tasks.stages import run_stage
 
 
 @flow(name="pipeline", persist_result=False)
-def pipeline() -> str:
-    for stage in workspace.stage_names():
-        state = run_stage(stage, return_state=True)
-        if not state.is_completed():
-            return state
-    return workspace.summary()
+def pipeline(
+    settings: tuple[str, ...] | str = (),
+    publish_to: str | None = None,
+    min_f1: float | dict[str, float] | None = None,
+    measure: str | None = None,
+    models: tuple[str, ...] | str = (),
+) -> str:
+    """Bring the workspace's stages up to date.
+
+    Args:
+        settings: KEY=VALUE overrides of params.yaml, for this run alone.
+        publish_to: A folder for numbered versions of the models.
+        min_f1: The F1, from 0 to 100, that they must reach: one for all targets, or one for each language.
+        measure: dev (the default), or heldout for the source language's held-out F1.
+        models: accurate, fast or both (the default).
+    """
+    try:
+        publication = workspace.publication(publish_to, min_f1, measure, models, settings)
+        with workspace.output_to(get_run_logger().info), workspace.opened(settings) as stages:
+            for stage in stages:
+                if stage == "parse":
+                    parse_on_cluster()
+                run_stage(stage, return_state=True).result()  # which raises the task's error
+            if publication:
+                publish_models(publication, return_state=True).result()
+            return workspace.summary()
+    except PolyeventError as error:  # bad input needs its message, not a traceback
+        return Failed(message=str(error), data=error)
 
 
 if __name__ == "__main__":
     try:
-        print(pipeline())
+        print(pipeline(**json.loads(sys.argv[1]) if sys.argv[1:] else {}))
     except PolyeventError as error:
-        sys.exit(f"polyevent: error: {error}")
+        print(f"polyevent: error: {error}", file=sys.stderr)
+        sys.exit(error.status)

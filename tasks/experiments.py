@@ -1,20 +1,20 @@
 """Runs one variant of an experiment, and publishes the experiment's table."""
 
-import re
-
-from prefect import task
+from prefect import get_run_logger, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Failed
 
-from polyevent import PolyeventError
+from polyevent import PolyeventError, workspace
+from tasks.retries import RETRIES
 
 
 # Results are kept by their fingerprints, so Prefect caches nothing.
-@task(task_run_name="{variant}, seed {seed}", cache_policy=NO_CACHE, persist_result=False)
+@task(task_run_name="{variant}, seed {seed}", cache_policy=NO_CACHE, persist_result=False, **RETRIES)
 def run_variant(plan, variant: str, seed: int):
     try:
-        plan.run(variant, seed)
+        with workspace.output_to(get_run_logger().info):
+            plan.run(variant, seed)
     except PolyeventError as error:
         return Failed(message=str(error), data=error)
     return None
@@ -23,5 +23,5 @@ def run_variant(plan, variant: str, seed: int):
 @task(task_run_name="table", cache_policy=NO_CACHE, persist_result=False)
 def publish_table(plan) -> str:
     table = plan.finish()
-    create_markdown_artifact(table, key=re.sub("[^a-z0-9]+", "-", f"experiment-{plan.name.lower()}"))
+    create_markdown_artifact(table, key=workspace.artifact_key(f"experiment-{plan.name}"))
     return table

@@ -1,22 +1,23 @@
 """Runs one stage, and publishes its figures."""
 
-import json
-
-from prefect import task
+from prefect import get_run_logger, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Failed
 
 from polyevent import PolyeventError, workspace
+from tasks.retries import RETRIES
 
 
 # DVC alone decides what is stale, so Prefect caches nothing.
-@task(task_run_name="{stage}", cache_policy=NO_CACHE, persist_result=False)
+@task(task_run_name="{stage}", cache_policy=NO_CACHE, persist_result=False, **RETRIES)
 def run_stage(stage: str):
+    failure = None
     try:
-        workspace.reproduce(stage)
+        with workspace.output_to(get_run_logger().info):
+            workspace.reproduce(stage)
     except PolyeventError as error:  # bad input needs its message, not a traceback
-        return Failed(message=str(error), data=error)
-    if figures := workspace.figures(stage):
-        create_markdown_artifact(f"```json\n{json.dumps(figures, ensure_ascii=False, indent=2)}\n```", key=stage)
-    return None
+        failure = error
+    if text := workspace.describe(stage, failure):
+        create_markdown_artifact(text, key=workspace.artifact_key(stage))
+    return Failed(message=str(failure), data=failure) if failure else None

@@ -1,8 +1,8 @@
 """`polyevent run`: launches the workspace's own flow, without importing it."""
 
 import argparse
+import json
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -10,26 +10,41 @@ from polyevent.errors import PolyeventError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set", action="append", default=[], dest="settings", metavar="KEY=VALUE", help="a param for this run alone"
+    )
+    group = parser.add_argument_group("publishing")
+    group.add_argument("--publish-to", metavar="DIR", help="a folder for numbered versions of the models")
+    group.add_argument("--min-f1", metavar="F1", help="that they must reach, such as 55 or '{default: 55, ja: 40}'")
+    group.add_argument("--measure", metavar="NAME", help="dev (default), or heldout for the source language's F1")
+    group.add_argument("--models", nargs="+", default=[], metavar="NAME", help="accurate, fast or both (default)")
     parser.epilog = "Needs no Prefect server. With PREFECT_API_URL set, the run shows on that one."
 
 
 def run(args: argparse.Namespace) -> None:
-    from polyevent.params import load_params
-    from polyevent.stages import layout
-    from polyevent.stages.code import PACKAGE
-    from polyevent.workspace.checking import check_params
+    from polyevent import workspace
+    from polyevent.params import parse_yaml
+    from polyevent.workspace.overrides import overridden
 
-    check_params(load_params())
-    if (layout.LINKS / "ingest" / "code" / "errors.py").resolve() != PACKAGE / "errors.py":
-        shutil.rmtree(layout.LINKS, ignore_errors=True)  # they lead to another installation
-    launch("pipeline")
+    given = {key: value for key in ("settings", "publish_to", "measure", "models") if (value := getattr(args, key))}
+    if args.min_f1 is not None:
+        given["min_f1"] = parse_yaml(args.min_f1, "--min-f1")
+    overridden(args.settings)  # a mistake shows before Prefect starts
+    workspace.publication(**given)
+    launch("pipeline", *[json.dumps(given)] if given else [])
 
 
 def launch(flow: str, *arguments: str) -> None:
     """Become the process that runs `flows/FLOW.py`."""
-    from polyevent.workspace.running import environment
+    from polyevent.workspace.children import environment
 
     if not (path := Path("flows", f"{flow}.py")).exists():
         raise PolyeventError(f"{path}: not found. Restore it with `polyevent init --upgrade`.")
+    if arguments and b"argv" not in path.read_bytes():
+        raise PolyeventError(
+            f"{path}: reads no arguments, so it would ignore these options. Run `polyevent init --upgrade`; "
+            "if you have edited that file, move it away first."
+        )
     home = {"PREFECT_HOME": str(Path(".prefect").resolve())}
-    os.execve(sys.executable, [sys.executable, "-m", f"flows.{flow}", *arguments], home | environment())
+    command = [sys.executable, "-m", "polyevent.workspace.launching", flow, *arguments]
+    os.execve(sys.executable, command, home | environment())

@@ -1,9 +1,9 @@
 """Running a workspace's stages through DVC, which alone decides what is stale."""
 
-import os
-import subprocess
-import sys
-import sysconfig
+import contextlib
+import shutil
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -11,43 +11,93 @@ from polyevent.errors import PolyeventError
 from polyevent.files import open_text, read_json
 from polyevent.report.summary import describe_examples, describe_scores
 from polyevent.stages import layout
+from polyevent.stages.code import PACKAGE
+from polyevent.workspace.children import environment, started
+from polyevent.workspace.dvc_client import GRAPH, Dvc
+from polyevent.workspace.locks import turn
+from polyevent.workspace.output import failure, lines, relay
 
-METRICS = {"align": "alignment.json", "train": "training.json", "score": "scores.json"}
-ERROR_MARKS = ("polyevent: error: ", "ERROR: ")
-KEPT_BYTES = 1 << 16
+__all__ = ["environment", "execute", "figures", "joined", "opened", "reproduce", "stage_names", "summary"]
+
+METRICS = {"align": "alignment.json", "train": "training.json", "distil": "distil.json", "score": "scores.json"}
+LOCK = Path(".polyevent/run.lock")
+OVERRIDDEN = Path(".polyevent/overridden/last")  # leads to the workspace of the last run with overrides
 
 
-def environment() -> dict[str, str]:
-    """This installation's commands first on the path, and no analytics."""
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
-    quiet = {"DO_NOT_TRACK": "1", "DVC_NO_ANALYTICS": "1", "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
-    return {**os.environ, **quiet, "PATH": path}
+class Run:
+    """One pass over the stages of the current folder."""
+
+    def __init__(self, dvc: Dvc, overridden: bool) -> None:
+        if (layout.LINKS / "ingest" / "code" / "errors.py").resolve() != PACKAGE / "errors.py":
+            shutil.rmtree(layout.LINKS, ignore_errors=True)  # they lead to another installation
+        self.dvc, self.overridden, self._done = dvc, overridden, set[str]()
+        self.stages = {stage.name: stage for stage in dvc.plan() if stage.file == GRAPH}
+
+    def reproduce(self, name: str) -> None:
+        stage, what = self.stages.get(name), f"stage {name}"
+        if stage and stage.frozen and self.overridden:  # DVC expects its outputs to be there
+            self.dvc.ask(what, "restore", name)
+        # DVC need not check again what this run has just brought up to date.
+        self.dvc.ask(what, "reproduce", name, bool(stage and self._done.issuperset(stage.upstream)))
+        self._done.add(name)
+
+
+_run: ContextVar[Run | None] = ContextVar("run", default=None)
+
+
+@contextlib.contextmanager
+def opened(settings: Sequence[str] | str = ()) -> Iterator[list[str]]:
+    """Wait for the workspace to be free, hold it, and give its stages in an order in which they can run.
+
+    With KEY=VALUE `settings`, the block runs in another folder, and this one stays as it is.
+    """
+    if not Path(GRAPH).exists():
+        raise PolyeventError(f"{GRAPH}: not found. Run this in a workspace, or make one with `polyevent init DIR`.")
+    if _run.get():
+        raise PolyeventError("this run has opened the workspace already, and would wait for itself. Open it once.")
+    with contextlib.ExitStack() as stack:
+        if settings:
+            from polyevent.workspace import overrides
+
+            overrides.overridden(settings)  # a mistake need not wait its turn
+        stack.enter_context(turn(LOCK, "another run in this workspace"))
+        dvc = stack.enter_context(contextlib.closing(Dvc()))
+        if settings:
+            stack.enter_context(contextlib.chdir(overrides.lay(overrides.overridden(settings), dvc, OVERRIDDEN)))
+        run = Run(dvc, bool(settings))
+        stack.callback(_run.reset, _run.set(run))
+        yield list(run.stages)
+
+
+@contextlib.contextmanager
+def joined() -> Iterator[Run]:
+    """The run that is open, or else one for this block alone."""
+    with contextlib.nullcontext() if _run.get() else opened():
+        run = _run.get()
+        assert run is not None
+        yield run
 
 
 def stage_names() -> list[str]:
-    """The stages of the workspace's `dvc.yaml`, the user's own among them."""
+    """The stages of the workspace's `dvc.yaml`, the user's own among them, as they are written."""
     from polyevent.params import parse_yaml
 
-    with open_text(Path("dvc.yaml")) as stream:
-        return list(parse_yaml(stream.read(), "dvc.yaml")["stages"])
+    with open_text(Path(GRAPH)) as stream:
+        return list(parse_yaml(stream.read(), GRAPH)["stages"])
 
 
 def reproduce(stage: str) -> None:
-    """Bring one stage up to date. Its output goes to standard error, and a failure raises its message."""
-    execute([sys.executable, "-m", "dvc", "repro", "--", stage], f"stage {stage}")
+    """Bring one stage up to date, with those before it. A failure raises its message."""
+    with joined() as run:
+        run.reproduce(stage)
 
 
 def execute(command: list[str], what: str, folder: Path | None = None) -> None:
-    tail, pipe = b"", subprocess.PIPE
-    with subprocess.Popen(command, cwd=folder, env=environment(), stdout=pipe, stderr=subprocess.STDOUT) as process:
+    with started(command, folder) as process:
         assert process.stdout is not None
-        while chunk := os.read(process.stdout.fileno(), KEPT_BYTES):
-            os.write(2, chunk)
-            tail = (tail + chunk)[-KEPT_BYTES:]
-    if process.returncode:
-        output = tail.decode(errors="replace")
-        reasons = (output.partition(mark)[2].partition("\nERROR: ")[0].strip() for mark in ERROR_MARKS)
-        raise PolyeventError(f"{what} failed: {next(filter(None, reasons), f'status {process.returncode}')}")
+        output = relay(lines(process.stdout))
+        if status := process.wait():
+            raise failure(what, output, status)
 
 
 def figures(stage: str) -> dict[str, Any]:
@@ -60,4 +110,8 @@ def figures(stage: str) -> dict[str, Any]:
 
 def summary() -> str:
     """The last run's scores, and a few tagged passages."""
-    return f"{describe_scores(layout.REPORTS)}\n\n{describe_examples(layout.REPORTS)}"
+    run = _run.get()
+    parts = [describe_scores(layout.REPORTS), describe_examples(layout.REPORTS)]
+    if run and run.overridden:
+        parts.append(f"This run had overrides, so its models and reports are in {OVERRIDDEN}.")
+    return "\n\n".join(parts)

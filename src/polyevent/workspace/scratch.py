@@ -20,7 +20,8 @@ from polyevent.workspace.graph import GRAPH, Graph
 from polyevent.workspace.running import environment, execute
 
 DVC = [sys.executable, "-m", "dvc"]
-NOT_SHARED = {PARAMS, GRAPH, layout.REPORTS, layout.LINKS, layout.CHECKPOINTS, *map(Path, (".git", ".dvc", "dvc.lock"))}
+NOT_SHARED = {PARAMS, GRAPH, layout.REPORTS, layout.LINKS, layout.CHECKPOINTS}
+NOT_SHARED |= set(map(Path, (".git", ".dvc", "dvc.lock", ".polyevent/shards")))  # `parse` prunes the shards it sees
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -31,7 +32,7 @@ def _strings(value: Any) -> Iterator[str]:
         yield value
 
 
-def _write_yaml(content: Any, path: Path) -> None:
+def write_yaml(content: Any, path: Path) -> None:
     writer = YAML(typ="safe", pure=True)
     writer.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     writer.dump(content, path)
@@ -52,7 +53,7 @@ class Scratch:
         for name in outside:
             if not os.path.lexists(self.folder / name):
                 (self.folder / name).symlink_to(self._root / name)
-        _write_yaml(graph.content, self.folder / GRAPH)
+        write_yaml(graph.content, self.folder / GRAPH)
         self._configure()
 
     def _share(self, folder: Path) -> None:
@@ -86,7 +87,7 @@ class Scratch:
 
     def use(self, content: dict[str, Any]) -> None:
         """Take these params. `link` runs in this process, so that inputs can be hashed before DVC starts."""
-        _write_yaml(content, self.folder / PARAMS)
+        write_yaml(content, self.folder / PARAMS)
         with contextlib.chdir(self.folder):
             link.run(load_params())
 

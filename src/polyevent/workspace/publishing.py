@@ -1,0 +1,120 @@
+"""Publishing a run's models, if they score well enough."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from polyevent.detectors.card import CARD
+from polyevent.errors import PolyeventError
+from polyevent.files import read_json
+from polyevent.params import PARAMS, Params, lowered, validated
+from polyevent.scoring.settings import ScoreSettings
+from polyevent.stages import layout
+from polyevent.workspace.artifacts import table
+from polyevent.workspace.output import say
+from polyevent.workspace.overrides import overridden
+from polyevent.workspace.running import joined
+from polyevent.workspace.versions import CURRENT, add_version
+
+MODELS = {"accurate": layout.ACCURATE, "fast": layout.FAST}
+DEV, HELDOUT = MEASURES = ("dev", "heldout")
+INSTEAD = "or set measure to heldout, which judges by the source language alone"
+ON_TEST = f"score.split is test, and test data must not choose a model. Set it to dev, {INSTEAD}."
+
+
+class Mark(NamedTuple):
+    model: str
+    language: str
+    f1: float
+    min_f1: float
+
+
+class Publication:
+    """Checks its arguments at once, so that a mistake does not wait for the training to end."""
+
+    def __init__(
+        self,
+        folder: str | None,
+        min_f1: float | Mapping[str, float] | None,
+        measure: str | None,
+        models: Sequence[str] | str,
+        settings: Sequence[str] | str,
+    ) -> None:
+        if not folder:
+            raise PolyeventError("min_f1, measure and models are for publishing. Name a folder in publish_to.")
+        if "://" in folder:
+            raise PolyeventError(f"publish_to is {folder!r}, which cannot be changed in one step. Name a local folder.")
+        self._folder = Path(folder).expanduser().resolve()
+        if any(path.is_file() for path in (self._folder, *self._folder.parents)):
+            raise PolyeventError(f"publish_to is {folder!r}, where there is a file. Name a folder.")
+        self._inside, self._settings = Path(os.path.relpath(self._folder)), _listed(settings)
+        params = validated(Params, overridden(settings))
+        self._measure = (measure or DEV).strip().lower()
+        if self._measure not in MEASURES:
+            raise PolyeventError(f"measure is {measure!r}. Give {' or '.join(MEASURES)}.")
+        if self._measure == DEV and params.section("score", ScoreSettings).split != DEV:
+            raise PolyeventError(f"{PARAMS}: {ON_TEST}")
+        self._bars = _bars(min_f1, params.targets if self._measure == DEV and params.targets else [params.source])
+        made = ["accurate"] if params.method == "wei2017" else list(MODELS)
+        self._models = sorted({name.strip().lower() for name in _listed(models)} or made)
+        if unknown := [name for name in self._models if name not in made]:
+            raise PolyeventError(f"models names {unknown[0]!r}. Choose from: {', '.join(made)}.")
+
+    def publish(self) -> str:
+        """Give what was done, as Markdown. If the models fall short, raise, and leave the folder as it is."""
+        with joined() as run:
+            for stage in run.stages.values():
+                if any(map(self._inside.is_relative_to, stage.outputs)):
+                    raise PolyeventError(f"{self._inside}: stage {stage.name} would delete it. Publish elsewhere.")
+
+            def check_scored() -> None:
+                if run.dvc.ask("checking the scores", "is_stale", "score"):
+                    raise PolyeventError("not published: the models or params changed after scoring. Run again.")
+
+            marks = [mark._asdict() for mark in self._judge()]
+            about = {"measure": self._measure, "scores": marks, "overrides": self._settings}
+            version, new = add_version(self._folder, {name: MODELS[name] for name in self._models}, about, check_scored)
+        say(f"{self._folder / CURRENT} is {version.name}, {'which is new' if new else 'which holds the same models'}.")
+        head = {"current": str(version), "version": "new" if new else "unchanged", "measure": self._measure}
+        return f"{table([head])}\n\n{table(marks)}"
+
+    def _judge(self) -> list[Mark]:
+        if self._measure == DEV and read_json(layout.REPORTS / "summary.json")["split"] != DEV:
+            raise PolyeventError(f"not published: {ON_TEST}")
+        marks = [Mark(own, lang, self._f1(own, lang), bar) for own in self._models for lang, bar in self._bars.items()]
+        if short := [mark for mark in marks if not mark.f1 >= mark.min_f1]:
+            found = (f"the {own.model} model has {own.f1:.2f} in {own.language}, not {own.min_f1:g}" for own in short)
+            raise PolyeventError(f"not published, since {self._measure} F1 is under min_f1: {'; '.join(found)}.")
+        return marks
+
+    def _f1(self, model: str, lang: str) -> float:
+        if not MODELS[model].exists():
+            raise PolyeventError(f"not published: no stage made {MODELS[model]}. Name the others in models.")
+        if self._measure == HELDOUT:
+            return float(read_json(MODELS[model] / CARD)["training"]["heldout_f1"])
+        scores = read_json(layout.REPORTS / "scores.json").get(model, {})
+        if lang not in scores:
+            raise PolyeventError(
+                f"not published: {lang} has no dev labels, so its F1 is not known. Name some in "
+                f"ingest.corpora.{lang}.dev, give min_f1 for the other languages by name, {INSTEAD}."
+            )
+        return float(scores[lang]["f1"])
+
+
+def _listed(texts: Sequence[str] | str) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts)
+
+
+def _bars(min_f1: object, languages: list[str]) -> dict[str, float]:
+    """The F1 that each judged language must reach."""
+    if min_f1 is None or min_f1 == {}:
+        raise PolyeventError("publishing needs min_f1: the F1, from 0 to 100, that the models must reach.")
+    named: Mapping[str, Any] = min_f1 if isinstance(min_f1, Mapping) else {"default": min_f1}
+    given = {lowered(key): bar for key, bar in named.items()}
+    for key, bar in given.items():
+        if key not in (*languages, "default"):
+            raise PolyeventError(f"min_f1 names {key!r}. Choose from: {', '.join(languages)}, default.")
+        if type(bar) not in (int, float) or not 0 <= bar <= 100 or 0 < bar <= 1:
+            raise PolyeventError(f"min_f1 is {bar!r:.60}. Give an F1 from 0 to 100, such as 55, and not 0.55.")
+    return {lang: bar for lang in languages if (bar := given.get(lang, given.get("default"))) is not None}
