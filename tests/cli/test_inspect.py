@@ -43,3 +43,10 @@ def test_what_is_not_there_is_an_error(cli, workspace, arguments):
     status, out, err = cli("inspect", workspace / arguments[0], *arguments[1:])
     assert (status, out) == (1, "")
     assert arguments[0] in err
+
+
+def test_documents_with_no_events_are_counted_apart_from_the_unlabelled(cli, tmp_path):
+    for name, text in {"a.txt": "Calm.", "a.ann": "", "b.txt": "Unread."}.items():
+        (tmp_path / name).write_text(text)
+    header, counts = cli("inspect", tmp_path)[1].splitlines()[1:3]
+    assert (header.endswith("no events"), counts.split()) == (True, ["unstated", "2", "1", "0", "12", "1"])

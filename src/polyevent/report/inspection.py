@@ -94,11 +94,12 @@ class Inspector:
         for document in documents:
             triggers = document.triggers or ()
             own = {"documents": 1, "labelled": int(document.triggers is not None), "triggers": len(triggers)}
+            own["no events"] = int(document.triggers is not None and not triggers)
             counts.setdefault(document.lang or "unstated", Counter()).update(own, characters=len(document.text))
             types.update(trigger.type for trigger in triggers)
             if len(samples[bool(triggers)]) < self.rows:
                 samples[bool(triggers)].append(document)
-        columns = ("documents", "labelled", "triggers", "characters")
+        columns = ("documents", "labelled", "triggers", "characters", "no events")
         yield aligned(
             [("language", *columns), *((lang, *(f"{own[c]:,}" for c in columns)) for lang, own in counts.items())]
         )

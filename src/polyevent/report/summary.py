@@ -35,6 +35,8 @@ def _gap(lang: str, measured: dict[str, Any], agreement: float, words: int) -> s
     if measured:
         gap = measured["accurate"]["f1"] - measured["fast"]["f1"]
         line += f", and is {abs(gap):.1f} F1 {'behind' if gap >= 0 else 'ahead of'} it"
+    else:
+        line += " on the text that taught it, and will agree less on new text"
     advice = " More unlabelled text would bring it closer." if words < AMPLE_WORDS else ""
     return f"{line}. It was taught on {words:,} unlabelled words.{advice}"
 

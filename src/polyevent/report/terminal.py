@@ -3,11 +3,12 @@
 from polyevent.document import Document
 
 MARGIN = 60
+JOINERS = "\u200c\u200d"  # part of a word's spelling in Persian and in Indic scripts
 
 
 def printable(text: str) -> str:
     """With a space for each line break or control character, so that text cannot steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    return "".join(character if character.isprintable() or character in JOINERS else " " for character in text)
 
 
 def excerpt(document: Document) -> str:
