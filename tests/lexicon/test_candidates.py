@@ -50,3 +50,23 @@ def test_a_dictionary_translation_can_win_from_anywhere_and_keeps_its_true_csls(
     first = rank_candidates(source, [0], IDENTITY, target, index, 3, dictionary, dictionary_bonus=9).to_pylist()[0]
     assert (first["candidate"], first["dictionaries"]) == (f"t{scores.argmin()}", 1)
     assert first["csls"] == pytest.approx(scores.min(), abs=1e-5)
+
+
+def test_a_pair_that_the_user_added_comes_first_and_changes_no_other_word():
+    source, target = vectors("s", 50), vectors("t", 60)
+    farthest = f"t{brute_force(source, target, 10)[0].argmin()}"
+    dictionary = {"s0": Counter([farthest]), "s1": Counter([farthest])}
+    arguments = (
+        source,
+        [0, 1],
+        IDENTITY,
+        target,
+        CslsIndex.build(source.matrix, target.matrix, 10),
+        3,
+        dictionary,
+        0.15,
+    )
+    plain = rank_candidates(*arguments).to_pylist()
+    found = rank_candidates(*arguments, added={"s0": dictionary["s0"]}).to_pylist()
+    assert [row["candidate"] for row in found[:3]] == [farthest, plain[0]["candidate"], plain[1]["candidate"]]
+    assert found[3:] == plain[3:]

@@ -15,6 +15,7 @@ from polyevent.lexicon.vectors import Matrix, WordVectors
 POOL_FACTOR = 4
 NO_ENTRY: Counter[str] = Counter()
 COMMON = 10  # uses in the target's text that always count
+ADDED_LEAD = 0.45  # of a translation that the user added, over the word's best prior
 
 
 def rank_candidates(
@@ -28,8 +29,12 @@ def rank_candidates(
     dictionary_bonus: float = 0.0,
     attested_bonus: float = 0.0,
     inflection_bonus: float = 0.0,
+    added: Dictionary | None = None,
 ) -> pa.Table:
-    """The `count` best candidates of the source words in `rows`: by CSLS alone, unless bonuses are given."""
+    """The `count` best candidates of the source words in `rows`: by CSLS alone, unless bonuses are given.
+
+    With a `dictionary_bonus`, the dictionary's pairs that are also in `added` come first.
+    """
     queries = source.matrix[list(rows)] @ matrix.T
     nearest = index.best(
         queries, count * POOL_FACTOR if dictionary_bonus or attested_bonus or inflection_bonus else count
@@ -47,13 +52,17 @@ def rank_candidates(
         votes = {target.rows[t]: n for t, n in listed.items() if t in target.rows and (t != word or len(listed) == 1)}
         related = dict.fromkeys(target.rows[form] for form in forms.get(word, ()))
         pool = dict.fromkeys([*nearest[query].tolist(), *(votes if dictionary_bonus else ()), *related])
-        pairs += [(query, candidate, votes.get(candidate, 0), candidate in related) for candidate in pool]
-    query_rows, target_rows, agreement, is_form = np.array(pairs, dtype=np.int64).reshape(-1, 4).T
+        own = {target.rows.get(t) for t in (added or {}).get(word, ())} if dictionary_bonus else set()
+        pairs += [(query, other, votes.get(other, 0), other in related, other in own) for other in pool]
+    query_rows, target_rows, agreement, is_form, is_added = np.array(pairs, dtype=np.int64).reshape(-1, 5).T
     csls = index.csls(queries, query_rows, target_rows)
     # Being frequent counts up to the source word's own rate, or else function words would win everywhere.
     own_counts = source.counts[list(rows)] * target.counts.sum() / max(source.counts.sum(), 1)
     uses = np.minimum(target.counts[target_rows], np.maximum(own_counts, COMMON)[query_rows])
     prior = csls + dictionary_bonus * np.sqrt(agreement) + inflection_bonus * is_form + attested_bonus * np.log1p(uses)
+    best = np.full(len(rows), -np.inf)
+    np.maximum.at(best, query_rows, prior)
+    prior = np.where(is_added, best[query_rows] + ADDED_LEAD, prior)
 
     order = np.lexsort((-prior, query_rows))
     ranks = np.arange(len(order)) - np.searchsorted(query_rows, query_rows[order]) + 1

@@ -98,11 +98,15 @@ def merge(lists: Iterable[WordList], source: str | None, target: str | None) -> 
     return merged
 
 
-def added_translations(legs: list[Leg]) -> set[str]:
-    """Those in the user's files that are listed beside a published dictionary, and so make up for what it lacks."""
-    last = legs[-1]
+def added_pairs(legs: list[Leg]) -> Dictionary:
+    """Those of the user's files that are listed beside a published dictionary, and so correct it."""
+    *earlier, last = legs
     own = [entry for entry in last.lists if not entry.published]
-    return set().union(*merge(own, last.source, last.target).values()) if own != last.lists else set()
+    return load_dictionary([*earlier, Leg(last.source, last.target, own)]) if own and own != last.lists else {}
+
+
+def added_translations(legs: list[Leg]) -> set[str]:
+    return set().union(*added_pairs(legs).values())
 
 
 def load_dictionary(legs: list[Leg]) -> Dictionary:
