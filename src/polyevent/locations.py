@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from polyevent.errors import PolyeventError, TransientError, download_error
+from polyevent.files import replacing
 
 _URL = re.compile(r"(?:[\w+*./-]+::)*[a-zA-Z][\w+.-]*://")
 _PASSWORD = re.compile(r"(://[^/\s:@]*):(?!\d+/)\S+@")
@@ -78,6 +79,10 @@ def last_name(location: str) -> str:
 def uploading(url: str) -> Iterator[Path]:
     """Yield a scratch file, which is sent to `url` only if the block succeeds."""
     system, path = filesystem(url)
+    if is_local(system):
+        with replacing(Path(path)) as scratch:
+            yield scratch
+        return
     with tempfile.TemporaryDirectory() as folder:
         yield (scratch := Path(folder, last_name(url)))
         with reaching(url):

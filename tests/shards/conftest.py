@@ -90,7 +90,7 @@ class Cluster:
         from distributed import Client
 
         self._servers, self.address, self.processes = servers, f"tcp://127.0.0.1:{free_port()}", {}
-        self._dask("scheduler", "--port", self.address.rpartition(":")[2])
+        self.scheduler = self._dask("scheduler", "--port", self.address.rpartition(":")[2])
         self.client = servers.enter_context(Client(self.address, timeout=DEADLINE_SECONDS, set_as_default=False))
 
     def _dask(self, *words, **variables):

@@ -193,6 +193,20 @@ def test_an_absent_scheduler_is_an_error_unless_there_is_nothing_to_do(fast, new
     assert tag_corpus(fast, news.folder, tmp_path / "out", workers=workers).shards_tagged == 0
 
 
+def test_a_cluster_with_no_workers_or_a_dead_scheduler_ends_the_job(scheduler, servers, fast, news, tmp_path):
+    own = type(scheduler)(servers)
+    settings, pid = ClusterSettings(scheduler=own.address, wait_seconds=2), own.scheduler.pid
+    with pytest.raises(TransientError, match=r"has had no workers|no Dask scheduler answers"):
+        tag_corpus(fast, news.folder, tmp_path / "out", workers=Workers(settings))
+    (worker,) = own.add_workers(1)
+    own.client.close()
+    killing = Workers(settings, lambda shard: os.kill(pid, signal.SIGKILL))
+    with pytest.raises(TransientError, match=r"the cluster was lost|no Dask scheduler answers"):
+        tag_corpus(fast, news.folder, tmp_path / "out", workers=killing)
+    worker.kill()
+    assert parts(tmp_path / "out") == {}
+
+
 def test_the_parse_stage_writes_the_same_bytes_on_the_cluster(cluster, toy, distilled, monkeypatch):
     def parsers():
         from polyevent.shards import on_worker
@@ -218,10 +232,12 @@ def flow(cluster, toy, servers):
     return run
 
 
-def test_the_flow_needs_no_server(flow, fast, news, local, tmp_path):
+def test_the_flow_needs_no_server_and_its_status_tells_of_rejects(flow, fast, news, local, tmp_path):
+    (news.folder / "03.jsonl").write_text("{oops\n")
     parameters = {"model": str(fast), "source": str(news.folder), "output": str(tmp_path / "out"), "shard_bytes": SIZE}
     done = flow("-m", "flows.tag", json.dumps(parameters))
-    assert (done.returncode, "Connecting to an existing Dask cluster" in done.stderr) == (0, True), done.stderr
+    assert (done.returncode, "Connecting to an existing Dask cluster" in done.stderr) == (3, True), done.stderr
+    assert "Traceback" not in done.stderr
     assert parts(tmp_path / "out") == local()
 
 
@@ -229,7 +245,9 @@ FLOWS = """
 import json, sys
 from flows.pipeline import pipeline
 from flows.tag import tag
+from polyevent import workspace
 
+workspace.summary = str  # there are no scores
 assert pipeline(return_state=True).is_completed()
 print(tag(**json.loads(sys.argv[1]), return_state=True).state_details.flow_run_id)
 """
@@ -248,16 +266,14 @@ def test_with_a_server_each_shard_is_a_task_run_and_rejects_fail_the_flow(flow, 
         port,
     ]
     server = servers.start(sys.executable, *words, PREFECT_UI_ENABLED="false")
-    graph = flow.workspace.folder / "dvc.yaml"
-    graph.write_text(graph.read_text().partition("\n  embed:")[0])
-    (flow.workspace.folder / "flows/pipeline.py").write_text(
-        (flow.workspace.folder / "flows/pipeline.py").read_text().replace("workspace.summary()", "''")
-    )
+    folder = flow.workspace.run("ingest").folder
+    (folder / "dvc.yaml").write_text(f"stages: {{parse: {{cmd: cp -R {parsing.STORE} ahead}}}}")
     (news.folder / "02.jsonl").write_text("{oops\n")
     parameters = {"model": str(fast), "source": str(news.folder), "output": str(tmp_path / "out"), "shard_bytes": SIZE}
     servers.wait_for(server, f"{url}/health")
     done = flow("-c", FLOWS, json.dumps(parameters), PREFECT_API_URL=url)
-    assert (done.returncode, "parse 0 of 2 shards" in done.stderr) == (0, True), done.stderr
+    assert done.returncode == 0, done.stderr
+    assert parts(folder / "ahead") == parts(flow.workspace.run("parse").folder / parsing.STORE) != {}
     assert parts(tmp_path / "out") == local()
 
     with requests.Session() as http:

@@ -1,5 +1,6 @@
 """Parsing a corpus in shards, which are stored under their fingerprints so that only new ones are parsed."""
 
+import gc
 import io
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -56,10 +57,13 @@ class ParseShard:
 
     def __call__(self) -> bytes:
         check_versions(self.versions)
-        (documents, _), out = documents_of(self.lines), io.BytesIO()
-        pq.write_table(
-            to_table(documents, once(self.parser, self.parser.load).parse(documents)), out, compression="zstd"
-        )
+        (documents, _), parser = documents_of(self.lines), once(self.parser, self.parser.load)
+        gc.freeze()  # Stanza's many small objects set off full collections, which need not walk the loaded libraries
+        try:
+            table = to_table(documents, parser.parse(documents))
+        finally:
+            gc.unfreeze()
+        pq.write_table(table, out := io.BytesIO(), compression="zstd")
         return out.getvalue()
 
 

@@ -1,0 +1,41 @@
+import random
+import re
+import shutil
+
+import pytest
+
+from polyevent.detectors.naming import content_hash, model_name
+
+
+@pytest.fixture
+def model(tmp_path):
+    (folder := tmp_path / "fast").mkdir()
+    (folder / "card.json").write_text("{}")
+    (folder / "student.safetensors").write_bytes(random.Random(0).randbytes(4 << 20))
+    return folder
+
+
+def test_a_shared_copy_and_a_link_have_the_same_name(model, tmp_path):
+    copy = shutil.copytree(model, tmp_path / "v0001" / "fast")
+    (model / "choices.parquet").write_text("the training text")
+    (model / ".DS_Store").write_text("clutter")
+    (tmp_path / "current").symlink_to(copy)
+    assert re.fullmatch("fast@[0-9a-f]{12}", model_name(model))
+    assert (model_name(tmp_path / "current"), content_hash(copy)) == (model_name(model), content_hash(model))
+
+
+@pytest.mark.parametrize("start", [0, 1_234_567, (4 << 20) - 16_384])
+def test_a_change_to_a_256th_of_the_weights_changes_the_name(model, start):
+    before = model_name(model)
+    with (model / "student.safetensors").open("r+b") as stream:
+        stream.seek(start)
+        stream.write(bytes(16_384))
+    assert model_name(model) != before
+
+
+def test_any_byte_changes_the_content_hash(model):
+    before = content_hash(model)
+    with (model / "student.safetensors").open("r+b") as stream:
+        stream.seek(5000)
+        stream.write(b"changed")
+    assert content_hash(model) != before
