@@ -6,6 +6,8 @@ stages:
       - params.yaml:
     outs:
       - .polyevent/links: {cache: false}
+      # With one persisted output, DVC never restores this stage, which would bring the links back as copies.
+      - reports/experiments/README.txt: {cache: false, persist: true}
 
   ingest:
     cmd: polyevent stage ingest
