@@ -3,7 +3,7 @@
 from polyevent.files import replacing
 from polyevent.lexicon.candidates import rank_candidates
 from polyevent.lexicon.csls import CslsIndex
-from polyevent.lexicon.dictionaries import load_dictionary
+from polyevent.lexicon.dictionaries import added_pairs, load_dictionary
 from polyevent.lexicon.paths import crowding_path, map_path, table_path
 from polyevent.lexicon.procrustes import load_map
 from polyevent.lexicon.settings import AlignSettings, IndexSettings
@@ -35,6 +35,7 @@ def run(params: Params) -> None:
                 settings.dictionary_bonus,
                 settings.attested_bonus,
                 settings.inflection_bonus,
+                added_pairs(alignment.legs(params.source, lang)),
             )
             gate.check(
                 str(table_path(layout.CANDIDATES, lang)),

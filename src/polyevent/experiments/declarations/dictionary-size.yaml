@@ -6,4 +6,4 @@ baseline: "seed pairs: 5000"
 x_label: seed pairs
 measures: [alignment]
 variants:
-  seed pairs: {grid: {align.seed_pairs: [100, 300, 1000, 2500, 5000]}}
+  seed pairs: {grid: {align.seed_pairs: [100, 300, 1000, 5000]}}
