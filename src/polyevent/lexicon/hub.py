@@ -1,7 +1,6 @@
 """A Hugging Face model's files. The network is asked only for a model that is not whole on this machine yet."""
 
 import os
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,25 +10,34 @@ import huggingface_hub
 
 from polyevent.errors import PolyeventError, download_error
 
-SMALL_FILES = ("config.json", "token*.json", "special_tokens_map.json", "*.model", "vocab.*", "merges.txt")
 VOCABULARY_FILES = ("tokenizer.json", "*.model", "vocab.*")  # given none, Transformers makes up an empty tokenizer
+SMALL_FILES = (
+    "config.json",
+    "generation_config.json",
+    "token*.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "merges.txt",
+    "*.spm",
+    *VOCABULARY_FILES,
+)
 WEIGHT_FILES = ("model*.safetensors*", "pytorch_model*.bin*")  # the first that it has
 
 
-def model_folder(name: str, further_files: Sequence[str] = ()) -> Path:
+def model_folder(name: str) -> Path:
     """`name` is a folder, or a model's name on the hub."""
     if (local := Path(name).expanduser()).is_dir():
         if _has(local, "config.json") and not _has(local, *VOCABULARY_FILES):
             raise PolyeventError(f"{name}: has no tokenizer.json or other vocabulary. Copy the whole model again.")
         return local
     for weights in WEIGHT_FILES:
-        with suppress(OSError, ValueError):  # the hub's cache knows which files a cut download left out
-            if folder := _snapshot(name, weights, further_files, cached=True):
+        with suppress(OSError, ValueError):  # the hub's cache knows which weight files a cut download left out
+            if folder := _snapshot(name, weights, cached=True):
                 return folder
     remedy = "Check the name and the network, or download it and name its folder."
     for weights in WEIGHT_FILES:
         try:
-            if folder := _snapshot(name, weights, further_files, cached=False):
+            if folder := _snapshot(name, weights, cached=False):
                 return folder
         except Exception as error:  # the hub and its HTTP client have no base class in common
             reason = str(error).strip().partition("\n")[0]
@@ -38,9 +46,10 @@ def model_folder(name: str, further_files: Sequence[str] = ()) -> Path:
     raise PolyeventError(f"model {name!r}: Hugging Face did not give its config, weights and tokenizer. {remedy}")
 
 
-def _snapshot(name: str, weights: str, further_files: Sequence[str], cached: bool) -> Path | None:
-    patterns = [*SMALL_FILES, *further_files, weights]
-    folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=patterns, local_files_only=cached))
+def _snapshot(name: str, weights: str, cached: bool) -> Path | None:
+    if not cached:  # the weights come last, so whoever has them has the rest
+        huggingface_hub.snapshot_download(name, allow_patterns=list(SMALL_FILES))
+    folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=weights, local_files_only=cached))
     return folder if _has(folder, "config.json") and _has(folder, weights) and _has(folder, *VOCABULARY_FILES) else None
 
 

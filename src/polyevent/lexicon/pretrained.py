@@ -16,7 +16,6 @@ from polyevent.errors import PolyeventError
 from polyevent.hardware import choose_device, tagging_precision
 from polyevent.lexicon.hub import model_folder
 
-FURTHER_FILES = ("generation_config.json", "added_tokens.json", "*.spm")  # beside those that an encoder has
 TASKS = {"translation": "AutoModelForSeq2SeqLM", "entity types": "AutoModelForTokenClassification"}
 
 
@@ -44,7 +43,7 @@ def _read(name: str, folder: Path, task: str, dtype: torch.dtype) -> tuple[Any, 
 
 def copy_model(name: str, task: str, folder: Path) -> None:
     """In half precision."""
-    for part in _read(name, model_folder(name, FURTHER_FILES), task, torch.float16):
+    for part in _read(name, model_folder(name), task, torch.float16):
         part.save_pretrained(folder)
 
 
