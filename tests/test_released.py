@@ -1,58 +1,107 @@
-"""What a released version stored must open in this one. Its code is taken from git, and makes the files."""
+"""What a released version stored must open in this one. `releases/record.py` made the fixtures, with its code."""
 
 import json
-import os
-import subprocess
-import sys
+import runpy
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
-import polyevent
+from polyevent import PolyeventError, tables
 from polyevent.corpora.parquet import read_documents
+from polyevent.detectors import card
+from polyevent.detectors.loading import STORAGE
+from polyevent.stages import modules_of
 from polyevent.workspace.laying import upgrade
 
 ROOT = Path(__file__).parents[1]
-RELEASES = {"0.1.0": "541fc0a"}
-TRAINING = """
-import sys
-from pathlib import Path
-from conftest import Toy
+RELEASES = ROOT / "tests" / "releases"
+restore, found_by = map(runpy.run_path(RELEASES / "record.py").get, ("restore", "found_by"))
 
-for method in ("liu2019", "encoder"):
-    Toy(Path(method), f"method={method}", f"train.encoder.name={sys.argv[1]}").run()
-"""
+MODELS = [
+    (path.parent, name) for path in sorted(RELEASES.glob("*/*/found.json")) for name in json.loads(path.read_text())
+]
+WORKSPACES = [path.parent for path in sorted(RELEASES.glob("*/*/data"))]
 
 
-@pytest.fixture(scope="module", params=RELEASES.values(), ids=RELEASES)
-def stored(request, tmp_path_factory, tiny_encoder):
-    folder = tmp_path_factory.mktemp("released")
-    archive = subprocess.run(["git", "archive", request.param], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip("needs the repository's history")
-    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    path = {"PYTHONPATH": os.pathsep.join([str(folder / "src"), str(folder / "tests")])}
-    subprocess.run([sys.executable, "-c", TRAINING, tiny_encoder], cwd=folder, env=os.environ | path, check=True)
-    return folder
+def named(value):
+    return str(value.relative_to(RELEASES)) if isinstance(value, Path) else value
 
 
-@pytest.mark.parametrize("method", ["liu2019", "encoder"])
-def test_a_model_finds_what_it_found(stored, method):
-    def found(documents):
-        return [[(trigger.start, trigger.end, trigger.type) for trigger in own.triggers] for own in documents]
-
-    model = stored / method / "models" / "accurate"
-    assert json.loads((model / "card.json").read_text())["format"] == 1
-    before = read_documents(stored / method / "data" / "predictions" / "accurate" / "es.parquet")
-    assert any(found(before))
-    assert found(polyevent.load(model).tag(before)) == found(before)
+def card_of(folder, model):
+    return json.loads((folder / "models" / model / "card.json").read_text())
 
 
-def test_an_upgraded_workspace_goes_on_from_its_params_and_tables(stored, cli, monkeypatch):
-    monkeypatch.chdir(stored / "liu2019")
-    assert cli("stage", "score")[0] == 0  # as under its own dvc.yaml, which has no distil stage
+def test_the_first_two_formats_are_kept_in_each_kind_that_they_had():
+    kept = {(own["format"], own["method"]) for own in (card_of(*model) for model in MODELS)}
+    assert kept >= {(1, "liu2019"), (1, "encoder"), *((2, kind) for kind in ("liu2019", "encoder", "fast", "wei2017"))}
+    assert {kind for _, kind in kept} <= STORAGE.keys()
+
+
+@pytest.mark.parametrize(("stored", "model"), MODELS, ids=named)
+def test_a_model_finds_what_it_found(tmp_path, stored, model):
+    before = json.loads((stored / "found.json").read_text())[model]
+    assert len({score for document in before for *_, score in document}) > 3
+    now = found_by(restore(stored, tmp_path / "work") / "models" / model)
+    assert now == [[[*place, pytest.approx(score, abs=1e-3)] for *place, score in document] for document in before]
+
+
+@pytest.mark.parametrize(("stored", "model"), MODELS, ids=named)
+def test_a_newer_model_is_refused(tmp_path, cli, stored, model):
+    folder, newer = restore(stored, tmp_path / "work"), card.FORMAT_VERSION + 1
+    path = folder / "models" / model / "card.json"
+    path.write_text(json.dumps(card_of(folder, model) | {"format": newer, "types": {"laid out": "otherwise"}}))
+    message = f"polyevent: error: {path}: model format {newer} is newer than {newer - 1}. Upgrade polyevent.\n"
+    assert cli("tag", "--model", path.parent, __file__) == (1, "", message)
+
+
+@pytest.mark.parametrize(("stored", "model"), MODELS[2:], ids=named)
+def test_a_model_with_a_file_cut_short_or_missing_is_refused(tmp_path, stored, model):
+    folder = restore(stored, tmp_path / "work") / "models" / model
+    unread = ("choices.parquet", "selector.safetensors")  # by tagging
+    for path in [path for path in folder.rglob("*") if path.is_file() and path.name not in unread]:
+        whole = path.read_bytes()
+        path.write_bytes(whole[: len(whole) // 2])
+        with pytest.raises(PolyeventError):
+            found_by(folder)
+        path.unlink()
+        with pytest.raises(PolyeventError):
+            found_by(folder)
+        path.write_bytes(whole)
+
+
+def test_each_table_opens_and_a_newer_one_is_refused(cli, tmp_path):
+    kinds, newer = set(), tmp_path / "newer.parquet"
+    for path in sorted(RELEASES.rglob("*.parquet")):
+        table = pq.read_table(path)
+        kinds.add(tables.kind_of(table.schema, path))
+        assert cli("inspect", path)[0] == 0
+        version = {tables.VERSION_KEY: str(tables.FORMAT_VERSION + 1)}
+        pq.write_table(table.replace_schema_metadata(table.schema.metadata | version), newer)
+        assert "Upgrade polyevent" in cli("inspect", newer)[2]
+        with pytest.raises(PolyeventError, match=r"newer\.parquet: table format .* is newer"):
+            tables.read_table(newer, table.schema)
+    transfer = {"vectors", "map", "crowding", "candidates", "translated", "choices"}
+    assert kinds >= {"documents", "tokens", *transfer, "lookup", "features", "weights"}
+
+
+@pytest.mark.parametrize("stored", [path for path in WORKSPACES if path.name == "liu2019"], ids=named)
+def test_documents_are_those_that_went_in(stored):
+    records = map(json.loads, (stored / "data/raw/es.dev.jsonl").read_text(encoding="utf-8").splitlines())
+    given = {own["text"]: [(t["start"], t["end"], t["type"]) for t in own["triggers"]] for own in records}
+    documents = read_documents(stored / "data/corpus/dev.parquet")
+    assert {own.text: [(t.start, t.end, t.type) for t in own.triggers] for own in documents} == given
+
+
+@pytest.mark.parametrize("stored", WORKSPACES, ids=named)
+def test_an_upgraded_workspace_goes_on_from_its_params_and_tables(cli, tmp_path, monkeypatch, stored):
+    monkeypatch.chdir(restore(stored, tmp_path / "work"))
+    assert cli("stage", "score")[0] == 0  # as under its own dvc.yaml
     upgrade(Path())
-    assert Path("dvc.yaml").read_bytes() == (ROOT / "dvc.yaml").read_bytes()
-    for stage in ("link", "distil", "score", "report"):
+    for name in ("flows/pipeline.py", ".dvcignore", *["dvc.yaml"] * (stored.name != "wei2017")):
+        assert Path(name).read_bytes() == (ROOT / name).read_bytes()
+    stages = list(modules_of(stored.name))
+    for stage in ("link", *stages[stages.index("train") :]):
         assert cli("stage", stage)[0] == 0
-    assert json.loads(Path("reports/scores.json").read_text())["fast"]["es"]["f1"] > 90
+    scores = json.loads(Path("reports/scores.json").read_text())
+    assert min(own["f1"] for model in scores.values() for own in model.values()) > 80
