@@ -40,7 +40,7 @@ def write_vectors(words, matrix, path):
 def embed(lang, path):
     import wordfreq
 
-    from polyevent.lexicon.encoder import Encoder
+    from polyevent.lexicon.encoders.encoder import Encoder
 
     words = wordfreq.top_n_list(lang, WORDS, wordlist="large")
     write_vectors(words, Encoder.load(ENCODER).word_vectors(words, quick=True), path)

@@ -4,8 +4,8 @@ from transformers import AutoConfig, AutoModel
 
 import polyevent
 from polyevent.detectors import exits
-from polyevent.lexicon.packing import token_states
-from polyevent.lexicon.quantised import IntegerLinear, has_quick_integers
+from polyevent.lexicon.encoders.packing import token_states
+from polyevent.lexicon.encoders.quantised import IntegerLinear, has_quick_integers
 
 SIZES = {"vocab_size": 50, "hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2}
 

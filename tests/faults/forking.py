@@ -64,7 +64,11 @@ def preload():
 
     from polyevent.stages import modules_of
 
-    for module in ("polyevent.lexicon.pretrained", *modules_of("encoder").values(), *modules_of("wei2017").values()):
+    for module in (
+        "polyevent.lexicon.encoders.pretrained",
+        *modules_of("encoder").values(),
+        *modules_of("wei2017").values(),
+    ):
         importlib.import_module(module)
     for module in ("torch._dynamo", "transformers.models.xlm_roberta.modeling_xlm_roberta"):
         importlib.import_module(module)

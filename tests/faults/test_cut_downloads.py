@@ -12,7 +12,7 @@ import pytest
 from polyevent.corpora import downloads
 from polyevent.errors import PolyeventError
 from polyevent.lexicon import fasttext
-from polyevent.lexicon.databases import Database
+from polyevent.lexicon.resources.databases import Database
 
 BODY = b"2 2\ndied 0.25 0.75 \nthere 0.5 0.125 \n"
 SHA256 = hashlib.sha256(BODY).hexdigest()

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save_file
 from polyevent import PolyeventError
 from polyevent.lexicon import fasttext
 from polyevent.lexicon.embedding import embed, missing_translations
-from polyevent.lexicon.encoder import Encoder
+from polyevent.lexicon.encoders.encoder import Encoder
 from polyevent.lexicon.settings import EmbedSettings
 from polyevent.lexicon.vectors import WordVectors
 

@@ -16,7 +16,7 @@ import requests
 
 import polyevent
 from polyevent import PolyeventError, TransientError
-from polyevent.shards import fingerprints, parsing, turns
+from polyevent.shards import installation, parsing, turns
 from polyevent.shards.folder import Folder
 from polyevent.shards.settings import ClusterSettings
 from polyevent.shards.tagging import tag_corpus
@@ -178,7 +178,7 @@ def test_a_worker_with_other_code_is_refused(cluster, servers, fast, news, tmp_p
 
 def test_a_worker_that_joins_later_is_checked_by_its_shard(fast, news, tmp_path, monkeypatch):
     def sent_by_another_version(shard):
-        shard.__dict__["versions"] = fingerprints.versions() | {"polyevent": "another"}
+        shard.__dict__["versions"] = installation.versions() | {"polyevent": "another"}
         return shard()
 
     with pytest.raises(PolyeventError, match="this run has another"):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polyevent.batches import by_length
 from polyevent.document import Document, Sentence, Span
 from polyevent.languages import UNSPACED
 
@@ -134,11 +135,5 @@ def gold_targets(examples: Sequence[Example], types: Sequence[str]) -> np.ndarra
     return targets
 
 
-def batches_of(examples: Sequence[Example], order: Iterable[int], words: int) -> list[list[int]]:
-    """The examples' positions, in batches of like length with about `words` words. Ties keep their `order`."""
-    batches: list[list[int]] = []
-    for position in sorted(order, key=lambda position: len(examples[position].words)):
-        if not batches or (len(batches[-1]) + 1) * len(examples[position].words) > words:
-            batches.append([])
-        batches[-1].append(position)
-    return batches
+def batches_of(examples: Sequence[Example], words: int, order: Iterable[int] | None = None) -> list[list[int]]:
+    return by_length([len(example.words) for example in examples], words, order)

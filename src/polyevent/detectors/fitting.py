@@ -18,7 +18,7 @@ from polyevent.detectors.readers import EncoderReader
 from polyevent.detectors.selector import Choice, Options, Selector
 from polyevent.detectors.settings import MethodSettings
 from polyevent.errors import PolyeventError
-from polyevent.lexicon.quantised import recorded_ranges
+from polyevent.lexicon.encoders.quantised import recorded_ranges
 from polyevent.lexicon.space import SharedSpace
 
 log = logging.getLogger(__name__)

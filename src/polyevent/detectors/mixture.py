@@ -38,7 +38,7 @@ class Mixture:
         pool = [*source, *list(self.labelled) * repeats]
         chances = random.random(len(pool))
         examples = [e for e, chance in zip(pool, chances, strict=True) if chance < settings.negatives or e.has_trigger]
-        batches = batches_of(examples, random.permutation(len(examples)).tolist(), settings.batch_words)
+        batches = batches_of(examples, settings.batch_words, random.permutation(len(examples)).tolist())
         return [[examples[position] for position in batches[number]] for number in random.permutation(len(batches))]
 
     def epoch(self, settings: MethodSettings, number: int, random: np.random.Generator) -> list[list[Example]]:

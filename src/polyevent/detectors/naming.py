@@ -5,8 +5,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from polyevent.fingerprints import fingerprint, sha256_of
+
 FIELD = "polyevent_model"  # of tagged output
-NOT_FOR_TAGGING = ("choices.parquet", "selector.safetensors")
+SELECTOR = "selector.safetensors"
+NOT_FOR_TAGGING = ("choices.parquet", SELECTOR)
 BLOCK, BLOCKS = 4096, 256
 
 
@@ -24,11 +27,7 @@ def model_name(folder: str | os.PathLike[str]) -> str:
 
 def content_hash(folder: str | os.PathLike[str]) -> str:
     """Of every byte that tagging may read."""
-    digest = hashlib.sha256()
-    for name, path in _files(Path(folder)):
-        with path.open("rb") as stream:
-            digest.update(name + b"\0" + hashlib.file_digest(stream, "sha256").digest())
-    return digest.hexdigest()
+    return fingerprint([(name, sha256_of(path)) for name, path in _files(Path(folder))])
 
 
 def _files(folder: Path) -> Iterator[tuple[bytes, Path]]:

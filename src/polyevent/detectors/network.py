@@ -79,7 +79,7 @@ class Detector(nn.Module):
     @torch.inference_mode()
     def predict(self, examples: Sequence[Example]) -> list[Probabilities]:
         found: dict[int, Probabilities] = {}
-        for batch in batches_of(examples, range(len(examples)), PREDICTION_WORDS):
+        for batch in batches_of(examples, PREDICTION_WORDS):
             states = self.reader([examples[position] for position in batch], None).states
             parts = dict(zip(batch, states.split([len(examples[position].words) for position in batch]), strict=True))
             # A sentence that left the encoder early has states of zero, and no event.

@@ -16,7 +16,7 @@ from polyevent.lexicon.space import SharedSpace
 from polyevent.lexicon.spelling import simplified
 
 if TYPE_CHECKING:
-    from polyevent.lexicon.encoder import Encoder
+    from polyevent.lexicon.encoders.encoder import Encoder
 
 
 class Reading(NamedTuple):

@@ -14,6 +14,7 @@ from polyevent.detectors.card import CARD, NetworkCard, read_card
 from polyevent.detectors.exits import Exits
 from polyevent.detectors.loading import LoadOptions
 from polyevent.detectors.model import Model
+from polyevent.detectors.naming import SELECTOR
 from polyevent.detectors.network import Detector
 from polyevent.detectors.plugins import body_of
 from polyevent.detectors.readers import EncoderReader, VectorReader
@@ -21,12 +22,12 @@ from polyevent.detectors.selector import Selector
 from polyevent.errors import PolyeventError
 from polyevent.files import write_json
 from polyevent.hardware import choose_device, tagging_precision
-from polyevent.lexicon.quantised import has_quick_integers, linear_layers, quantise
+from polyevent.lexicon.encoders.quantised import has_quick_integers, linear_layers, quantise
 from polyevent.lexicon.space import SharedSpace
 from polyevent.parsing import load_saved_parser
 
 WEIGHTS, VECTORS, ENCODER = "detector.safetensors", "vectors", "encoder"
-SELECTOR, RANGES, OWN_CODE = "selector.safetensors", "ranges.safetensors", "detector.py"
+RANGES, OWN_CODE = "ranges.safetensors", "detector.py"
 
 
 def _own_weights(detector: Detector) -> dict[str, torch.Tensor]:
@@ -88,7 +89,7 @@ def load_model(folder: Path, options: LoadOptions) -> Model:
 def _reader(folder: Path, card: NetworkCard, device: torch.device) -> EncoderReader | VectorReader:
     if card.method != "encoder":
         return VectorReader(SharedSpace(folder / VECTORS, folder / VECTORS, card.source, device, saved=True), device)
-    from polyevent.lexicon.encoder import Encoder
+    from polyevent.lexicon.encoders.encoder import Encoder
 
     encoder = Encoder.load(str(folder / ENCODER), dtype=tagging_precision(device))
     if card.int8:

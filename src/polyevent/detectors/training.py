@@ -25,7 +25,7 @@ from polyevent.detectors.settings import EncoderSettings, StaticSettings, TrainS
 from polyevent.detectors.tagger import with_triggers
 from polyevent.document import Document, Sentence
 from polyevent.errors import PolyeventError
-from polyevent.lexicon.packing import is_packed
+from polyevent.lexicon.encoders.packing import is_packed
 from polyevent.lexicon.space import SharedSpace
 from polyevent.parsing import Parser
 from polyevent.scoring import score
@@ -110,7 +110,7 @@ def _untrained(
     reader: EncoderReader | VectorReader
     shortcuts, depths = False, []
     if isinstance(settings, EncoderSettings):
-        from polyevent.lexicon.encoder import Encoder
+        from polyevent.lexicon.encoders.encoder import Encoder
 
         encoder = Encoder.load(settings.name, settings.dropout, settings.layer_share)
         encoder.freeze(settings.frozen_share)
@@ -170,7 +170,7 @@ def _described(settings: TrainSettings, method: str) -> dict[str, Any]:
 def selector_weights(selector: Selector, examples: list[Example], space: SharedSpace) -> list[list[float]]:
     """For every word, in order, the weight of each of its candidates."""
     found: dict[int, list[list[float]]] = {}
-    for batch in batches_of(examples, range(len(examples)), PREDICTION_WORDS):
+    for batch in batches_of(examples, PREDICTION_WORDS):
         options = Options.of([examples[position] for position in batch], space, selector.interaction.device)
         rows = iter(selector(options).softmax(dim=-1).tolist())
         found |= {

@@ -8,8 +8,8 @@ from pathlib import Path
 from polyevent.corpora.parquet import write_documents
 from polyevent.corpora.roles import read_roles
 from polyevent.corpora.settings import ROLES, IngestSettings
-from polyevent.experiments.fingerprints import digest
 from polyevent.experiments.variants import Content, scored_languages
+from polyevent.fingerprints import fingerprint
 from polyevent.params import Params, validated
 
 
@@ -33,7 +33,7 @@ class Folds:
 
     def _pool(self, params: Params, lang: str) -> Content:
         corpus = params.section("ingest", IngestSettings).corpus_for(lang, lang == params.source)
-        name = f"{lang}-{digest(corpus.model_dump(mode='json'))}"
+        name = f"{lang}-{fingerprint(corpus.model_dump(mode='json'))}"
         if name not in self._pooled:
             entry = corpus.model_dump(mode="json", exclude={*ROLES, "all", "split"}, exclude_defaults=True)
             parts = read_roles(corpus, lang, Counter())

@@ -9,11 +9,13 @@ from typing import Any
 
 import polyevent
 from polyevent.corpora.parquet import read_documents, write_documents
+from polyevent.detectors.naming import SELECTOR
 from polyevent.document import Document, Sentence
 from polyevent.experiments import results
-from polyevent.experiments.fingerprints import digest, of_paths
+from polyevent.experiments.fingerprints import of_paths
 from polyevent.files import read_json, replacing, write_json
-from polyevent.lexicon.sentence_cache import keeping
+from polyevent.fingerprints import fingerprint
+from polyevent.lexicon.translation.cache import keeping
 from polyevent.params import Params
 from polyevent.parsing import Parser
 from polyevent.parsing.table import read_parses, to_table
@@ -22,7 +24,6 @@ from polyevent.stages import layout
 from polyevent.tables import write_table
 
 PARSES = Path(".polyevent/gold-parses")
-SELECTOR = "selector.safetensors"
 
 
 class RememberedParser:
@@ -33,7 +34,7 @@ class RememberedParser:
         self._identity = [lang, params.parser_for(lang), of_paths(Path(), [layout.LINKS / "parse"])]
 
     def parse(self, documents: Sequence[Document]) -> list[tuple[Sentence, ...]]:
-        path = PARSES / f"{digest([self._identity, [(own.text, own.sentences) for own in documents]])}.parquet"
+        path = PARSES / f"{fingerprint([self._identity, [(own.text, own.sentences) for own in documents]])}.parquet"
         numbered = [Document(str(number), own.text, self._lang) for number, own in enumerate(documents)]
         if not path.exists():
             write_table(to_table(numbered, self._load(self._lang).parse(documents)), path)

@@ -1,6 +1,5 @@
 """Running an experiment's variants in its scratch workspace."""
 
-import fcntl
 import os
 import shutil
 import sys
@@ -13,7 +12,7 @@ from polyevent.errors import PolyeventError
 from polyevent.experiments import results
 from polyevent.experiments.cases import sample_cases
 from polyevent.experiments.declaration import Declaration
-from polyevent.experiments.fingerprints import digest, of_code, of_paths
+from polyevent.experiments.fingerprints import of_code, of_paths
 from polyevent.experiments.folds import Folds
 from polyevent.experiments.results import Result
 from polyevent.experiments.rows import Outcome, tabulate
@@ -21,6 +20,8 @@ from polyevent.experiments.support import Support, quietly
 from polyevent.experiments.table import F1, cases_path, results_path
 from polyevent.experiments.text import describe
 from polyevent.experiments.variants import Content, Variant, meaning
+from polyevent.fingerprints import fingerprint
+from polyevent.locks import holding
 from polyevent.params import Params, validated
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages import layout
@@ -31,6 +32,10 @@ from polyevent.workspace.scratch import Scratch
 
 MODELS = {"accurate": layout.ACCURATE, "fast": layout.FAST}
 SCRATCH, FOLDS, LOCKS = (results.HOME / name for name in ("scratch", "folds", "locks"))
+
+
+def _refuse_overlap() -> None:
+    raise PolyeventError("it is running in this workspace already. Wait for that run to end.")
 
 
 class Experiment:
@@ -53,11 +58,7 @@ class Experiment:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            LOCKS.mkdir(parents=True, exist_ok=True)
-            try:
-                fcntl.flock(stack.enter_context((LOCKS / self.name).open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError as error:
-                raise PolyeventError("it is running in this workspace already. Wait for that run to end.") from error
+            stack.enter_context(holding(LOCKS / self.name, _refuse_overlap))
             self._prepare()
             self._lock = stack.pop_all()
         return self
@@ -92,7 +93,7 @@ class Experiment:
         self._scratch.use(content)
         graph, model = self._graph, MODELS[self._declaration.model]
         tagging = [of_paths(self._scratch.folder, [layout.LINKS / "score"]), of_code(f"{__package__}.predicting")]
-        result = Result(digest([self._fingerprint(content, graph.stages), tagging, self._split]))
+        result = Result(fingerprint([self._fingerprint(content, graph.stages), tagging, self._split]))
         if not result.folder.exists():
             self._reproduce_earlier(content)
             self._scratch.reproduce_last()
@@ -107,7 +108,7 @@ class Experiment:
     def _fingerprint(self, content: Content, stages: Iterable[str]) -> str:
         graph, values = self._graph, meaning(content)
         params = {key: values.get(key) for key in graph.sections(stages)}
-        return digest([graph.content, params, of_paths(self._scratch.folder, graph.inputs(stages))])
+        return fingerprint([graph.content, params, of_paths(self._scratch.folder, graph.inputs(stages))])
 
     def _reproduce_earlier(self, content: Content) -> None:
         if (wanted := self._fingerprint(content, self._graph.earlier)) != self._ready:

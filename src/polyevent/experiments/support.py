@@ -9,10 +9,10 @@ from polyevent.corpora.assemble import assemble
 from polyevent.corpora.settings import IngestSettings
 from polyevent.detectors.settings import TrainSettings
 from polyevent.errors import PolyeventError
-from polyevent.experiments.fingerprints import digest
 from polyevent.experiments.variants import Content, scored_languages
-from polyevent.lexicon.apertium import Apertium
-from polyevent.lexicon.sentence_settings import TranslateSettings
+from polyevent.fingerprints import fingerprint
+from polyevent.lexicon.translation.apertium import Apertium
+from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import Params, lowered
 
 log = logging.getLogger(__name__)
@@ -80,7 +80,7 @@ class Support:
             self._unscored.add(lang)
 
     def _census(self, params: Params, settings: IngestSettings) -> _Census:
-        key = digest([params.languages, settings.model_dump(exclude={"target_labels"}, warnings=False)])
+        key = fingerprint([params.languages, settings.model_dump(exclude={"target_labels"}, warnings=False)])
         if key not in self._seen:
             with quietly():
                 corpus = assemble(params.source, params.targets, settings.model_copy(update={"target_labels": "all"}))

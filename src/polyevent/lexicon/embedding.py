@@ -21,7 +21,7 @@ from polyevent.lexicon.vectors import Embedder, Matrix, WordVectors, unseen_vect
 from polyevent.parsing.segment import segment
 
 if TYPE_CHECKING:
-    from polyevent.lexicon.encoder import Encoder
+    from polyevent.lexicon.encoders.encoder import Encoder
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +89,7 @@ def missing_translations(
 @functools.lru_cache(1)
 def _encoder(name: str) -> "Encoder":
     from polyevent.hardware import choose_device
-    from polyevent.lexicon.encoder import Encoder
+    from polyevent.lexicon.encoders.encoder import Encoder
 
     return Encoder.load(name).to(choose_device())
 

@@ -21,7 +21,7 @@ from polyevent.lexicon.spelling import word_key
 from polyevent.lexicon.vectors import Embedder, Matrix, WordVectors, unseen_vectors
 
 if TYPE_CHECKING:
-    from polyevent.lexicon.encoder import Encoder
+    from polyevent.lexicon.encoders.encoder import Encoder
 
 CACHED_WORDS = 50_000
 
@@ -91,7 +91,7 @@ class SharedSpace:
         return _Language(WordVectors.load(table_path(self._vectors, lang)), matrix)
 
     def _load_encoder(self, name: str) -> "Encoder":
-        from polyevent.lexicon.encoder import Encoder
+        from polyevent.lexicon.encoders.encoder import Encoder
 
         with torch.random.fork_rng():  # when an encoder is first needed must not change training's random draws
             return Encoder.load(str(_encoder_copy(self._vectors, name)) if self._saved else name).to(self._device)

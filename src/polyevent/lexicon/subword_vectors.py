@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
-from polyevent.lexicon.encoder import Encoder
+from polyevent.lexicon.encoders.encoder import Encoder
 from polyevent.lexicon.vectors import Matrix
 
 

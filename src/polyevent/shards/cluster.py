@@ -14,7 +14,7 @@ from typing import Any
 import distributed
 
 from polyevent.errors import PolyeventError, TransientError
-from polyevent.shards.fingerprints import versions
+from polyevent.shards.installation import versions
 from polyevent.shards.settings import ClusterSettings
 from polyevent.shards.workers import Connect, S
 

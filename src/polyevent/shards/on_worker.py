@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from polyevent.errors import PolyeventError
-from polyevent.shards.fingerprints import versions
+from polyevent.shards.installation import versions
 
 T = TypeVar("T")
 

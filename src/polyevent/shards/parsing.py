@@ -14,11 +14,12 @@ from tqdm import tqdm
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.files import replacing
+from polyevent.fingerprints import fingerprint, of_files
 from polyevent.params import Params
 from polyevent.parsing import Parser, load_parser, parser_files
 from polyevent.parsing.table import TOKENS, to_table
 from polyevent.shards.cutting import cut, documents_of, line_of
-from polyevent.shards.fingerprints import fingerprint, of_files, versions
+from polyevent.shards.installation import versions
 from polyevent.shards.on_worker import check_versions, not_shared, once
 from polyevent.shards.workers import Workers
 from polyevent.tables import read_table

@@ -19,10 +19,11 @@ from polyevent.detectors.loading import LoadOptions, local_folder
 from polyevent.detectors.naming import FIELD, content_hash, model_name
 from polyevent.detectors.tagger import default_language, served_language
 from polyevent.errors import PolyeventError
+from polyevent.fingerprints import fingerprint
 from polyevent.locations import LocationError, is_url
 from polyevent.shards.cutting import cut, line_of
-from polyevent.shards.fingerprints import fingerprint, versions
 from polyevent.shards.folder import Folder
+from polyevent.shards.installation import versions
 from polyevent.shards.output import MANIFEST, TURNS, Group, Manifest, Output, check_ours
 from polyevent.shards.tag_shard import PART, SOURCE, ModelSpec, TagShard, part_bytes
 from polyevent.shards.turns import turn

@@ -1,6 +1,5 @@
 """One job at a time on an output folder. Another waits its turn, and then finds the first one's work done."""
 
-import fcntl
 import itertools
 import logging
 import random
@@ -8,10 +7,11 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
 from polyevent.errors import PolyeventError, TransientError
 from polyevent.locations import reaching
+from polyevent.locks import holding
 from polyevent.shards.folder import Folder
 
 log = logging.getLogger(__name__)
@@ -28,17 +28,10 @@ def turn(folder: Folder, inner: str) -> AbstractContextManager[Callable[[], None
 
 @contextmanager
 def _locked(folder: Folder, inner: str) -> Iterator[Callable[[], None]]:
-    """The system frees the lock when its holder ends, however that happens."""
     assert folder.local
-    with reaching(folder):
-        stream = (folder.local / inner / "lock").open("a")
-    with stream:
+    with ExitStack() as stack:
         with reaching(folder):
-            try:
-                fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                log.warning(WAITING, folder)
-                fcntl.flock(stream, fcntl.LOCK_EX)
+            stack.enter_context(holding(folder.local / inner / "lock", lambda: log.warning(WAITING, folder)))
         yield lambda: None
 
 

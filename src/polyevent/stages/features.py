@@ -16,9 +16,9 @@ from polyevent.detectors.tagger import BATCH_DOCUMENTS
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.files import replacing, write_json
-from polyevent.lexicon.sentence_cache import keeping
-from polyevent.lexicon.sentence_settings import TranslateSettings
-from polyevent.lexicon.sentences import UntranslatedError
+from polyevent.lexicon.translation.cache import keeping
+from polyevent.lexicon.translation.sentences import UntranslatedError
+from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import Params
 from polyevent.parsing.table import read_parses
 from polyevent.stages import layout
@@ -44,7 +44,7 @@ def run(params: Params) -> None:
         for translator in extractor.translators.values():
             translator.gather()
         if features.entities:
-            from polyevent.lexicon.pretrained import copy_model
+            from polyevent.lexicon.encoders.pretrained import copy_model
 
             copy_model(features.entities, TASK, folder / ENTITIES)
         table = _extract(extractor, parsed)

@@ -10,13 +10,13 @@ from polyevent.corpora import downloads
 from polyevent.detectors.maxent.features import CANGJIE, tables_of
 from polyevent.detectors.maxent.settings import LexiconSettings
 from polyevent.files import replacing, write_json
-from polyevent.lexicon import english
-from polyevent.lexicon.characters import cangjie_codes
-from polyevent.lexicon.databases import UNIHAN, WORDNET
 from polyevent.lexicon.dictionaries import load_dictionary
-from polyevent.lexicon.lookup import lookup_table
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.ranking import rank
+from polyevent.lexicon.resources import english
+from polyevent.lexicon.resources.characters import cangjie_codes
+from polyevent.lexicon.resources.databases import UNIHAN, WORDNET
+from polyevent.lexicon.resources.lookup import lookup_table
+from polyevent.lexicon.resources.ranking import rank
 from polyevent.params import Params
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty

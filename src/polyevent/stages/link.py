@@ -16,10 +16,10 @@ from polyevent.detectors.maxent.settings import FeatureSettings, LexiconSettings
 from polyevent.detectors.settings import EncoderSettings, TrainSettings
 from polyevent.errors import PolyeventError
 from polyevent.files import replacing, write_json
-from polyevent.lexicon import english
-from polyevent.lexicon.databases import UNIHAN, WORDNET
-from polyevent.lexicon.sentence_settings import TranslateSettings
+from polyevent.lexicon.resources import english
+from polyevent.lexicon.resources.databases import UNIHAN, WORDNET
 from polyevent.lexicon.settings import EmbedSettings, dictionary_files, vector_files
+from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import PARAMS, Params
 from polyevent.parsing import parser_files
 from polyevent.stages import layout, modules_of

@@ -15,8 +15,8 @@ from polyevent.experiments.table import finished
 from polyevent.files import read_json, replacing
 from polyevent.lexicon.dictionaries import load_dictionary
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.sentence_settings import TranslateSettings
 from polyevent.lexicon.settings import AlignSettings
+from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import Params
 from polyevent.parsing.table import TOKENS
 from polyevent.report.accuracy import analyse

@@ -8,11 +8,12 @@ from tqdm import tqdm
 
 import polyevent
 from polyevent.corpora.parquet import read_documents, write_documents
+from polyevent.detectors.settings import TrainSettings
 from polyevent.detectors.tagger import Tagger
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.files import read_json, replacing, write_json
-from polyevent.lexicon.sentence_cache import keeping
+from polyevent.lexicon.translation.cache import keeping
 from polyevent.params import Params
 from polyevent.report.summary import describe_scores
 from polyevent.report.terminal import excerpt
@@ -76,7 +77,7 @@ def _models(params: Params) -> dict[str, Tagger]:
     """A workspace whose `dvc.yaml` has no `distil` stage has no fast model."""
     if params.method == "wei2017":
         return {ACCURATE: polyevent.load(layout.ACCURATE)}
-    own_code = ":" in str(params.train.get("detector"))
+    own_code = params.section("train", TrainSettings).detector_file is not None
     folders = {ACCURATE: layout.ACCURATE} | ({FAST: layout.FAST} if layout.FAST.exists() else {})
     return {name: polyevent.load(folder, trust_code=own_code) for name, folder in folders.items()}
 

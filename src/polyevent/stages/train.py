@@ -1,6 +1,5 @@
 """The `train` stage: co-trains the selector and the detector, and saves the model with the selector's choices."""
 
-import hashlib
 import shutil
 from pathlib import Path
 from typing import Any
@@ -15,11 +14,12 @@ from polyevent.detectors.training import Parsed, TrainingData, selector_weights,
 from polyevent.detectors.translated import TRANSLATED, choices_table, translated_examples
 from polyevent.document import Document
 from polyevent.files import read_json, replacing, write_json
+from polyevent.fingerprints import fingerprint, of_files
 from polyevent.hardware import choose_device
 from polyevent.lexicon.credits import with_credits
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.sentence_settings import TranslateSettings
 from polyevent.lexicon.space import SharedSpace
+from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import Params
 from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses
@@ -87,14 +87,10 @@ def read_data(params: Params, tables: dict[str, pa.Table]) -> TrainingData:
 
 def _checkpoint(params: Params, settings: TrainSettings) -> Path:
     """A file named for the settings, data and code, so that only the same training is resumed."""
-    digest = hashlib.sha256(repr((params.seed, params.method, params.languages, settings)).encode())
     files = [layout.TRAIN, layout.HELDOUT, layout.PARSED, layout.CORPUS_CARD]
     for folder in (layout.VECTORS, layout.ALIGNMENT, layout.TRANSLATED, layout.LINKS / "train"):
-        files += sorted(path for path in folder.rglob("*") if path.is_file())
-    for path in files:
-        with path.open("rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
-    own = layout.CHECKPOINTS / digest.hexdigest()[:16]
+        files += sorted(folder.rglob("*"))
+    own = layout.CHECKPOINTS / fingerprint([params.seed, params.method, params.languages, settings, of_files(files)])
     for stale in set(layout.CHECKPOINTS.glob("*")) - {own}:
         shutil.rmtree(stale)
     return own / "state.safetensors"

@@ -21,13 +21,13 @@ from polyevent.files import replacing
 from polyevent.lexicon.candidate_table import CANDIDATES
 from polyevent.lexicon.dictionaries import load_dictionary
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.projection import project
-from polyevent.lexicon.ranking import rank
-from polyevent.lexicon.sentence_cache import keeping
-from polyevent.lexicon.sentence_settings import SentenceSource, TranslateSettings
-from polyevent.lexicon.sentences import Translator
+from polyevent.lexicon.resources.ranking import rank
 from polyevent.lexicon.settings import AlignSettings
 from polyevent.lexicon.spelling import word_key
+from polyevent.lexicon.translation.cache import keeping
+from polyevent.lexicon.translation.projection import project
+from polyevent.lexicon.translation.sentences import Translator
+from polyevent.lexicon.translation.settings import SentenceSource, TranslateSettings
 from polyevent.params import Params
 from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses

@@ -9,8 +9,8 @@ from polyevent.detectors.maxent.settings import FeatureSettings, LexiconSettings
 from polyevent.detectors.settings import TrainSettings
 from polyevent.errors import PolyeventError
 from polyevent.files import open_text
-from polyevent.lexicon.sentence_settings import TranslateSettings
 from polyevent.lexicon.settings import AlignSettings, EmbedSettings, IndexSettings
+from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import PARAMS, Params, Settings, lowered
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.shards.settings import ClusterSettings

@@ -9,13 +9,13 @@ from typing import Any
 
 from polyevent.errors import PolyeventError
 from polyevent.files import open_text, read_json
+from polyevent.locks import holding
 from polyevent.report.summary import describe_examples, describe_scores
 from polyevent.stages import layout
 from polyevent.stages.code import PACKAGE
 from polyevent.workspace.children import environment, started
 from polyevent.workspace.dvc_client import GRAPH, Dvc
-from polyevent.workspace.locks import turn
-from polyevent.workspace.output import failure, lines, relay
+from polyevent.workspace.output import failure, lines, relay, say
 
 __all__ = ["environment", "execute", "figures", "joined", "opened", "reproduce", "stage_names", "summary"]
 
@@ -60,7 +60,7 @@ def opened(settings: Sequence[str] | str = ()) -> Iterator[list[str]]:
             from polyevent.workspace import overrides
 
             overrides.overridden(settings)  # a mistake need not wait its turn
-        stack.enter_context(turn(LOCK, "another run in this workspace"))
+        stack.enter_context(holding(LOCK, lambda: say("Waiting for another run in this workspace to end.")))
         dvc = stack.enter_context(contextlib.closing(Dvc()))
         if settings:
             stack.enter_context(contextlib.chdir(overrides.lay(overrides.overridden(settings), dvc, OVERRIDDEN)))

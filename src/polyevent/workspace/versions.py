@@ -9,8 +9,9 @@ from typing import Any
 
 from polyevent.detectors.naming import content_hash, model_name
 from polyevent.files import read_json, replacing, write_json
+from polyevent.locks import holding
 from polyevent.stages import layout
-from polyevent.workspace.locks import turn
+from polyevent.workspace.output import say
 
 CURRENT, RELEASE = "current", "release.json"
 PRIVATE = layout.CHOICES.name  # it spells out the training text, and tagging does not need it
@@ -29,7 +30,7 @@ def add_version(
 
     `check` is called when the models have been read, and may raise to leave all as it was.
     """
-    with turn(folder / ".lock", f"another run that publishes to {folder}"):
+    with holding(folder / ".lock", lambda: say(f"Waiting for another run that publishes to {folder} to end.")):
         versions = {int(path.name[1:]): path for path in folder.iterdir() if re.fullmatch(r"v[0-9]+", path.name)}
         names = {kind: model_name(source) for kind, source in models.items()}
         if same := next((path for path in versions.values() if _holds(path, models, names)), None):

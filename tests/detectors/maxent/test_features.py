@@ -1,7 +1,7 @@
 import pytest
 
 from polyevent.detectors.maxent.features import LexicalFeatures, TranslationFeatures, Word, base_features
-from polyevent.lexicon.lookup import lookup_table
+from polyevent.lexicon.resources.lookup import lookup_table
 from polyevent.tables import write_table
 
 SENTENCE = [

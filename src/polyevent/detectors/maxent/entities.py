@@ -10,7 +10,9 @@ from typing import Any
 
 from tqdm import tqdm
 
-from polyevent.lexicon.sentence_cache import fingerprint, remembered
+from polyevent.batches import by_length
+from polyevent.fingerprints import fingerprint, of_files
+from polyevent.lexicon.translation.cache import remembered
 
 TASK = "entity types"
 NO_ENTITY = "O"
@@ -29,18 +31,16 @@ class EntityTagger:
 
     @functools.cached_property
     def _fingerprint(self) -> str:
-        return fingerprint(TASK, self.folder.glob("*"))
+        return fingerprint([TASK, of_files(sorted(self.folder.glob("*")))])
 
     @functools.cached_property
     def _model(self) -> tuple[Any, Any]:
-        from polyevent.lexicon.pretrained import open_model
+        from polyevent.lexicon.encoders.pretrained import open_model
 
         return open_model(self.folder, TASK, self.device)
 
     def _tag(self, keys: list[str]) -> Iterator[dict[str, list[str]]]:
         """A word has the type of its first subword. A sentence that is too long for the model is read in windows."""
-        from polyevent.lexicon.pretrained import by_length
-
         sentences = [json.loads(key) for key in keys]
         with self._lock:
             network, tokenizer = self._model

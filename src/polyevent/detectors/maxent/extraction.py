@@ -19,9 +19,9 @@ from polyevent.detectors.maxent.features import (
 from polyevent.detectors.maxent.settings import MaxentSettings, Resource
 from polyevent.document import Document, Sentence, Token
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.sentence_settings import SentenceSource
-from polyevent.lexicon.sentences import Translator
 from polyevent.lexicon.spelling import word_key
+from polyevent.lexicon.translation.sentences import Translator
+from polyevent.lexicon.translation.settings import SentenceSource
 from polyevent.params import Language
 from polyevent.parsing.segment import encodable
 from polyevent.tables import declare

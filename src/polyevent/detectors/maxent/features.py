@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from polyevent.languages import UNSPACED, base_language
-from polyevent.lexicon.english import PARTS_OF_SPEECH
-from polyevent.lexicon.lookup import Lookup
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.stems import stemmer
-from polyevent.lexicon.word_alignment import TranslatedSentence
+from polyevent.lexicon.resources.english import PARTS_OF_SPEECH
+from polyevent.lexicon.resources.lookup import Lookup
+from polyevent.lexicon.resources.stems import stemmer
+from polyevent.lexicon.translation.word_alignment import TranslatedSentence
 
 TABLES = {"nomlex": ["nomlex"], "brown": ["brown"], "wordnet": ["synonyms", "hypernyms"]}  # of each resource
 CANGJIE = "cangjie"

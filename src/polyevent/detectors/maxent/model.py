@@ -18,7 +18,7 @@ from polyevent.detectors.maxent.extraction import Extractor, FeatureSet
 from polyevent.detectors.tagger import Found, Tagger
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
-from polyevent.lexicon.sentences import read_translations
+from polyevent.lexicon.translation.sentences import read_translations
 from polyevent.parsing import Parser
 
 EXPLANATIONS = "explanations"

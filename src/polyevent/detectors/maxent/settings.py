@@ -9,8 +9,8 @@ from polyevent.corpora.settings import Text
 from polyevent.errors import PolyeventError
 from polyevent.languages import base_language
 from polyevent.lexicon.dictionaries import Leg, route
-from polyevent.lexicon.sentence_settings import TranslateSettings
 from polyevent.lexicon.settings import SMALL_ENCODER, WordLists
+from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import PARAMS, AnyCase, Language, Listed, Params, Settings, lowered
 
 

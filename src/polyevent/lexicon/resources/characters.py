@@ -4,7 +4,7 @@ import functools
 import re
 
 from polyevent.errors import PolyeventError
-from polyevent.lexicon.databases import UNIHAN
+from polyevent.lexicon.resources.databases import UNIHAN
 
 FILE = "Unihan_DictionaryLikeData.txt"
 

@@ -7,7 +7,6 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
-from pathlib import Path
 from typing import Any
 
 from polyevent.corpora.downloads import cache_folder
@@ -28,15 +27,6 @@ def keeping() -> Iterator[None]:
         yield
     finally:
         _keeping.reset(token)
-
-
-def fingerprint(settings: object, paths: Iterable[Path] = ()) -> str:
-    """Tells one model from another by its settings and its files' bytes, wherever they lie."""
-    digest = hashlib.sha256(repr(settings).encode())
-    for path in sorted(filter(Path.is_file, paths)):
-        with path.open("rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
-    return digest.hexdigest()
 
 
 def remembered(texts: Sequence[str], work: Work, maker: Callable[[], str]) -> list[Any]:

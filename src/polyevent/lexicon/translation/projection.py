@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from polyevent.detectors.examples import NO_EVENT, Example, Label
 from polyevent.document import Sentence
 from polyevent.lexicon.spelling import word_key
-from polyevent.lexicon.word_alignment import TranslatedSentence
+from polyevent.lexicon.translation.word_alignment import TranslatedSentence
 
 
 def _triggers(example: Example) -> list[list[int]]:

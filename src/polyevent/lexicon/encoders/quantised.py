@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 if TYPE_CHECKING:
-    from polyevent.lexicon.encoder import Encoder
+    from polyevent.lexicon.encoders.encoder import Encoder
 
 LIMIT = 127
 

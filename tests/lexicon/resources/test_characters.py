@@ -1,7 +1,7 @@
 import pytest
 
-from polyevent.lexicon.characters import cangjie
-from polyevent.lexicon.databases import UNIHAN
+from polyevent.lexicon.resources.characters import cangjie
+from polyevent.lexicon.resources.databases import UNIHAN
 
 pytestmark = pytest.mark.skipif(not UNIHAN.files(), reason="needs Unihan: install Debian's unicode-data")
 

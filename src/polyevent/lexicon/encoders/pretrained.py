@@ -2,7 +2,6 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ import transformers
 
 from polyevent.errors import PolyeventError
 from polyevent.hardware import choose_device, tagging_precision
-from polyevent.lexicon.hub import model_folder
+from polyevent.lexicon.encoders.hub import model_folder
 
 TASKS = {"translation": "AutoModelForSeq2SeqLM", "entity types": "AutoModelForTokenClassification"}
 
@@ -54,15 +53,3 @@ def open_model(folder: Path, task: str, device: str | None) -> tuple[Any, Any]:
     chosen = choose_device(device)
     network, tokenizer = _read(str(folder), model_folder(str(folder)), task, tagging_precision(chosen))
     return network.to(chosen), tokenizer
-
-
-def by_length(lengths: Sequence[int], subwords: int) -> Iterator[list[int]]:
-    """Positions, in batches of like length with about this many subwords."""
-    batch: list[int] = []
-    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[position] > subwords:
-            yield batch
-            batch = []
-        batch.append(position)
-    if batch:
-        yield batch

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from polyevent import PolyeventError
-from polyevent.lexicon.sentence_cache import keeping, remembered
-from polyevent.lexicon.sentence_settings import SentenceSource
-from polyevent.lexicon.sentences import Translator, read_translations
+from polyevent.lexicon.translation.cache import keeping, remembered
+from polyevent.lexicon.translation.sentences import Translator, read_translations
+from polyevent.lexicon.translation.settings import SentenceSource
 
 
 @pytest.fixture(autouse=True)

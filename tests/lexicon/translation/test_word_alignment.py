@@ -4,9 +4,9 @@ import pytest
 
 from polyevent.detectors.examples import NO_EVENT, Example, Label
 from polyevent.document import Token
-from polyevent.lexicon.projection import project
-from polyevent.lexicon.stems import stemmer
-from polyevent.lexicon.word_alignment import TranslatedSentence
+from polyevent.lexicon.resources.stems import stemmer
+from polyevent.lexicon.translation.projection import project
+from polyevent.lexicon.translation.word_alignment import TranslatedSentence
 
 
 @pytest.mark.parametrize(

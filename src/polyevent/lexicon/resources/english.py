@@ -7,7 +7,7 @@ from pathlib import Path
 from polyevent.corpora import downloads
 from polyevent.errors import PolyeventError
 from polyevent.files import open_text, read_json
-from polyevent.lexicon.databases import WORDNET
+from polyevent.lexicon.resources.databases import WORDNET
 
 NOMLEX = "nomlex/NOMLEX-2001.txt.gz"
 BROWN_PACKAGE = "spacy-lookups-data==1.0.5"

@@ -20,8 +20,8 @@ from tqdm import tqdm
 from polyevent.errors import PolyeventError
 from polyevent.hardware import mixed_precision
 from polyevent.languages import UNSPACED
-from polyevent.lexicon.hub import model_folder
-from polyevent.lexicon.packing import Watch, token_states
+from polyevent.lexicon.encoders.hub import model_folder
+from polyevent.lexicon.encoders.packing import Watch, token_states
 from polyevent.lexicon.vectors import Matrix
 
 WORD_START = "▁"

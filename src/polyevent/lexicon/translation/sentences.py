@@ -13,15 +13,16 @@ from polyevent import corpora
 from polyevent.corpora.native import fold
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.lexicon.apertium import Apertium
-from polyevent.lexicon.lookup import Lookup, lookup_table
-from polyevent.lexicon.sentence_cache import fingerprint, remembered
-from polyevent.lexicon.sentence_settings import SentenceSource
+from polyevent.fingerprints import fingerprint, of_files
+from polyevent.lexicon.resources.lookup import Lookup, lookup_table
+from polyevent.lexicon.translation.apertium import Apertium
+from polyevent.lexicon.translation.cache import remembered
+from polyevent.lexicon.translation.settings import SentenceSource
 from polyevent.parsing.segment import encodable
 from polyevent.tables import write_table
 
 if TYPE_CHECKING:
-    from polyevent.lexicon.translation_model import TranslationModel
+    from polyevent.lexicon.translation.model import TranslationModel
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +83,7 @@ class Translator:
         if self.settings.path:
             write_table(lookup_table(read_translations(Path(self.settings.path).expanduser())), self.folder / TABLE)
         elif self.settings.name:
-            from polyevent.lexicon.pretrained import copy_model
+            from polyevent.lexicon.encoders.pretrained import copy_model
 
             copy_model(self.settings.name, "translation", self.folder)
 
@@ -113,14 +114,15 @@ class Translator:
     def _engine(self) -> "Apertium | TranslationModel":
         if self.settings.kind == "apertium":
             return Apertium(self.source, self.lang)
-        from polyevent.lexicon.translation_model import TranslationModel
+        from polyevent.lexicon.translation.model import TranslationModel
 
         return TranslationModel(self.folder, self.source, self.lang, self.settings.prefix, self.device)
 
     @functools.cached_property
     def _fingerprint(self) -> str:
         version = Apertium(self.source, self.lang).version if self.settings.kind == "apertium" else None
-        return fingerprint((self.source, self.lang, self.settings.prefix, version), self.folder.glob("*"))
+        files = of_files(sorted(self.folder.glob("*")))
+        return fingerprint([self.source, self.lang, self.settings.prefix, version, files])
 
     def _translate(self, texts: list[str]) -> Iterator[dict[str, str]]:
         with tqdm(total=len(texts), desc=f"translate {self.lang}", unit="sentence", leave=False, delay=5) as progress:

@@ -2,7 +2,7 @@ from collections import Counter
 
 import numpy as np
 
-from polyevent.lexicon.ranking import rank
+from polyevent.lexicon.resources.ranking import rank
 from polyevent.lexicon.subword_vectors import SubwordVectors
 
 

@@ -3,8 +3,8 @@ import importlib.util
 import pytest
 
 from polyevent import PolyeventError
-from polyevent.lexicon import english
-from polyevent.lexicon.databases import WORDNET
+from polyevent.lexicon.resources import english
+from polyevent.lexicon.resources.databases import WORDNET
 
 
 def test_nomlex_gives_a_nouns_verb(public_data, monkeypatch):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from polyevent.languages import base_language
+from polyevent.lexicon.resources.stems import stemmer
 from polyevent.lexicon.spelling import word_key
-from polyevent.lexicon.stems import stemmer
 from polyevent.parsing.script import unspaced
 from polyevent.parsing.segment import segment
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from polyevent import PolyeventError
-from polyevent.lexicon.databases import UNIHAN, WORDNET
+from polyevent.lexicon.resources.databases import UNIHAN, WORDNET
 
 
 @pytest.fixture

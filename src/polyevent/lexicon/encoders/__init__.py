@@ -1,0 +1,1 @@
+"""Hugging Face models: getting them, and running an encoder quickly."""

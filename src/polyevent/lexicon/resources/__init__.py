@@ -1,0 +1,1 @@
+"""What `wei2017` looks words up in."""

@@ -1,0 +1,1 @@
+"""Translating whole sentences, and carrying labels over to them."""
