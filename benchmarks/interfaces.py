@@ -8,6 +8,7 @@ passage is five sentences drawn from M2E2 (English, labelled) or from the AnCora
 
 import argparse
 import gzip
+import json
 import os
 import random
 import shlex
@@ -94,6 +95,9 @@ def jobs(models):
     yield "`tag`, accurate", ".", [*tag, models / "accurate", "few.jsonl", "-o", "tagged.jsonl"]
     yield "Python, fast", ".", [sys.executable, "-c", API, models / "fast", "es.lines"]
     yield "Python, accurate", ".", [sys.executable, "-c", API, models / "accurate", "few.lines"]
+    sharded = [*tag, models / "fast", "--sharded", "es.jsonl", "-o", "parts"]
+    yield "`tag --sharded`, fast", ".", sharded
+    yield "`tag --sharded` again", ".", sharded
     yield "`convert`", ".", shlex.split("polyevent convert en.jsonl en.parquet")
     yield "`inspect`", ".", shlex.split("polyevent inspect en.parquet")
     yield "`score`", ".", shlex.split("polyevent score en.jsonl a.jsonl")
@@ -104,9 +108,11 @@ def jobs(models):
     yield "`dvc repro`", "by-dvc", ["dvc", "repro"]
     yield "`dvc repro` again", "by-dvc", ["dvc", "repro"]
     yield None, ".", [*init, "by-flow"]
-    yield "`run`", "by-flow", ["polyevent", "run"]
+    yield "`run`, the pipeline flow", "by-flow", ["polyevent", "run"]
     yield "`run` again", "by-flow", ["polyevent", "run"]
-    yield "`experiment`", "by-flow", ["polyevent", "experiment", "../two.yaml"]
+    yield "`experiment`, two variants", "by-flow", ["polyevent", "experiment", "../two.yaml"]
+    job = json.dumps({"model": str(models / "fast"), "source": "../es.jsonl", "output": "../flow-parts"})
+    yield "The tagging flow, fast", "by-flow", [sys.executable, "-m", "flows.tag", job]
 
 
 def main():
