@@ -35,6 +35,7 @@ WORKSPACE = [
     "parser=none",
     "ingest.benchmark=null",
     "ingest.schema=found",
+    "ingest.drop_unknown=true",
     "ingest.corpora={en: {train: ../en.jsonl}, es: {unlabelled: ../es.jsonl, dev: ../gold.jsonl}}",
     "embed.frequent_words=0",
     "align.dictionaries={default: [muse-seed]}",

@@ -118,7 +118,8 @@ def test_each_stage_depends_on_every_module_that_it_loaded(finished, site):
     for stage in STAGES:
         linked = {path.resolve() for path in (finished.folder / ".polyevent/links" / stage).rglob("*.py")}
         loaded = {Path(line).resolve() for line in (site / f"modules-{stage}").read_text().splitlines()}
-        assert {path for path in loaded - linked if path.parent.name != "cli"} == set()
+        # The command itself, and its setting of the garbage collector, decide no result.
+        assert {path.name for path in loaded - linked if path.parent.name != "cli"} <= {"collector.py"}
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 YOUNG_OBJECTS = 200_000  # between collections. At Python's 700, a fifth of a short stage goes on walking live objects
 
@@ -9,3 +11,16 @@ YOUNG_OBJECTS = 200_000  # between collections. At Python's 700, a fifth of a sh
 def collect_seldom() -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)  # or all of them are walked again on the way out
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """For one block, in a program that is not ours."""
+    before = gc.get_threshold()
+    if raised := 0 < before[0] < YOUNG_OBJECTS:  # not if it is off, or another thread has raised it
+        gc.set_threshold(YOUNG_OBJECTS)
+    try:
+        yield
+    finally:
+        if raised:
+            gc.set_threshold(*before)

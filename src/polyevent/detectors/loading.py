@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from polyevent.collector import collecting_seldom
 from polyevent.detectors.card import CARD, Card, read_card
 from polyevent.detectors.naming import NOT_FOR_TAGGING, content_hash, model_name
 from polyevent.detectors.tagger import Tagger
@@ -58,7 +59,8 @@ def _loaded(folder: Path, options: LoadOptions, content: str | None) -> Tagger:
     if options.threads is not None and options.threads < 1:
         raise PolyeventError(f"threads is {options.threads}. Give 1 or more.")
     folder = folder.resolve()
-    model: Tagger = importlib.import_module(STORAGE[method]).load_model(folder, options)
+    with collecting_seldom():
+        model: Tagger = importlib.import_module(STORAGE[method]).load_model(folder, options)
     model.name = model_name(folder)
     if content and content_hash(folder) != content:
         raise PolyeventError(f"{folder}: holds another model, {model.name}.")

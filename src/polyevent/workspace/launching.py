@@ -4,7 +4,10 @@ import runpy
 import signal
 import sys
 
+from polyevent.collector import collect_seldom
+
 if __name__ == "__main__":
+    collect_seldom()
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, lambda number, _: sys.exit(128 + number))
