@@ -87,3 +87,11 @@ def test_a_bad_option_stops_before_training(cli, treebanks, tmp_path, option, me
     status, _, err = cli("train-parser", "--lang", "es", "-o", tmp_path, treebanks["es"], option)
     assert (status, list(tmp_path.iterdir())) == (1, [])
     assert message in err
+
+
+def test_a_treebank_of_long_sentences_is_enough_too(cli, tmp_path):
+    words = (f"{n}\tword\tword\tNOUN\t_\t_\t{n - 1}\t{'dep' if n > 1 else 'root'}\t_\t_\n" for n in range(1, 31))
+    (tmp_path / "a.conllu").write_text(("".join(words) + "\n") * 3)
+    status, _, err = cli("train-parser", "--lang=en", "-o", tmp_path, tmp_path / "a.conllu", "--effort=0.005")
+    assert status == 0
+    assert "the tokenizer learns from 1 of 3 sentences: those of at most 149 characters" in err

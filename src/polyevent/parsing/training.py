@@ -102,7 +102,12 @@ class _Run:
         log.info(f"{self.lang}: trained {processor} in {time.monotonic() - started:.0f} s")
 
     def _tokenizer(self, train: list[Tree], dev: list[Tree], multiwords: list[Tree]) -> None:
-        data.write_characters(train, Path("train.txt"), Path("train.labels"))
+        lengths = data.write_characters(train, Path("train.txt"), Path("train.labels"))
+        # Stanza leaves longer sentences out, and fails if that empties the first paragraph.
+        longest = max(60 if unspaced(self.lang) else 100, min(lengths[: data.PARAGRAPH]))
+        used = sum(length <= longest for length in lengths)
+        share = f"{used:,} of {len(train):,} sentences"
+        log.info(f"{self.lang}: the tokenizer learns from {share}: those of at most {longest} characters")
         data.write_characters(dev, Path("dev.txt"), Path("dev.labels"))
         data.write_expansions(multiwords, Path("mwt.json"))
         lexicon = unspaced(self.lang) and data.write_lexicon(train, Path("lexicon.txt"))
@@ -112,7 +117,7 @@ class _Run:
             tokenizer,
             f"""--lang {self.lang} --txt_file train.txt --label_file train.labels --mwt_json_file mwt.json
             --dev_txt_file dev.txt --dev_label_file dev.labels --steps {interval * CHECKS} --eval_steps {interval}
-            --batch_size {min(32, len(train))} --max_seqlen {60 if unspaced(self.lang) else 100} --lr0 0.008
+            --batch_size {min(32, used)} --max_seqlen {longest} --lr0 0.008
             --no-hierarchical --conv_res 3 --dropout 0.1 --unit_dropout 0.03 --feat_unit_dropout 0.1
             {"--use_dictionary --external_dict lexicon.txt" if lexicon else ""}""",
         )

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from polyevent.parsing.script import folded, unspaced
@@ -49,19 +50,24 @@ def write_conllu(trees: Iterable[Tree], path: Path) -> None:
             print(file=stream)
 
 
-def write_characters(trees: list[Tree], text_path: Path, labels_path: Path) -> None:
-    """Label each token's last character 1, plus 1 at the end of a sentence, plus 2 if it is several words."""
-    texts, labels = [], []
+def write_characters(trees: list[Tree], text_path: Path, labels_path: Path) -> list[int]:
+    """Label each token's last character 1, plus 1 at the end of a sentence, plus 2 if it is several words.
+
+    Gives each sentence's length, with any space before it.
+    """
+    texts, labels, lengths = [], [], list[int]()
     for number, paragraph in enumerate(paragraphs(trees, PARAGRAPH), 1):
         text, sentences = running_text(paragraph, spaced=number % SPACED_EVERY == 0)
         marks = [0] * len(text)
         for tree, spans in zip(paragraph, sentences, strict=True):
             for token, (_, end) in zip(tree.tokens, spans, strict=True):
                 marks[end - 1] = 1 + (end == spans[-1][1]) + 2 * (token.size > 1)
+        lengths += (end - start for start, end in pairwise([0, *(spans[-1][1] for spans in sentences)]))
         texts.append(text)
         labels.append("".join(map(str, marks)))
     text_path.write_text("\n\n".join(texts), encoding="utf-8")
     labels_path.write_text("\n\n".join(labels), encoding="utf-8")
+    return lengths
 
 
 def write_expansions(trees: list[Tree], path: Path) -> None:
