@@ -1,6 +1,6 @@
 """What a billion words cost to tag and to parse in shards, from rates in CPU time on one thread.
 
-    python benchmarks/shards.py MODELS TEXT.jsonl [--parsers FOLDER]
+    OMP_NUM_THREADS=1 python benchmarks/shards.py MODELS TEXT.jsonl [--parsers FOLDER]
 
 MODELS holds `fast` and `accurate`. TEXT's records state their languages, and those of --lang are used. Each job is run
 on a little text first, so that loading is left out. A word is what lies between spaces.
