@@ -25,12 +25,12 @@ from polyevent.locks import holding
 from polyevent.params import Params, validated
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages import layout
+from polyevent.stages.layout import MODELS
 from polyevent.tables import write_table
 from polyevent.workspace.graph import Graph
 from polyevent.workspace.running import execute
 from polyevent.workspace.scratch import Scratch
 
-MODELS = {"accurate": layout.ACCURATE, "fast": layout.FAST}
 SCRATCH, FOLDS, LOCKS = (results.HOME / name for name in ("scratch", "folds", "locks"))
 
 

@@ -20,6 +20,7 @@ FEATURE_TABLE, FEATURE_SET = "words.parquet", "features.json"  # in it
 ACCURATE = Path("models/accurate")
 CHOICES = ACCURATE / "choices.parquet"
 FAST = Path("models/fast")
+MODELS = {"accurate": ACCURATE, "fast": FAST}
 PREDICTIONS = Path("data/predictions")
 REPORTS = Path("reports")
 EXPERIMENTS = REPORTS / "experiments"  # a table of results for each

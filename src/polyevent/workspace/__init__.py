@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from polyevent.workspace.artifacts import artifact_key, describe
 from polyevent.workspace.output import is_transient, output_to
-from polyevent.workspace.running import figures, opened, reproduce, stage_names, summary
+from polyevent.workspace.running import figures, listed, opened, reproduce, stage_names, summary
 
 if TYPE_CHECKING:
     from polyevent.experiments.running import Experiment
@@ -36,7 +36,7 @@ def experiments(
     """The experiments whose scores `name` needs, and then itself. Finish each before taking the next."""
     from polyevent.experiments.planning import Options, planned
 
-    return planned(name, Options(seeds, folds, split, (settings,) if isinstance(settings, str) else tuple(settings)))
+    return planned(name, Options(seeds, folds, split, tuple(listed(settings))))
 
 
 def publication(

@@ -13,6 +13,7 @@ from polyevent.workspace.checking import check_params, check_pipeline
 from polyevent.workspace.dvc_client import GRAPH, Dvc, Stage
 from polyevent.workspace.graph import Graph
 from polyevent.workspace.recipes import assign, parse_setting
+from polyevent.workspace.running import listed
 from polyevent.workspace.scratch import Scratch, write_yaml
 
 LOCK_FILE = "dvc.lock"
@@ -20,7 +21,7 @@ LOCK_FILE = "dvc.lock"
 
 def overridden(settings: Sequence[str] | str) -> dict[str, Any]:
     """What `params.yaml` holds, with each KEY=VALUE, checked."""
-    content, texts = read_params(), [settings] if isinstance(settings, str) else settings
+    content, texts = read_params(), listed(settings)
     for text in texts:
         assign(content, parse_setting(text)[0], parse_yaml(text.partition("=")[2], "--set"))
     try:

@@ -11,13 +11,13 @@ from polyevent.files import read_json
 from polyevent.params import PARAMS, Params, lowered, validated
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages import layout
+from polyevent.stages.layout import MODELS
 from polyevent.workspace.artifacts import table
 from polyevent.workspace.output import say
 from polyevent.workspace.overrides import overridden
-from polyevent.workspace.running import joined
+from polyevent.workspace.running import joined, listed
 from polyevent.workspace.versions import CURRENT, add_version
 
-MODELS = {"accurate": layout.ACCURATE, "fast": layout.FAST}
 DEV, HELDOUT = MEASURES = ("dev", "heldout")
 INSTEAD = "or set measure to heldout, which judges by the source language alone"
 ON_TEST = f"score.split is test, and test data must not choose a model. Set it to dev, {INSTEAD}."
@@ -48,7 +48,7 @@ class Publication:
         self._folder = Path(folder).expanduser().resolve()
         if any(path.is_file() for path in (self._folder, *self._folder.parents)):
             raise PolyeventError(f"publish_to is {folder!r}, where there is a file. Name a folder.")
-        self._inside, self._settings = Path(os.path.relpath(self._folder)), _listed(settings)
+        self._inside, self._settings = Path(os.path.relpath(self._folder)), listed(settings)
         params = validated(Params, overridden(settings))
         self._measure = (measure or DEV).strip().lower()
         if self._measure not in MEASURES:
@@ -57,7 +57,7 @@ class Publication:
             raise PolyeventError(f"{PARAMS}: {ON_TEST}")
         self._bars = _bars(min_f1, params.targets if self._measure == DEV and params.targets else [params.source])
         made = ["accurate"] if params.method == "wei2017" else list(MODELS)
-        self._models = sorted({name.strip().lower() for name in _listed(models)} or made)
+        self._models = sorted({name.strip().lower() for name in listed(models)} or made)
         if unknown := [name for name in self._models if name not in made]:
             raise PolyeventError(f"models names {unknown[0]!r}. Choose from: {', '.join(made)}.")
 
@@ -100,10 +100,6 @@ class Publication:
                 f"ingest.corpora.{lang}.dev, give min_f1 for the other languages by name, {INSTEAD}."
             )
         return float(scores[lang]["f1"])
-
-
-def _listed(texts: Sequence[str] | str) -> list[str]:
-    return [texts] if isinstance(texts, str) else list(texts)
 
 
 def _bars(min_f1: object, languages: list[str]) -> dict[str, float]:

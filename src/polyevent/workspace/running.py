@@ -17,11 +17,16 @@ from polyevent.workspace.children import environment, started
 from polyevent.workspace.dvc_client import GRAPH, Dvc
 from polyevent.workspace.output import failure, lines, relay, say
 
-__all__ = ["environment", "execute", "figures", "joined", "opened", "reproduce", "stage_names", "summary"]
+__all__ = ["environment", "execute", "figures", "joined", "listed", "opened", "reproduce", "stage_names", "summary"]
 
 METRICS = {"align": "alignment.json", "train": "training.json", "distil": "distil.json", "score": "scores.json"}
 LOCK = Path(".polyevent/run.lock")
 OVERRIDDEN = Path(".polyevent/overridden/last")  # leads to the workspace of the last run with overrides
+
+
+def listed(texts: Sequence[str] | str) -> list[str]:
+    """A flow's parameter may be one text, in place of a list."""
+    return [texts] if isinstance(texts, str) else list(texts)
 
 
 class Run:
