@@ -8,6 +8,30 @@ from collections.abc import Callable
 UNSPACED_RANGES = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 UNSPACED = re.compile(f"[{UNSPACED_RANGES}]")
 
+LANGUAGE_CODE = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{2,8})*)")
+# langcodes would turn these into `fil` and `sr-Latn`, which dictionaries and parsers keep apart from them.
+TWO_LETTER_CODES = {"tgl": "tl", "hbs": "sh"}
+
+
+@functools.lru_cache(maxsize=1024)
+def normalise_language(name: str) -> str | None:
+    """The lower-case code for a code or a name: `es` for `ES`, `spa`, `Spanish` or `español`. None if it is neither.
+
+    A two-letter code is never exchanged for another, and a region or script is kept: `pt_BR` gives `pt-br`.
+    """
+    code = LANGUAGE_CODE.fullmatch(name.strip().lower().replace("_", "-"))
+    if code and len(code[1]) == 2:
+        return code[0]
+    import langcodes
+
+    if code:
+        language = TWO_LETTER_CODES.get(code[1]) or langcodes.get(code[1]).prefer_macrolanguage().language
+        return (language if language and len(language) == 2 else code[1]) + code[2]
+    try:
+        return str(langcodes.find(name).prefer_macrolanguage()).lower()
+    except LookupError:
+        return None
+
 
 def base_language(lang: str) -> str:
     """`zh` for `zh-hant`."""

@@ -118,3 +118,9 @@ def test_reading_is_light_and_utf8_under_the_c_locale(saved, samples):
     environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     command = [sys.executable, "-c", code, saved("José.txt", "José murió."), samples / "native.jsonl"]
     assert subprocess.run(command, env=environment, capture_output=True, check=True).stdout == b"5 set()\n"
+
+
+def test_a_language_may_be_a_name_or_a_three_letter_code(saved, loaded):
+    names = ["Spanish", "spa", "pt_BR", "zh-Hant", "Python", None]
+    path = saved("a.jsonl", [{"text": "x", "lang": name} for name in names])
+    assert [d.lang for d in loaded(path, lang="Türkçe")] == ["es", "es", "pt-BR", "zh-Hant", "python", "tr"]

@@ -22,6 +22,11 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--text-column", metavar="NAME", help="the column that holds the text (default: text)")
     group.add_argument("--id-column", metavar="NAME", help="the column of ids (default: id, or a hash of the text)")
     group.add_argument("--lang-column", metavar="NAME", help="the column of languages (default: lang or language)")
+    group.add_argument(
+        "--label-column", metavar="NAME", help="the column, annotation layer or control that holds the event types"
+    )
+    group.add_argument("--trigger-column", metavar="NAME", help="the column of a table that holds the trigger's words")
+    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook to read")
     group.add_argument("--utf16", action="store_true", help="the input's offsets count UTF-16 units")
     group.add_argument("--annotator", metavar="WHO", help="whose labels to read: a Label Studio user or an ACE pass")
     group.add_argument(
@@ -47,6 +52,9 @@ def read_options(args: argparse.Namespace, *, labels: bool = True) -> corpora.Re
         text_column=args.text_column,
         id_column=args.id_column,
         lang_column=args.lang_column,
+        label_column=args.label_column,
+        trigger_column=args.trigger_column,
+        sheet=args.sheet,
         utf16=args.utf16,
         annotator=args.annotator,
         empty_is_negative=args.empty_is_negative,

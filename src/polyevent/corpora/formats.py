@@ -2,6 +2,9 @@
 
 A format's module has `read(source, reading)`, which yields the records of one file, and may have
 `write(documents, out, losses)`, where `out` is a binary stream or, for a format of many files, a new folder.
+
+It may also have `recognises(source, options)`, which says from a file's start whether the file is in its format. The
+formats that take the file's suffix are asked in the registry's order. If none says yes, the first of them reads it.
 """
 
 import importlib
@@ -66,10 +69,14 @@ def known(name: str) -> str:
     return key
 
 
-def by_suffix(file_name: str, among: Iterable[str] = FORMATS) -> str | None:
-    """The first format that takes files named like this."""
+def taking(file_name: str, among: Iterable[str] = FORMATS) -> list[str]:
+    """The formats that take files named like this."""
     name = file_name.lower().removesuffix(".gz")
-    return next((key for key in among if name.endswith(FORMATS[key].suffixes)), None)
+    return [key for key in among if name.endswith(FORMATS[key].suffixes)]
+
+
+def by_suffix(file_name: str, among: Iterable[str] = FORMATS) -> str | None:
+    return next(iter(taking(file_name, among)), None)
 
 
 def load(name: str) -> ModuleType:

@@ -22,6 +22,7 @@ from polyevent.corpora.set_aside import FIELD, set_aside, with_set_aside
 from polyevent.corpora.sources import PAPERWORK, Source, opened
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
+from polyevent.languages import normalise_language
 from polyevent.locations import is_url, public
 
 logger = logging.getLogger(__name__)
@@ -110,9 +111,12 @@ def records_of(
 
 
 @lru_cache(maxsize=1024)
-def _language(code: str | None) -> str | None:
-    primary, hyphen, rest = (code or "").strip().partition("-")
-    return primary.lower() + hyphen + rest or None
+def _language(name: str | None) -> str | None:
+    """A region or script keeps its letter case. What names no language is kept, for the tagger to refuse."""
+    primary, hyphen, rest = (name or "").strip().replace("_", "-").partition("-")
+    written = primary.lower() + hyphen + rest
+    code = normalise_language(name) if name and written else None
+    return code if code and code != written.lower() else written or None
 
 
 def _claim(record: Record, language: str | None, ids: SpillingDict) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from polyevent.corpora import conll, doccano, labelstudio
-from polyevent.corpora.formats import READABLE, by_suffix
+from polyevent.corpora.formats import READABLE, by_suffix, load, taking
 from polyevent.corpora.json_records import Object, objects
 from polyevent.corpora.records import ReadOptions
 from polyevent.corpora.sources import Source
@@ -60,6 +60,9 @@ def recognise(name: object, sources: list[Source], options: ReadOptions) -> str:
 def _by_content(key: str, source: Source, options: ReadOptions) -> str | None:
     if key == "jsonl":
         return _json_layout(source, options)
+    for name in taking(source.file_name, READABLE):
+        if (recognises := getattr(load(name), "recognises", None)) and recognises(source, options):
+            return name
     if key not in ("text", "tsv", "cec", "conll"):
         return key
     with source.open() as stream:

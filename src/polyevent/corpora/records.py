@@ -27,6 +27,9 @@ class ReadOptions:
     tokens: Path | None = None  # where the token tables of a token-based .tbf file are
     standoff: bool = False  # for scoring: a .tbf file gives `Standoff` documents, and needs no texts
     labels: bool = True  # False reads the texts alone: nothing is checked, and `triggers` is None
+    label_column: str | None = None  # the tag column, layer, control, key or table column that holds the event types
+    trigger_column: str | None = None  # the table column that holds the trigger's words
+    sheet: str | None = None  # which sheet of a workbook
 
 
 @dataclass(slots=True)
