@@ -22,6 +22,8 @@ def normalise_language(name: str) -> str | None:
     code = LANGUAGE_CODE.fullmatch(name.strip().lower().replace("_", "-"))
     if code and len(code[1]) == 2:
         return code[0]
+    if len(name.strip()) < 2:  # `E` is a language's name, but likelier a slip
+        return None
     import langcodes
 
     if code:
