@@ -31,6 +31,12 @@ def _language(code: str) -> str:
     return code
 
 
+def _device(name: str) -> str | None:
+    if not re.fullmatch(r"auto|cpu|(cuda|mps|xpu)(:\d+)?", name):
+        raise ValueError("write cpu, cuda or a GPU such as cuda:1, or null to use a GPU when there is one")
+    return None if name == "auto" else name
+
+
 def as_list(value: Any) -> Any:
     """Let one value stand for a list of one."""
     return value if isinstance(value, list) else [value]
@@ -68,6 +74,7 @@ class Params(Settings):
         dict[LanguageOrDefault, str], BeforeValidator(lambda v: v if isinstance(v, dict) else {"default": v})
     ]
     seed: Annotated[int, Field(ge=0, lt=2**32)]
+    device: Annotated[str, AnyCase, AfterValidator(_device)] | None = None  # for torch and Stanza; None is automatic
     # Each stage checks its own section, so that a change to one stage's settings class leaves the others fresh.
     ingest: dict[str, Any] = {}
     embed: dict[str, Any] = {}

@@ -18,6 +18,7 @@ FORMAT_VERSION = 2
 class LanguageCard(BaseModel):
     parser: str
     threshold: Annotated[float, Field(gt=0, le=1)]
+    labelled_sentences: Annotated[int, Field(ge=0)] = 0  # of a target, with triggers: `ample_threshold` goes by it
     pieces: list[str] = []  # with `whole`, the Divider
     whole: list[str] = []
 
@@ -46,8 +47,8 @@ class DecodedCard(Card):
             raise ValueError(f"languages lacks {min(missing)}")
         return self
 
-    def decoder(self, lang: str) -> Decoder:
-        return Decoder(self.types, self.languages[lang].threshold, self.several_types)
+    def decoder(self, lang: str, threshold: float | None = None) -> Decoder:
+        return Decoder(self.types, threshold or self.languages[lang].threshold, self.several_types)
 
 
 class NetworkCard(DecodedCard):

@@ -1,5 +1,6 @@
 """From each word's probabilities to triggers."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -22,6 +23,10 @@ class Probabilities(NamedTuple):
 
     types: np.ndarray  # column 0 is no event
     continues: np.ndarray  # that the word, given an event like its neighbour's, extends that trigger
+
+
+def logit(probability: float) -> float:
+    return math.log(probability / (1 - probability))
 
 
 @dataclass(frozen=True)

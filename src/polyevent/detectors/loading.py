@@ -12,7 +12,7 @@ from typing import NamedTuple
 from polyevent.collector import collecting_seldom
 from polyevent.detectors.card import CARD, Card, read_card
 from polyevent.detectors.naming import NOT_FOR_TAGGING, content_hash, model_name
-from polyevent.detectors.tagger import Tagger
+from polyevent.detectors.tagger import Tagger, checked_threshold
 from polyevent.errors import PolyeventError
 from polyevent.locations import download_folder, is_url, public
 
@@ -29,6 +29,7 @@ class LoadOptions(NamedTuple):
     device: str | None = None
     threads: int | None = None
     trust_code: bool = False
+    threshold: float | None = None
 
 
 @contextmanager
@@ -58,10 +59,10 @@ def _loaded(folder: Path, options: LoadOptions, content: str | None) -> Tagger:
         raise PolyeventError(f"{folder / CARD}: method {method!r:.60} is not known here. Upgrade polyevent.")
     if options.threads is not None and options.threads < 1:
         raise PolyeventError(f"threads is {options.threads}. Give 1 or more.")
-    folder = folder.resolve()
+    folder, threshold = folder.resolve(), checked_threshold(options.threshold)
     with collecting_seldom():
         model: Tagger = importlib.import_module(STORAGE[method]).load_model(folder, options)
-    model.name = model_name(folder)
+    model.name, model.threshold = model_name(folder), threshold
     if content and content_hash(folder) != content:
         raise PolyeventError(f"{folder}: holds another model, {model.name}.")
     return model

@@ -28,8 +28,9 @@ class Model(Tagger):
             examples_of(replace(document, triggers=None), sentences, lang, self.dividers[lang])
             for document, sentences in zip(documents, parses, strict=True)
         ]
-        found = iter(self.detector.predict([example for group in groups for example in group]))
-        decoder = self.card.decoder(lang)
+        decoder = self.card.decoder(lang, self.threshold)
+        lowest = min(decoder.threshold, *(language.threshold for language in self.card.languages.values()))
+        found = iter(self.detector.predict([example for group in groups for example in group], lowest))
         return [
             [trigger for example in group for trigger in decoder.triggers(document.text, example, next(found))]
             for document, group in zip(documents, groups, strict=True)

@@ -77,10 +77,11 @@ class Detector(nn.Module):
         return loss + EXIT_SCALE * Exits.loss(early, 1 - wanted[:, 0])
 
     @torch.inference_mode()
-    def predict(self, examples: Sequence[Example]) -> list[Probabilities]:
+    def predict(self, examples: Sequence[Example], threshold: float) -> list[Probabilities]:
+        """`threshold` is the lowest that will be applied to them, which early exits need to know."""
         found: dict[int, Probabilities] = {}
         for batch in batches_of(examples, PREDICTION_WORDS):
-            states = self.reader([examples[position] for position in batch], None).states
+            states = self.reader([examples[position] for position in batch], None, threshold).states
             parts = dict(zip(batch, states.split([len(examples[position].words) for position in batch]), strict=True))
             # A sentence that left the encoder early has states of zero, and no event.
             if read := [position for position in batch if not self.pretrained or parts[position].any()]:

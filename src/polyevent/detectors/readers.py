@@ -33,7 +33,7 @@ class VectorReader(nn.Module):
         super().__init__()
         self.space, self.device, self.width = space, device, space.dimensions()
 
-    def forward(self, examples: Sequence[Example], choice: Choice | None) -> Reading:
+    def forward(self, examples: Sequence[Example], choice: Choice | None, threshold: float = 0.5) -> Reading:
         if choice is None:
             vectors = torch.from_numpy(word_vectors(examples, self.space)).to(self.device)
         else:
@@ -63,7 +63,8 @@ class EncoderReader(nn.Module):
         self.exits = exits
         self.ranges: dict[str, Tensor] = {}  # of the linear layers' inputs, measured after training
 
-    def forward(self, examples: Sequence[Example], choice: Choice | None) -> Reading:
+    def forward(self, examples: Sequence[Example], choice: Choice | None, threshold: float = 0.5) -> Reading:
+        """Outside training, a sentence leaves early if none of its words is likely to reach `threshold`."""
         credit, early = None, []
         if choice is not None:
             examples, counts = rewritten_with(examples, choice.picked, self.endings)
@@ -87,7 +88,8 @@ class EncoderReader(nn.Module):
             if self.training:
                 early.append(logits)
                 return None
-            return blank.bool().index_copy(0, places, (short | (logits[:, 0] > self.exits.floors[depth]))[owners])
+            going = short | (logits[:, 0] > self.exits.floor(depth, threshold))
+            return blank.bool().index_copy(0, places, going[owners])
 
         with mixed_precision(self.encoder.device, self.encoder.network.dtype == torch.float32):
             states = self.encoder.states(rows, watch)

@@ -11,6 +11,9 @@ from polyevent.params import AnyCase, Settings
 
 Share = Annotated[float, Field(ge=0, le=1)]
 AMPLE_SENTENCES = 1000  # labelled, with triggers
+# Training and distillation always use these, so that the thresholds in params never affect weights.
+DEFAULT_THRESHOLDS = {"liu2019": 0.25, "encoder": 0.4, "fast": 0.35}
+THRESHOLD_KEYS = {"threshold", "ample_threshold"}
 DETECTORS = ("gcn", "mlp", "cnn", "cnn-rnn", "self-attention", "gcn-self-attention", "features")
 
 
@@ -26,7 +29,7 @@ class MethodSettings(Settings):
     graph_layers: Annotated[int, Field(ge=0, le=8)] = 2
     translated_share: tuple[Share, Share] = (0.5, 1.0)  # of a sentence's words, drawn anew each time
     negatives: Annotated[float, Field(gt=0, le=1)] = 0.4  # the share of sentences without triggers in each epoch
-    threshold: Annotated[float, Field(gt=0, lt=1)] = 0.25  # on the probability of any event
+    threshold: Annotated[float, Field(gt=0, lt=1)] = DEFAULT_THRESHOLDS["liu2019"]  # on the probability of any event
     ample_threshold: Annotated[float, Field(gt=0, lt=1)] | None = None  # for a target with ample labels of its own
 
     @model_validator(mode="after")
@@ -37,8 +40,10 @@ class MethodSettings(Settings):
 
     def threshold_with(self, sentences: int) -> float:
         """For a target with this many labelled sentences that have triggers. Its own labels make a detector surer."""
+        if not (sentences and self.ample_threshold):
+            return self.threshold
         share = min(sentences / AMPLE_SENTENCES, 1) ** 0.5
-        return round(self.threshold + share * ((self.ample_threshold or self.threshold) - self.threshold), 3)
+        return round(self.threshold + share * (self.ample_threshold - self.threshold), 3)
 
 
 class StaticSettings(MethodSettings):
@@ -59,7 +64,7 @@ class EncoderSettings(MethodSettings):
     graph_layers: Annotated[int, Field(ge=0, le=8)] = 1
     translated_share: tuple[Share, Share] = (0.2, 0.9)
     negatives: Annotated[float, Field(gt=0, le=1)] = 0.3
-    threshold: Annotated[float, Field(gt=0, lt=1)] = 0.4
+    threshold: Annotated[float, Field(gt=0, lt=1)] = DEFAULT_THRESHOLDS["encoder"]
 
 
 class TrainSettings(Settings):

@@ -83,7 +83,9 @@ def load_model(folder: Path, options: LoadOptions) -> Model:
     weights = _load_weights(folder / WEIGHTS, {name: value.shape for name, value in _own_weights(detector).items()})
     detector.load_state_dict(weights, strict=False)
     detector.to(device).eval()
-    return Model(card, detector, lambda lang: load_saved_parser(card.languages[lang].parser, lang, folder))
+    return Model(
+        card, detector, lambda lang: load_saved_parser(card.languages[lang].parser, lang, folder, options.device)
+    )
 
 
 def _reader(folder: Path, card: NetworkCard, device: torch.device) -> EncoderReader | VectorReader:
@@ -98,8 +100,7 @@ def _reader(folder: Path, card: NetworkCard, device: torch.device) -> EncoderRea
         )
         if has_quick_integers(device):
             quantise(encoder, ranges)
-    threshold = min(own.threshold for own in card.languages.values())
-    return EncoderReader(encoder, Exits(card.exits, encoder.width, threshold) if card.exits else None)
+    return EncoderReader(encoder, Exits(card.exits, encoder.width) if card.exits else None)
 
 
 def _load_weights(path: Path, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, torch.Tensor]:

@@ -1,6 +1,8 @@
 """What every model does around finding triggers: languages, batches and long texts."""
 
+import copy
 import itertools
+import numbers
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,6 +25,7 @@ class Tagger(ABC):
     """Safe to call from several threads."""
 
     name = "unsaved"  # once loaded: its folder's name and a hash of its files
+    threshold: float | None = None  # in place of the card's, for every language
 
     def __init__(self, card: Card) -> None:
         self.card = card
@@ -39,10 +42,14 @@ class Tagger(ABC):
     def find(self, passages: Sequence[Document], lang: str) -> Found:
         """The triggers of texts in one of the model's languages, each of at most `PASSAGE` characters or with trees."""
 
-    def tag(self, texts: Iterable[str | Document], lang: str | None = None) -> Iterator[Document]:
+    def tag(
+        self, texts: Iterable[str | Document], lang: str | None = None, *, threshold: float | None = None
+    ) -> Iterator[Document]:
         """A tagged document for each text, lazily and in order. A document's own language wins over `lang`."""
         default = default_language(self.card, lang)
-        return self._tagged(_documents([texts] if isinstance(texts, str | Document) else texts, default))
+        model = copy.copy(self)  # shares the weights, and leaves other threads their threshold
+        model.threshold = checked_threshold(threshold) or self.threshold
+        return model._tagged(_documents([texts] if isinstance(texts, str | Document) else texts, default))
 
     def find_all(self, batches: Iterator[list[Document]]) -> Iterator[Found]:
         """`find` for each batch in turn. Its passages may be in several languages."""
@@ -69,6 +76,14 @@ class Tagger(ABC):
             if end == len(document.text):
                 yield with_triggers(document, triggers)
                 triggers = []
+
+
+def checked_threshold(threshold: float | None) -> float | None:
+    if threshold is None:
+        return None
+    if isinstance(threshold, bool) or not isinstance(threshold, numbers.Real) or not 0 < float(threshold) <= 1:
+        raise PolyeventError(f"threshold is {threshold!r:.60}. Give a number above 0 and at most 1, such as 0.5.")
+    return float(threshold)
 
 
 def default_language(card: Card, lang: str | None) -> str | None:

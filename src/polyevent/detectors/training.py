@@ -21,7 +21,13 @@ from polyevent.detectors.plugins import body_of
 from polyevent.detectors.readers import EncoderReader, VectorReader
 from polyevent.detectors.rewriting import ENDING_SHARE
 from polyevent.detectors.selector import Options, Selector
-from polyevent.detectors.settings import EncoderSettings, StaticSettings, TrainSettings
+from polyevent.detectors.settings import (
+    DEFAULT_THRESHOLDS,
+    THRESHOLD_KEYS,
+    EncoderSettings,
+    StaticSettings,
+    TrainSettings,
+)
 from polyevent.detectors.tagger import with_triggers
 from polyevent.document import Document, Sentence
 from polyevent.errors import PolyeventError
@@ -77,7 +83,7 @@ def train(
 
     counts = mixture.labelled_counts()
     for lang in data.translated:
-        model.card.languages[lang].threshold = own.threshold_with(counts[lang])
+        model.card.languages[lang].labelled_sentences = counts[lang]
 
     heldout, parses = [document for document, _ in data.heldout], [sentences for _, sentences in data.heldout]
 
@@ -116,21 +122,21 @@ def _untrained(
         encoder.freeze(settings.frozen_share)
         if shortcuts := settings.shortcuts and is_packed(encoder.network):
             depths = list(range(1, encoder.network.config.num_hidden_layers))
-        exits = Exits(depths, encoder.width, settings.threshold) if depths else None
+        exits = Exits(depths, encoder.width) if depths else None
         reader = EncoderReader(encoder, exits, {lang: space.frequent(lang, ENDING_SHARE) for lang in data.translated})
         hidden = reader.width
     else:
         reader, hidden = VectorReader(space, device), settings.hidden
-    languages = {}
+    method, languages = "encoder" if isinstance(settings, EncoderSettings) else "liu2019", {}
     for lang in (data.source, *data.translated):
         divider = Divider.learn(parsed for parsed in data.labelled if parsed[0].lang == lang)
         languages[lang] = LanguageCard(
-            parser="", threshold=settings.threshold, pieces=divider.pieces, whole=sorted(divider.whole)
+            parser="", threshold=DEFAULT_THRESHOLDS[method], pieces=divider.pieces, whole=sorted(divider.whole)
         )
     spans = [[(t.start, t.end) for t in document.triggers or ()] for document, _ in data.labelled]
     repeated = sum(len(own) - len(set(own)) for own in spans)
     card = NetworkCard(
-        method="encoder" if isinstance(settings, EncoderSettings) else "liu2019",
+        method=method,
         source=data.source,
         targets=list(data.translated),
         types=data.types,
@@ -163,7 +169,7 @@ def _copy_tags(originals: list[Example], translations: Iterable[list[Example]]) 
 
 def _described(settings: TrainSettings, method: str) -> dict[str, Any]:
     shared = settings.model_dump(by_alias=True, exclude={"liu2019", "encoder"})
-    return shared | settings.of(method).model_dump(exclude={"name"})
+    return shared | settings.of(method).model_dump(exclude={"name", *THRESHOLD_KEYS})
 
 
 @torch.inference_mode()

@@ -5,6 +5,7 @@ from typing import Any
 import wordfreq
 
 from polyevent.languages import base_language
+from polyevent.lexicon.encoders.hub import revision_of
 from polyevent.lexicon.inflection import has_lemmas
 from polyevent.lexicon.settings import SMALL_ENCODER, EmbedSettings, IndexSettings
 from polyevent.params import Params
@@ -23,9 +24,15 @@ NON_COMMERCIAL_LEMMAS = {"grc", "la"}
 STANZA_TERMS = "Stanza's published models (Stanford): learnt from UD treebanks, of which some are non-commercial"
 
 
+def _with_encoder_details(credit: Credit) -> Credit:
+    if terms := ENCODER_TERMS.get(str(credit.get("name")).partition("@")[0]):
+        credit = credit | {"terms": terms}
+    return credit | revision_of(credit["name"]) if credit.get("role") == "encoder" else credit
+
+
 def with_credits(data: list[Credit], params: Params) -> list[Credit]:
     """A card's `data`, with the terms of the known encoders, and an entry for each package's data that was used."""
-    data = [own | {"terms": ENCODER_TERMS[own["name"]]} if own.get("name") in ENCODER_TERMS else own for own in data]
+    data = list(map(_with_encoder_details, data))
     embed, inflects = params.section("embed", EmbedSettings), params.section("index", IndexSettings).inflection_bonus
     listed = wordfreq.available_languages()
     for lang in params.languages:

@@ -14,6 +14,7 @@ from polyevent import corpora
 from polyevent.errors import PolyeventError
 from polyevent.languages import base_language
 from polyevent.lexicon.dictionaries import Dictionary
+from polyevent.lexicon.encoders.hub import revision_of
 from polyevent.lexicon.settings import EmbedSettings, VectorSource
 from polyevent.lexicon.spelling import has_letters, is_translation, word_key
 from polyevent.lexicon.vector_files import read_vectors
@@ -40,7 +41,13 @@ class Embedding:
         self.vectors = self.vectors.extended([new[row] for row in found], matrix[found])
 
 
-def embed(lang: str, sentences: list[list[str]], settings: EmbedSettings, listed: Iterable[str] = ()) -> Embedding:
+def embed(
+    lang: str,
+    sentences: list[list[str]],
+    settings: EmbedSettings,
+    listed: Iterable[str] = (),
+    device: str | None = None,
+) -> Embedding:
     """Vectors for a language whose training text, as word keys, is `sentences`.
 
     An encoder's vocabulary is that text's words and the language's frequent ones, or with neither, those `listed`.
@@ -49,11 +56,11 @@ def embed(lang: str, sentences: list[list[str]], settings: EmbedSettings, listed
     counts = Counter(word for sentence in sentences for word in sentence)
     origin: dict[str, str] = {"from": source.kind}
     if source.kind == "encoder":
-        embedder = functools.partial(_encoder(source.name).word_vectors, quick=True)
+        embedder = functools.partial(_encoder(source.name, device).word_vectors, quick=True)
         words = list(dict.fromkeys([*(word for word, _ in counts.most_common()), *_frequent(lang, settings)]))
         words = words or list(dict.fromkeys(listed))
         embedding = Embedding(WordVectors.from_raw(lang, words, embedder(words)), embedder)
-        origin["name"] = source.name
+        origin |= {"name": source.name, **revision_of(source.name)}
     elif source.kind == "skipgram":
         embedding = _skipgram(lang, sentences, source, settings.max_words)
     else:
@@ -87,11 +94,11 @@ def missing_translations(
 
 
 @functools.lru_cache(1)
-def _encoder(name: str) -> "Encoder":
+def _encoder(name: str, device: str | None) -> "Encoder":
     from polyevent.hardware import choose_device
     from polyevent.lexicon.encoders.encoder import Encoder
 
-    return Encoder.load(name).to(choose_device())
+    return Encoder.load(name).to(choose_device(device))
 
 
 def _frequent(lang: str, settings: EmbedSettings) -> list[str]:

@@ -16,7 +16,7 @@ def _keyword(spec: str) -> re.Match[str] | None:
     return _KEYWORD.fullmatch(spec.strip().lower())
 
 
-def load_parser(spec: str, lang: str) -> Parser:
+def load_parser(spec: str, lang: str, device: str | None = None) -> Parser:
     """`spec` is `stanza` (or `stanza@VERSION`), `given`, `none`, or a folder of Stanza models."""
     keyword = _keyword(spec)
     if keyword and keyword[1]:
@@ -29,16 +29,16 @@ def load_parser(spec: str, lang: str) -> Parser:
         models = find_models(Path(spec).expanduser(), lang)
     from polyevent.parsing.stanza_parser import StanzaParser
 
-    return StanzaParser(models, lang)
+    return StanzaParser(models, lang, device)
 
 
-def load_saved_parser(spec: str, lang: str, folder: Path) -> Parser:
+def load_saved_parser(spec: str, lang: str, folder: Path, device: str | None = None) -> Parser:
     """Load the parser whose `save(folder)` returned `spec`."""
     if _keyword(spec):
-        return load_parser(spec, lang)
+        return load_parser(spec, lang, device)
     if spec != saved_name(lang):
         raise PolyeventError(f"{folder}: the parser for {lang} is {spec!r}, not {saved_name(lang)!r}. Train it again.")
-    return load_parser(str(folder / spec), lang)
+    return load_parser(str(folder / spec), lang, device)
 
 
 def parser_files(spec: str, lang: str) -> list[Path]:

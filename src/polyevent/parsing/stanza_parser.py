@@ -17,6 +17,7 @@ from stanza.models.tokenization.utils import predict
 
 from polyevent.document import Document, Sentence, Span
 from polyevent.errors import PolyeventError
+from polyevent.hardware import choose_device
 from polyevent.parsing.decoding import decode_arcs
 from polyevent.parsing.folders import INDEX, PROCESSORS, Models
 from polyevent.parsing.script import folded, spaced_words
@@ -52,9 +53,9 @@ class _Draft(NamedTuple):
 
 
 class StanzaParser:
-    def __init__(self, models: Models, lang: str) -> None:
+    def __init__(self, models: Models, lang: str, device: str | None = None) -> None:
         self.models, self.lang = models, lang
-        self._pipeline = _load(models, lang)
+        self._pipeline = _load(models, lang, choose_device(device))
         self._pipeline.processors["depparse"].trainer.model.decode_graph_predictions = decode_arcs
         self._lock = threading.Lock()
 
@@ -136,7 +137,7 @@ def _from_stanza(sentence: Any, draft: _Draft, text: str) -> Sentence:
     return merge(words, [len(token.words) for token in sentence.tokens], spans)
 
 
-def _load(models: Models, lang: str) -> Any:
+def _load(models: Models, lang: str, device: torch.device) -> Any:
     for name, path in models.paths.items():
         if name.endswith("_model_path"):
             _check_inert(path)
@@ -149,6 +150,7 @@ def _load(models: Models, lang: str) -> Any:
             return stanza.Pipeline(
                 lang,
                 dir=empty,
+                device=str(device),
                 processors=dict.fromkeys(names, "default"),
                 package=None,
                 allow_unknown_language=True,

@@ -15,6 +15,7 @@ from polyevent.detectors.loading import LoadOptions
 from polyevent.detectors.rewriting import ENDING_SHARE
 from polyevent.detectors.settings import TrainSettings
 from polyevent.detectors.storage import load_model
+from polyevent.detectors.thresholds import set_thresholds
 from polyevent.detectors.training import Parsed, TrainingData
 from polyevent.detectors.translated import CHOICES, TRANSLATED
 from polyevent.files import replacing, write_json
@@ -33,7 +34,8 @@ def run(params: Params) -> None:
     settings, gate = params.section("distil", DistilSettings), Gate("distil")
     data, material = read_material(params, settings, gate)
     teacher = load_model(
-        layout.ACCURATE, LoadOptions(trust_code=params.section("train", TrainSettings).detector_file is not None)
+        layout.ACCURATE,
+        LoadOptions(params.device, trust_code=params.section("train", TrainSettings).detector_file is not None),
     )
     model, history = distil(teacher, data, material, settings, params.seed)
     gate.check(
@@ -45,6 +47,7 @@ def run(params: Params) -> None:
     gate.record()
     with replacing(layout.FAST) as folder:
         save_model(model, folder)
+        set_thresholds(folder, params)
     write_json(history, layout.REPORTS / "distil.json")
 
 

@@ -38,7 +38,9 @@ def run(params: Params) -> None:
     with replacing(layout.VECTORS) as folder:
         for lang in params.languages:
             sentences = _sentences(tokens, lang)
-            embedding = embed(lang, sentences, settings, itertools.chain(*dictionaries.get(lang, {}).values()))
+            embedding = embed(
+                lang, sentences, settings, itertools.chain(*dictionaries.get(lang, {}).values()), params.device
+            )
             if lang == params.source:
                 source_words = list(dict.fromkeys(itertools.chain.from_iterable(sentences)))
             else:

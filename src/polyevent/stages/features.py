@@ -40,7 +40,7 @@ def run(params: Params) -> None:
     documents = [*read_documents(layout.TRAIN), *read_documents(layout.HELDOUT)]
     parsed = [(document, parses.get((params.source, document.id), ())) for document in documents]
     with replacing(layout.FEATURES) as folder, keeping():
-        extractor = Extractor(features, params.source, layout.LEXICON, folder)
+        extractor = Extractor(features, params.source, layout.LEXICON, folder, params.device)
         for translator in extractor.translators.values():
             translator.gather()
         if features.entities:

@@ -76,10 +76,13 @@ def run(params: Params) -> None:
 def _models(params: Params) -> dict[str, Tagger]:
     """A workspace whose `dvc.yaml` has no `distil` stage has no fast model."""
     if params.method == "wei2017":
-        return {ACCURATE: polyevent.load(layout.ACCURATE)}
+        return {ACCURATE: polyevent.load(layout.ACCURATE, device=params.device)}
     own_code = params.section("train", TrainSettings).detector_file is not None
     folders = {ACCURATE: layout.ACCURATE} | ({FAST: layout.FAST} if layout.FAST.exists() else {})
-    return {name: polyevent.load(folder, trust_code=own_code) for name, folder in folders.items()}
+    return {
+        name: polyevent.load(folder, device=params.device if name == ACCURATE else None, trust_code=own_code)
+        for name, folder in folders.items()
+    }
 
 
 def _described(tagged: dict[str, list[Document]]) -> dict[str, Any]:

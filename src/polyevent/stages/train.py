@@ -10,6 +10,7 @@ import pyarrow as pa
 from polyevent.corpora.parquet import read_documents
 from polyevent.detectors.settings import EncoderSettings, TrainSettings
 from polyevent.detectors.storage import save_model, save_selector
+from polyevent.detectors.thresholds import set_thresholds, without_thresholds
 from polyevent.detectors.training import Parsed, TrainingData, selector_weights, train
 from polyevent.detectors.translated import TRANSLATED, choices_table, translated_examples
 from polyevent.document import Document
@@ -29,7 +30,7 @@ from polyevent.tables import read_table, write_table
 
 
 def run(params: Params) -> None:
-    settings, device = params.section("train", TrainSettings), choose_device()
+    settings, device = params.section("train", TrainSettings), choose_device(params.device)
     tables = {lang: read_table(table_path(layout.TRANSLATED, lang), TRANSLATED) for lang in params.targets}
     data = read_data(params, tables)
     space = SharedSpace(layout.VECTORS, layout.ALIGNMENT, params.source, device)
@@ -38,7 +39,7 @@ def run(params: Params) -> None:
         space,
         settings,
         params.method,
-        lambda lang: load_parser(params.parser_for(lang), lang),
+        lambda lang: load_parser(params.parser_for(lang), lang, params.device),
         seed=params.seed,
         device=device,
         checkpoint=_checkpoint(params, settings),
@@ -60,6 +61,7 @@ def run(params: Params) -> None:
     with replacing(layout.ACCURATE) as folder:
         save_model(trained.model, folder, settings.detector_file)
         save_selector(trained.selector, folder)
+        set_thresholds(folder, params)
         write_table(choices, folder / layout.CHOICES.name)
     write_json(trained.history, layout.REPORTS / "training.json")
     shutil.rmtree(layout.CHECKPOINTS)
@@ -90,7 +92,9 @@ def _checkpoint(params: Params, settings: TrainSettings) -> Path:
     files = [layout.TRAIN, layout.HELDOUT, layout.PARSED, layout.CORPUS_CARD]
     for folder in (layout.VECTORS, layout.ALIGNMENT, layout.TRANSLATED, layout.LINKS / "train"):
         files += sorted(folder.rglob("*"))
-    own = layout.CHECKPOINTS / fingerprint([params.seed, params.method, params.languages, settings, of_files(files)])
+    own = layout.CHECKPOINTS / fingerprint(
+        [params.seed, params.method, params.languages, without_thresholds(settings.model_dump()), of_files(files)]
+    )
     for stale in set(layout.CHECKPOINTS.glob("*")) - {own}:
         shutil.rmtree(stale)
     return own / "state.safetensors"

@@ -16,10 +16,11 @@ from polyevent.corpora.parquet import read_documents
 from polyevent.detectors.maxent.classifier import Classifier, design_matrix
 from polyevent.detectors.maxent.extraction import FeatureSet
 from polyevent.detectors.maxent.model import MaxentCard, triggers_of
-from polyevent.detectors.maxent.settings import MaxentSettings
+from polyevent.detectors.maxent.settings import DEFAULT_THRESHOLD, MaxentSettings
 from polyevent.detectors.maxent.storage import save_model
 from polyevent.detectors.maxent.training import fit, iob_labels
 from polyevent.detectors.tagger import with_triggers
+from polyevent.detectors.thresholds import set_thresholds, without_thresholds
 from polyevent.document import Document, Trigger
 from polyevent.files import read_json, replacing, write_json
 from polyevent.params import Params
@@ -52,9 +53,14 @@ def run(params: Params) -> None:
     gate.check("weights", largest, between("weight", 0, 1e3, "training diverged. Lower maxent.variance."))
     gate.record()
 
-    curve = _curve(classifier, features, _rows_of(table, heldout), heldout, sorted({*THRESHOLDS, settings.threshold}))
-    heldout_f1 = next(point["f1"] for point in curve if point["threshold"] == settings.threshold)
-    training = {"seed": params.seed, "heldout_f1": heldout_f1, **settings.model_dump(), "note": features.note()}
+    curve = _curve(classifier, features, _rows_of(table, heldout), heldout, THRESHOLDS)
+    heldout_f1 = next(point["f1"] for point in curve if point["threshold"] == DEFAULT_THRESHOLD)
+    training = {
+        "seed": params.seed,
+        "heldout_f1": heldout_f1,
+        **without_thresholds(settings.model_dump()),
+        "note": features.note(),
+    }
     with replacing(layout.ACCURATE) as folder:
         card = MaxentCard(
             method=params.method,
@@ -66,9 +72,10 @@ def run(params: Params) -> None:
             parser=_save_parser(params.parser_for(params.source), params.source, folder),
             features=features,
             labels=classifier.labels,
-            threshold=settings.threshold,
+            threshold=DEFAULT_THRESHOLD,
         )
         save_model(card, classifier, layout.LEXICON, layout.FEATURES, folder)
+        set_thresholds(folder, params)
     write_json(curve, layout.REPORTS / "thresholds.json")
 
 

@@ -86,12 +86,12 @@ def _machine_translated(
     ]
     sentences = [document.text[tree[0].start : tree[-1].end] for document, tree, _ in originals]
     with tempfile.TemporaryDirectory() as scratch, keeping():
-        translator = Translator(source, params.source, lang, Path(scratch, lang))
+        translator = Translator(source, params.source, lang, Path(scratch, lang), params.device)
         translator.gather()
         made = translator.translate(sentences, sentences)
     gate.skipped[f"sentences with an empty {lang} translation, kept in {params.source}"] = made.count("")
     texts = [Document(str(n), own or sentences[n], lang) for n, own in enumerate(made)]
-    parses = load_parser(params.parser_for(lang), lang).parse(texts)
+    parses = load_parser(params.parser_for(lang), lang, params.device).parse(texts)
     dictionary = rank(load_dictionary(params.section("align", AlignSettings).legs(params.source, lang)), lang)
 
     counts, documents = Counter[str](), dict[str, list[Example]]()

@@ -20,6 +20,7 @@ from polyevent.detectors.fast.network import REACH
 from polyevent.detectors.fast.settings import DistilSettings
 from polyevent.detectors.model import Model
 from polyevent.detectors.rewriting import rewritten_with
+from polyevent.detectors.settings import DEFAULT_THRESHOLDS, THRESHOLD_KEYS
 from polyevent.detectors.training import Parsed, TrainingData
 from polyevent.document import Document
 from polyevent.parsing.parsers import NeighbourParser
@@ -73,11 +74,12 @@ def _gold(teacher: Model, parsed: Sequence[Parsed], lang: str) -> Iterator[Passa
 
 
 def _read_by(teacher: Model, parsed: Sequence[Parsed], lang: str) -> Iterator[Passage]:
-    divider, decoder, empty = teacher.dividers[lang], teacher.card.decoder(lang), np.empty((0, len(teacher.types) + 1))
+    divider, empty = teacher.dividers[lang], np.empty((0, len(teacher.types) + 1))
+    decoder = teacher.card.decoder(lang, DEFAULT_THRESHOLDS[teacher.card.method])
     for start in tqdm(range(0, len(parsed), TEACHER_DOCUMENTS), desc=f"teach {lang}", unit="batch", leave=False):
         batch = parsed[start : start + TEACHER_DOCUMENTS]
         groups = [examples_of(document, sentences, lang, divider) for document, sentences in batch]
-        found = iter(teacher.detector.predict([example for group in groups for example in group]))
+        found = iter(teacher.detector.predict([example for group in groups for example in group], decoder.threshold))
         for (document, _), group in zip(batch, groups, strict=True):
             targets = np.concatenate([empty, *(taught_targets(example, next(found), decoder) for example in group)])
             yield passage_of(document.text, group, targets, lang, divider)
@@ -96,10 +98,10 @@ def _translated(data: TrainingData, material: Material, lang: str, random: np.ra
             yield Passage.of(written[0].words, gold_targets(written, data.types))
 
 
-def _card(teacher: DecodedCard, words: int, threshold: float) -> FastCard:
+def _card(teacher: DecodedCard, words: int) -> FastCard:
     shared = teacher.model_dump(include={"source", "targets", "types", "several_types", "languages", "data"})
     for own in shared["languages"].values():
-        own |= {"parser": "none", "threshold": threshold}
+        own |= {"parser": "none", "threshold": DEFAULT_THRESHOLDS["fast"]}
     bits = min((words * ROWS_PER_WORD + MIN_ROWS).bit_length(), MAX_BITS)
     return FastCard(**shared, method="fast", bits=bits, width=WIDTH, reach=REACH, hidden=HIDDEN)
 
@@ -115,7 +117,7 @@ def fit(
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     words = sum(len({word for passage in own for word in passage.words}) for own in passages.values())
-    card = _card(teacher, words, settings.threshold)
+    card = _card(teacher, words)
     fixed = [lesson for lang, own in passages.items() for lesson in lessons_of(own, lang, card.bits)]
     student, history, heldout = Student(card), [], [document for document, _ in data.heldout]
     for epoch in tqdm(range(settings.epochs), desc="distil", unit="epoch", leave=False):
@@ -131,5 +133,10 @@ def fit(
     read: Counter[str | None] = Counter()
     for document, sentences in material.unlabelled:
         read[document.lang] += sum(map(len, sentences))
-    card.training = {"seed": seed, "heldout_f1": round(f1, 2), "unlabelled_words": dict(read), **settings.model_dump()}
+    card.training = {
+        "seed": seed,
+        "heldout_f1": round(f1, 2),
+        "unlabelled_words": dict(read),
+        **settings.model_dump(exclude=THRESHOLD_KEYS),
+    }
     return model, history

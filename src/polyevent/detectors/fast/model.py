@@ -37,7 +37,7 @@ class FastModel(Tagger):
         odds = np.exp(logits[:, :-1] - logits[:, :-1].max(axis=1, keepdims=True))
         events = odds[:, 1:] / odds.sum(axis=1, keepdims=True)
         owners, starts, kinds = (column[centres].tolist() for column in (words.owners, words.starts, words.kinds))
-        decoder = self.card.decoder(lang)
+        decoder = self.card.decoder(lang, self.threshold)
         found: Found = [[] for _ in passages]
         # Adding the owner keeps the last word of one text apart from the first of the next.
         for first, last, scores in decoder.runs(centres + words.owners[centres], events, logits[:, -1] >= 0):

@@ -59,7 +59,8 @@ class MaxentModel(Tagger):
         numbered = [Document(str(number), passage.text) for number, passage in enumerate(passages)]
         table = self.extractor.extract(list(zip(numbered, self.parser(lang).parse(passages), strict=True)))
         matrix = design_matrix(table, self.card.features.columns, self.classifier.names)
-        runs = list(self.classifier.runs(table, self.classifier.probabilities(matrix), self.card.threshold))
+        threshold = self.threshold or self.card.threshold
+        runs = list(self.classifier.runs(table, self.classifier.probabilities(matrix), threshold))
         found: Found = [[] for _ in passages]
         for run, (number, t) in zip(runs, triggers_of(table, {d.id: d.text for d in numbered}, runs), strict=True):
             if self._explaining:
@@ -67,11 +68,13 @@ class MaxentModel(Tagger):
             found[int(number)].append(t)
         return found
 
-    def explain(self, texts: Iterable[str | Document], lang: str | None = None) -> Iterator[Document]:
+    def explain(
+        self, texts: Iterable[str | Document], lang: str | None = None, *, threshold: float | None = None
+    ) -> Iterator[Document]:
         """As `tag`, with the field `explanations`: for each trigger, its strongest features and their weights."""
         explaining = copy.copy(self)
         explaining._explaining = True
-        return map(_with_explanations, explaining.tag(texts, lang))
+        return map(_with_explanations, explaining.tag(texts, lang, threshold=threshold))
 
     def add_translations(self, lang: str, path: str | os.PathLike[str]) -> None:
         """Take the translations of new sentences, for a language whose translations come from a file."""

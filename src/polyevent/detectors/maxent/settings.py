@@ -13,6 +13,8 @@ from polyevent.lexicon.settings import SMALL_ENCODER, WordLists
 from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import PARAMS, AnyCase, Language, Listed, Params, Settings, lowered
 
+DEFAULT_THRESHOLD = 0.2
+
 
 def _or_none(value: Any) -> Any:
     return None if lowered(value) == "none" else value
@@ -47,7 +49,7 @@ class MaxentSettings(Settings):
     groups: Annotated[list[Group], Listed, Distinct, Field(min_length=1)] = ["base", "lex", "trans"]  # noqa: RUF012
     languages: Annotated[Languages | None, BeforeValidator(_or_all)] = None
     variance: Annotated[float, Field(gt=0, le=1e6)] = 1.0  # of the Gaussian prior on the weights
-    threshold: Annotated[float, Field(gt=0, lt=1)] = 0.2  # on the probability of any event
+    threshold: Annotated[float, Field(gt=0, lt=1)] = DEFAULT_THRESHOLD  # on the probability of any event
     label_share: Annotated[float, Field(gt=0, le=1)] = 1.0  # of the training documents, drawn by the seed
 
     def languages_among(self, extracted: list[str]) -> list[str]:

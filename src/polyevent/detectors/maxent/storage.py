@@ -49,5 +49,5 @@ def load_model(folder: Path, options: LoadOptions) -> MaxentModel:
         card,
         Classifier(card.labels, table["feature"].combine_chunks(), weights),
         Extractor(card.features, card.source, folder / LEXICON, folder, options.device),
-        lambda lang: load_saved_parser(card.parser, lang, folder),
+        lambda lang: load_saved_parser(card.parser, lang, folder, options.device),
     )

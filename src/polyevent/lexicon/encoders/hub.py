@@ -1,5 +1,6 @@
 """A Hugging Face model's files. The network is asked only for a model that is not whole on this machine yet."""
 
+import functools
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -25,7 +26,7 @@ WEIGHT_FILES = ("model*.safetensors*", "pytorch_model*.bin*")  # the first that 
 
 
 def model_folder(name: str) -> Path:
-    """`name` is a folder, or a model's name on the hub."""
+    """`name` is a folder, or a model's name on the hub. `NAME@REVISION` pins a commit, tag or branch."""
     if (local := Path(name).expanduser()).is_dir():
         if _has(local, "config.json") and not _has(local, *VOCABULARY_FILES):
             raise PolyeventError(f"{name}: has no tokenizer.json or other vocabulary. Copy the whole model again.")
@@ -34,7 +35,7 @@ def model_folder(name: str) -> Path:
         with suppress(OSError, ValueError):  # the hub's cache knows which weight files a cut download left out
             if folder := _snapshot(name, weights, cached=True):
                 return folder
-    remedy = "Check the name and the network, or download it and name its folder."
+    remedy = "Check the name, any @revision and the network, or download it and name its folder."
     for weights in WEIGHT_FILES:
         try:
             if folder := _snapshot(name, weights, cached=False):
@@ -46,10 +47,17 @@ def model_folder(name: str) -> Path:
     raise PolyeventError(f"model {name!r}: Hugging Face did not give its config, weights and tokenizer. {remedy}")
 
 
+def revision_of(name: str) -> dict[str, str]:
+    """For a card: the commit that `name` stands for on this machine, unless it is a folder."""
+    return {} if Path(name).expanduser().is_dir() else {"revision": model_folder(name).name}
+
+
 def _snapshot(name: str, weights: str, cached: bool) -> Path | None:
+    repository, _, revision = name.partition("@")
+    download = functools.partial(huggingface_hub.snapshot_download, repository, revision=revision or None)
     if not cached:  # the weights come last, so whoever has them has the rest
-        huggingface_hub.snapshot_download(name, allow_patterns=list(SMALL_FILES))
-    folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=weights, local_files_only=cached))
+        download(allow_patterns=list(SMALL_FILES))
+    folder = Path(download(allow_patterns=weights, local_files_only=cached))
     return folder if _has(folder, "config.json") and _has(folder, weights) and _has(folder, *VOCABULARY_FILES) else None
 
 
