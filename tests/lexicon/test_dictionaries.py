@@ -30,6 +30,8 @@ def file(tmp_path):
         CLEAN.replace("\n", "\t0.5\n"),
         "English\tSpanish\tNotes\n" + CLEAN.replace("\n", "\tchecked\n") + "war\t\tto do\n",
         CLEAN + "war\t\n",
+        "########\n" + "# a note, or two #\n" * 40 + "########\n" + CLEAN + "#more\n// end\n",
+        "=====\n" + "A line of the licence\n" * 7 + "-----\n" + CLEAN,
         "fire fuego\nceasefire\talto el fuego\ndied murió",
     ],
 )
@@ -51,6 +53,26 @@ def test_every_pair_loads_however_the_file_was_saved(file, text):
 def test_an_ambiguous_line_is_refused(file, text, message):
     with pytest.raises(PolyeventError, match=message):
         read_pairs(file(text))
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["war\tguerra; lucha", "war\tguerra, lucha,", "war\tguerra/lucha", "war\tguerra (f, sg) | lucha", "war;guerra,lucha",
+     "war,guerra;lucha", 'war,"guerra, lucha"', "war\tguerra、lucha", "war\tguerra، lucha"],
+)  # fmt: skip
+def test_a_cell_may_list_several_translations(file, line):
+    assert read_pairs(file(line)) == [("war", "guerra"), ("war", "lucha")]
+
+
+@pytest.mark.parametrize(
+    "pair", [("no, thank you", "no, gracias"), ("1.5", "1,5"), ("kph", "km/h"), ("#war", "#guerra")]
+)
+def test_punctuation_that_lists_nothing_stays(file, pair):
+    assert read_pairs(file("\t".join(pair))) == [pair]
+
+
+def test_a_comment_of_one_word_is_not_a_pair(file):
+    assert read_pairs(file("# mine\nfire fuego\n")) == [("fire", "fuego")]
 
 
 def test_dictionaries_merge_across_case_and_chinese_scripts(file):
@@ -87,4 +109,4 @@ def test_spellings_meet_in_one_key(form, lang, key):
 
 def test_every_line_of_the_published_lists_is_a_pair(public_data):
     assert len(read_pairs(public_data / "muse/en-zh.txt.gz")) == 39_334
-    assert len(read_pairs(public_data / "wiktionary/turkish.txt.gz")) == 11_327
+    assert len(read_pairs(public_data / "wiktionary/turkish.txt.gz", split_cells=False)) == 11_327

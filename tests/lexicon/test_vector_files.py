@@ -1,8 +1,9 @@
 import gzip
+import struct
+import sys
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 from polyevent import PolyeventError
 from polyevent.lexicon.vector_files import read_vectors
@@ -22,11 +23,9 @@ def read(tmp_path, text, **options):
         CLEAN,
         CLEAN.partition("\n")[2],
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
-        "My vectors\n\n" + CLEAN.replace("\n", "\n\n"),
+        "\n" + CLEAN.replace("\n", "\n\n"),
         CLEAN.replace(" ", "\t"),
         CLEAN.replace(" ", "  "),
-        CLEAN.replace(" ", ";").replace("0.5", "0,5"),
-        'fire,0.5,-1\nnew\u00a0york,0.2,3\n",",4,5\n',
     ],
 )
 def test_every_row_loads_however_the_file_was_saved(tmp_path, text):
@@ -43,7 +42,7 @@ def test_a_word_may_hold_spaces_line_separators_or_be_a_number(tmp_path):
 
 @pytest.mark.parametrize("name", ["a.vec", "a.vec.gz", "a.bin", "a.bin.gz"])
 def test_files_that_gensim_writes_load_up_to_the_limit(tmp_path, name):
-    vectors = KeyedVectors(2)
+    vectors = pytest.importorskip("gensim.models").KeyedVectors(2)
     vectors.add_vectors(WORDS, np.array(MATRIX))
     vectors.save_word2vec_format(str(tmp_path / name), binary=".bin" in name)
     words, matrix = read_vectors(tmp_path / name, limit=2)
@@ -55,6 +54,7 @@ def test_files_that_gensim_writes_load_up_to_the_limit(tmp_path, name):
     ("text", "message"),
     [
         ("", "no vectors"),
+        ("a;0,5;1\n", "no vectors in .* between spaces"),
         ("a 1 2 3\nb 1 2\n", r"a\.vec:2: 'b' has 2 values, not 3"),
         ("a 1 2\nb 0.1 0.2 0.3\n", r"a\.vec:2: 'b' has 3 values, not 2"),
         ("a 1 2\nb 1 x\n", r"a\.vec:2: 'x' is not a number"),
@@ -68,6 +68,42 @@ def test_files_that_gensim_writes_load_up_to_the_limit(tmp_path, name):
 def test_bad_files_get_one_clear_error(tmp_path, text, message):
     with pytest.raises(PolyeventError, match=message):
         read(tmp_path, text)
+
+
+def binary(words, ending=b"\n"):
+    rows = [word + b" " + struct.pack("<2f", row, 10.0) + ending for row, word in enumerate(words)]
+    return b"%d 2\n" % len(words) + b"".join(rows)
+
+
+CUT = [b"fire", "火災".encode()[:-1], "murió".encode()]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.bin", binary(CUT)), ("a.bin", binary(CUT, b"")), ("a.vec", b"%b 0 10\n%b 1 10\n%b 2 10\n" % tuple(CUT))],
+)
+def test_a_cut_word_costs_only_itself_and_gensim_is_not_needed(tmp_path, caplog, monkeypatch, name, content):
+    monkeypatch.setitem(sys.modules, "gensim.models", None)
+    (tmp_path / name).write_bytes(content)
+    words, matrix = read_vectors(tmp_path / name)
+    assert (words, matrix.tolist()) == (["fire", "murió"], [[0, 10], [2, 10]])
+    assert "skipped 1 word" in caplog.text
+
+
+def test_a_binary_file_of_many_chunks_is_read_whole_or_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("polyevent.lexicon.vector_files.CHUNK_VALUES", 6)
+    content = binary([b"w%d" % n for n in range(2000)])
+    (tmp_path / "a.bin").write_bytes(content)
+    assert read_vectors(tmp_path / "a.bin")[1][:, 0].tolist() == list(range(2000))
+    (tmp_path / "a.bin").write_bytes(content[:-3])
+    with pytest.raises(PolyeventError, match="promises 2,000 words, but it ends after 1,999"):
+        read_vectors(tmp_path / "a.bin")
+
+
+def test_another_encoding_is_not_taken_for_cut_words(tmp_path):
+    (tmp_path / "a.vec").write_bytes("el 1 2\nniño 3 4\nde 5 6\n".encode("latin-1"))
+    with pytest.raises(PolyeventError, match="Save it as UTF-8"):
+        read_vectors(tmp_path / "a.vec")
 
 
 def test_cut_and_overpromising_files_are_refused(tmp_path):

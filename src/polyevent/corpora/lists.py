@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from polyevent.delimiters import likely_delimiters
 from polyevent.errors import PolyeventError
 from polyevent.files import open_text
 
@@ -15,7 +16,7 @@ def read_list(path: Path, headers: Collection[str]) -> dict[str, int]:
     """Each name and its first line. A table is read by its column named in `headers` (lower-case letters only)."""
     with open_text(path, newline=None) as stream:
         lines = ["" if line.lstrip().startswith("#") else line for line in stream]
-    delimiter = next((mark for mark in "\t;" if any(mark in line for line in lines)), ",")
+    delimiter = likely_delimiters([line for line in lines if line.strip()], ",\t;")[0]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]

@@ -89,7 +89,7 @@ def merge(lists: Iterable[WordList], source: str | None, target: str | None) -> 
     headings = frozenset(name for lang in (source, target) if lang for name in (lang, NAMES.get(lang, lang)))
     merged: Dictionary = {}
     for entry in lists:
-        pairs = read_pairs(entry.path, headings)
+        pairs = read_pairs(entry.path, headings, split_cells=not entry.published)
         ordered = ((second, first) for first, second in pairs) if entry.backwards else pairs
         for word, translation in dict.fromkeys((word_key(a, source), word_key(b, target)) for a, b in ordered):
             if word not in merged:

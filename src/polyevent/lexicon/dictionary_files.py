@@ -3,40 +3,50 @@
 import csv
 import logging
 import re
+from itertools import product
 from pathlib import Path
 
+from polyevent.delimiters import likely_delimiters
 from polyevent.errors import PolyeventError
 from polyevent.files import open_text
 
 log = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 200_000_000
-MAX_TITLE_LINES = 5
-SEPARATORS = ("\t", ";", ",", "|", " ")
-HEADINGS = {"source", "src", "word", "term", "headword", "target", "tgt", "trg", "translation"}
+MAX_TITLE_LINES = 30
+HEADINGS = {"source", "src", "word", "term", "headword", "target", "tgt", "trg", "translation", "translations"}
 WEIGHT = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
+COMMENT = re.compile(r"\s*(?:#(?![\w\t])(?!\s+#\s*$)|//|([-=*_~%;])\1\1)")  # or a banner's rule
+LIST_MARK = re.compile(r"[;|；，、،؛]|,(?!\d)|\s/\s|(?<=\w{3})/(?=\w{3})")
+NOTE = re.compile(r"[(（][^()（）]*[)）]")
 
 
-def read_pairs(path: Path, languages: frozenset[str] = frozenset()) -> list[tuple[str, str]]:
-    """The (word, translation) pairs of a file. `languages` are the names that may head its columns."""
+def read_pairs(path: Path, languages: frozenset[str] = frozenset(), split_cells: bool = True) -> list[tuple[str, str]]:
+    """The (word, translation) pairs of a file. `languages` are the names that may head its columns.
+
+    In the published lists, a comma is part of a proverb, so they are read without `split_cells`.
+    """
     with open_text(path, newline=None) as stream:
         text = stream.read(MAX_CHARACTERS + 1)
     if len(text) > MAX_CHARACTERS:
         raise PolyeventError(f"{path}: over {MAX_CHARACTERS:,} characters. Split the dictionary.")
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    separator = _separator([line for _, line in lines[:1000]])
+    lines = [
+        (number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip() and not COMMENT.match(line)
+    ]
+    sample = [line.strip() for _, line in lines[:1000]]
+    separator = likely_delimiters(sample[len(sample) // 2 :], " \t;,|")[0]  # the first half may be titles
     pairs: list[tuple[str, str]] = []
     unfinished: list[int] = []
     has_notes = False  # a header names further columns
     for position, (number, line) in enumerate(lines):
         cells = _cells(line, separator, f"{path}:{number}")
         filled = [cell for cell in (cells[:2] if has_notes else cells) if cell]
-        if not filled or (line.startswith("# ") and len(filled) != 2):
+        if not filled or (line.startswith("#") and len(filled) != 2):
             continue
         if not pairs and _is_header(filled, HEADINGS | languages):
             has_notes = len(filled) > 2 and filled[:2] == cells[:2]
         elif len(filled) == 2 or (len(filled) == 3 and separator != " " and WEIGHT.fullmatch(filled[2])):
-            pairs.append((filled[0], filled[1]))
+            pairs += _each_pair(*filled[:2]) if split_cells and separator != " " else [(filled[0], filled[1])]
         elif not pairs and position < MAX_TITLE_LINES and _is_title(line, filled, separator):
             log.warning("%s:%d: passed over %r as a title", path, number, line[:60])
         elif len(filled) == 1 and len(cells) > 1 and separator != " ":
@@ -63,8 +73,20 @@ def _is_title(line: str, cells: list[str], separator: str) -> bool:
     return len(cells) == 1 or (separator == " " and not line.islower())
 
 
-def _separator(lines: list[str]) -> str:
-    return next((mark for mark in SEPARATORS if 2 * sum(mark in line.strip() for line in lines) >= len(lines)), " ")
+def _each_pair(word: str, translation: str) -> list[tuple[str, str]]:
+    """A cell may list several entries. A saying with a comma is one entry: "yes, thank you"."""
+    words, translations = _entries(word), _entries(translation)
+    is_saying = len(word.split()) > 2 and (len(words) == 1 or any(" " in each for each in words))
+    if is_saying and "," in word + translation and ";" not in translation:
+        return [(word, translation)]
+    return list(product(words, translations))
+
+
+def _entries(cell: str) -> list[str]:
+    if not LIST_MARK.search(NOTE.sub("", cell)):
+        return [cell]
+    entries = [entry.strip() for entry in LIST_MARK.split(NOTE.sub("", cell))]
+    return list(filter(None, entries)) or [cell]
 
 
 def _cells(line: str, separator: str, place: str) -> list[str]:
