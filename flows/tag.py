@@ -25,6 +25,7 @@ def tag(
     lang_column: str | None = None,
     shard_bytes: int | None = None,
     trust_code: bool = False,
+    threshold: float | None = None,
 ) -> str:
     """Bring a folder of tagged documents up to date with a corpus.
 
@@ -39,9 +40,11 @@ def tag(
         lang_column: The one that holds languages.
         shard_bytes: A shard's usual size.
         trust_code: Run the model's own detector class, if it has one.
+        threshold: The least score of a trigger, in place of the model's threshold.
     """
     job = {"model": model, "source": source, "output": output, "lang": lang, "shard_bytes": shard_bytes}
     job |= {"format": format, "options": ReadOptions(text_column, id_column, lang_column), "trust_code": trust_code}
+    job |= {"threshold": threshold}
     if not (state := run_job(job, return_state=True)).is_completed():
         return state
     summary = state.result()

@@ -3,10 +3,11 @@
 import gzip
 import json
 import os
+import stat
 import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -40,7 +41,10 @@ def open_text(path: Path, newline: str | None = "") -> Iterator[IO[str]]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path for a file or folder, which takes the place of `path` only if the block succeeds."""
+    """Yield a scratch path for a file or folder, which takes the place of `path` only if the block succeeds.
+
+    It lies in a folder that only its writer can open, and then takes the permissions of what it replaces.
+    """
     if path.is_fifo() or path.is_char_device() or path.parent in (Path("/dev"), Path("/dev/fd")):
         yield path  # a device or a pipe cannot be replaced
         return
@@ -50,11 +54,28 @@ def replacing(path: Path) -> Iterator[Path]:
         with scratch_folder(path) as (new, old):
             yield new
             _flush_all(new)
+            _keep_permissions(path, new)
             if new.is_dir() and path.is_dir():
                 old.parent.mkdir()
                 path.rename(old)
             new.replace(path)
             _flush(path.parent)
+
+
+def _keep_permissions(old: Path, new: Path) -> None:
+    """Also those of each file in a folder that has a successor."""
+    if new.is_symlink() or not old.exists() or old.is_dir() != new.is_dir():
+        return
+    for child in new.iterdir() if new.is_dir() else ():
+        _keep_permissions(old / child.name, child)
+    before = old.stat()
+    mode = stat.S_IMODE(before.st_mode)
+    with suppress(OSError):  # only root can give a file away
+        os.chown(new, before.st_uid if os.geteuid() == 0 else -1, before.st_gid)
+    if new.stat().st_gid != before.st_gid:  # another group gets no more than everybody has
+        mode &= ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3
+    if mode != stat.S_IMODE(new.stat().st_mode):  # a file system without modes refuses every change
+        new.chmod(mode)
 
 
 @contextmanager

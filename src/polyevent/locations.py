@@ -2,12 +2,13 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from polyevent.errors import PolyeventError, TransientError, download_error
+from polyevent.errors import PolyeventError, TransientError, causes, http_status, transient_cause
 from polyevent.files import replacing
 
 _URL = re.compile(r"(?:[\w+*./-]+::)*[a-zA-Z][\w+.-]*://")
@@ -19,7 +20,7 @@ class LocationError(PolyeventError):
     """The place failed, which says nothing about the data in it."""
 
 
-class PassingLocationError(LocationError, TransientError):
+class TransientLocationError(LocationError, TransientError):
     pass
 
 
@@ -40,11 +41,18 @@ def reaching(location: object) -> Iterator[None]:
     except PolyeventError:
         raise
     except Exception as error:  # each file system has its own client, with its own errors
-        reason = "not found" if isinstance(error, FileNotFoundError) else f"{type(error).__name__}: {error!s:.300}"
+        if (cause := transient_cause(error)) is not None:
+            raise TransientLocationError(f"{public(location)}: {_reason(cause)}. Try again later.") from None
+        # Over HTTP, fsspec calls a file "not found" whatever the server said.
+        refusal = next((cause for cause in causes(error) if http_status(cause) not in (None, 404)), error)
         remedy = "Check the location" + (", and the credentials in the environment." if is_url(location) else ".")
-        message = f"{public(location)}: {public(reason).rstrip('.')}. {remedy}"
-        passing = isinstance(download_error(message, error), TransientError)
-        raise (PassingLocationError if passing else LocationError)(message) from None
+        raise LocationError(f"{public(location)}: {_reason(refusal)}. {remedy}") from None
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "not found"
+    return f"{type(error).__name__}: {public(error):.300}".rstrip(".: ")
 
 
 def filesystem(location: str) -> tuple[Any, str]:
@@ -71,6 +79,30 @@ def is_local(system: Any) -> bool:
     return "file" in (system.protocol if isinstance(system.protocol, tuple | list) else [system.protocol])
 
 
+def files_under(system: Any, folder: str, pattern: Sequence[str] = ()) -> dict[str, dict[str, Any]]:
+    """The details of each file under `folder`, or under its matches of a glob that is split at its slashes.
+
+    fsspec's own `glob` and `find` pass over a folder whose listing fails, and so would lose its files without a word.
+    """
+    from fsspec.utils import glob_translate
+
+    if pattern and pattern[0] == "**":
+        wanted = re.compile("|".join(glob_translate("/".join((*pattern, *rest))) for rest in ((), ("**",))))
+        found = files_under(system, folder)
+        return {name: info for name, info in found.items() if wanted.match(name.removeprefix(folder).lstrip("/"))}
+    if not pattern and "s3" in system.protocol:  # one flat listing, which does report its failure
+        return {name: info for name, info in system.find(folder, detail=True).items() if not name.endswith("/")}
+    found = {}
+    for info in system.ls(folder, detail=True):
+        name = info["name"].rstrip("/")
+        if name != folder.rstrip("/") and (not pattern or fnmatchcase(name.rpartition("/")[2], pattern[0])):
+            if info["type"] == "directory":
+                found |= files_under(system, name, pattern[1:])
+            elif len(pattern) <= 1:
+                found[name] = info
+    return found
+
+
 def last_name(location: str) -> str:
     return PurePosixPath(public(location).partition("::")[0].partition("://")[2]).name or "unnamed"
 
@@ -93,11 +125,11 @@ def download_folder(url: str, into: Path, without: tuple[str, ...] = ()) -> Path
     """A copy of the folder at `url`, under its own name."""
     system, root = filesystem(url)
     with reaching(url):
-        if not (paths := system.find(root)):
+        if not (paths := files_under(system, root)):
             raise FileNotFoundError
         for path in paths:
             inner = PurePosixPath(path.removeprefix(root).lstrip("/"))
-            if inner.name and inner.name not in without and ".." not in inner.parts and not path.endswith("/"):
+            if inner.name and inner.name not in without and ".." not in inner.parts:
                 (copy := into / last_name(url) / inner).parent.mkdir(parents=True, exist_ok=True)
                 system.get_file(path, str(copy))
     return into / last_name(url)

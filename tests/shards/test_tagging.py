@@ -85,7 +85,7 @@ def test_edits_and_removals_redo_little_and_leave_what_a_first_run_would(job, ne
     assert {path.name for path in (out / ".shards").iterdir()} == {"manifest.json", "turn"}
 
 
-@pytest.mark.parametrize("change", ["model", "lang", "code"])
+@pytest.mark.parametrize("change", ["model", "lang", "code", "threshold"])
 def test_another_model_option_or_version_redoes_everything(job, fast, tmp_path, out, monkeypatch, change):
     model = shutil.copytree(fast, tmp_path / "fast")
     job(model=model)
@@ -93,7 +93,7 @@ def test_another_model_option_or_version_redoes_everything(job, fast, tmp_path, 
         (model / "card.json").write_text((model / "card.json").read_text() + "\n")
     if change == "code":
         monkeypatch.setitem(installation.versions(), "polyevent", "another")
-    summary = job(model=model, lang="en" if change == "lang" else None)
+    summary = job(model=model, **{"lang": {"lang": "en"}, "threshold": {"threshold": 0.9}}.get(change, {}))
     assert summary.shards_tagged == summary.shards == len(list(out.glob("part-*")))
 
 
@@ -232,6 +232,37 @@ def test_a_file_that_is_cut_short_is_reported_and_tried_again(job, news, out):
     job()
     assert [(r["file"], r["lost"]) for r in rejects(out)] == [("03.jsonl.gz", "the rest of the file")]
     assert (job().files_read, job().rejected, news.rows(out)) == (1, 1, news.expected())
+
+
+@pytest.mark.parametrize("name", ["03.jsonl.gz", "03.jsonl.zst"])
+def test_an_output_is_not_marked_whole_while_a_file_is_unread(job, news, out, name):
+    job()
+    (news.folder / name).write_bytes(b"\x28\xb5\x2f\xfd")
+    for _ in range(2):
+        assert (job().rejected, rejects(out)[0]["file"], (out / "_SUCCESS").exists()) == (1, name, False)
+    assert news.rows(out) == news.expected()
+    (news.folder / name).unlink()
+    assert (job().rejected, (out / "_SUCCESS").exists()) == (0, True)
+
+
+def test_a_threshold_reaches_plain_and_sharded_tagging(cli, job, fast, news, out, tmp_path):
+    job()
+    scores = sorted(trigger[-1] for *_, triggers in news.rows(out) for trigger in triggers)
+    threshold = (scores[0] + scores[-1]) / 2
+    for words in (["-o", out, "--sharded"], ["-o", tmp_path / "plain.parquet"]):
+        assert cli("tag", "--model", fast, news.folder, "--threshold", threshold, *words)[0] == 0
+        kept = sorted(trigger[-1] for *_, triggers in news.rows(words[1]) for trigger in triggers)
+        assert kept == [score for score in scores if score >= threshold] != scores
+
+
+def test_a_link_to_a_part_of_the_output_is_no_input(job, out, tmp_path):
+    job()
+    (tmp_path / "linked.parquet").symlink_to(next(out.glob("part-*")))
+    (out / ".shards" / "manifest.json").unlink()
+    before = visible(out)
+    with pytest.raises(PolyeventError, match="would write over an input"):
+        job(source=tmp_path / "linked.parquet")
+    assert visible(out) == before
 
 
 def test_the_exit_status_tells_of_rejects_until_they_are_mended(cli, fast, news, out):

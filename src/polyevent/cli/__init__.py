@@ -14,6 +14,7 @@ from collections.abc import Sequence
 
 from polyevent.collector import collect_seldom
 from polyevent.errors import MAKE_ROOM, NO_ROOM, PolyeventError
+from polyevent.overwriting import protecting_inputs
 
 COMMANDS = {
     "init": "lay down a workspace",
@@ -54,7 +55,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
-        status = args.run(args) or 0
+        with protecting_inputs(None):  # as from `>> input`
+            status = args.run(args) or 0
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -4,6 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
+from polyevent.overwriting import refuse_overwrite
+
 
 def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
@@ -32,6 +34,8 @@ def run(args: argparse.Namespace) -> None:
     from polyevent.lexicon.vectors import WordVectors
     from polyevent.tables import write_table
 
+    word_lists = (WordList(name).path for name in (*args.dictionary, args.test) if name)
+    refuse_overwrite(args.output, args.source, args.target, *word_lists)
     dictionary = merge(map(WordList, args.dictionary), None, None)
     test = merge([WordList(args.test)], None, None) if args.test else None
     source, target = (

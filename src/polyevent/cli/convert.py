@@ -2,22 +2,24 @@
 
 import argparse
 import logging
-from pathlib import Path
 
 from polyevent import corpora
 from polyevent.cli import corpus_options
+from polyevent.locations import public
+from polyevent.overwriting import refuse_overwrite
 
 logger = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", metavar="IN", type=Path, help="a file, folder or archive, a path inside one, or -")
-    parser.add_argument("output", metavar="OUT", type=Path, help="a file, a new folder for brat, or -")
+    parser.add_argument("input", metavar="IN", help="a file, folder or archive, a path inside one, or -")
+    parser.add_argument("output", metavar="OUT", help="a file, a new folder for brat, or -")
     corpus_options.add_writing(parser)
     corpus_options.add_reading(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    refuse_overwrite(args.output, args.input)
     log = corpora.ReadLog()
-    corpora.write(corpus_options.read_corpus(args, args.input, log=log), args.output, args.output_format)
-    logger.info("%s: documents: %s; triggers: %s.", args.input, f"{log.documents:,}", f"{log.triggers:,}")
+    corpora.write(corpus_options.read_corpus(args, [args.input], log=log), args.output, args.output_format)
+    logger.info("%s: documents: %s; triggers: %s.", public(args.input), f"{log.documents:,}", f"{log.triggers:,}")

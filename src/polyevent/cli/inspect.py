@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from polyevent.cli.corpus_options import add_reading, read_corpus
+from polyevent.overwriting import check_input
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,5 +18,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from polyevent.report.inspection import Inspector
 
+    check_input(args.path)
     inspector = Inspector(lambda path: read_corpus(args, path), max(args.rows, 0), args.word, args.sentence)
     print("\n".join(inspector.lines(args.path)).rstrip())

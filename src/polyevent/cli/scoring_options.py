@@ -14,6 +14,7 @@ from polyevent.cli import corpus_options
 from polyevent.corpora import schemas
 from polyevent.corpora.token_tables import read_token_tables
 from polyevent.errors import PolyeventError
+from polyevent.overwriting import check_input
 from polyevent.scoring.metrics import METRICS, score
 from polyevent.scoring.scores import SEED, Scores
 
@@ -68,6 +69,7 @@ def score_files(args: argparse.Namespace, *paths: Path) -> list[Scores]:
                 f"--types {args.types}: no such schema or file. "
                 f"Give {', '.join(schemas.SCHEMAS)}, or a file of one type a line."
             )
+        check_input(args.types)
         types = schemas.load_schema(args.types)
     tokens = read_token_tables(args.tokens) if args.tokens else None
     as_gold = replace(corpus_options.read_options(args), standoff=True)

@@ -11,7 +11,8 @@ from polyevent import corpora
 from polyevent.cli.corpus_options import add_reading, add_writing, read_corpus, read_options
 from polyevent.corpora.writer import output_format
 from polyevent.detectors.naming import FIELD
-from polyevent.locations import filesystem, is_url, public
+from polyevent.locations import public
+from polyevent.overwriting import refuse_overwrite
 
 if TYPE_CHECKING:
     from polyevent.detectors.tagger import Tagger
@@ -22,6 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="text, a table or a corpus (default: stdin)")
     parser.add_argument("--model", required=True, metavar="DIR", help="a folder such as models/accurate")
     parser.add_argument("-o", "--output", metavar="OUT", help="where to write (default: standard output)")
+    parser.add_argument(
+        "--threshold", type=float, metavar="P", help="keep the triggers that score at least P (default: the model's)"
+    )
     parser.add_argument("--device", help="cpu or cuda (default: the GPU when there is one)")
     parser.add_argument("--threads", type=int, metavar="N", help="how many cores to use (default: all)")
     parser.add_argument("--trust-code", action="store_true", help="run the model's own detector class, if it has one")
@@ -56,23 +60,17 @@ def run(args: argparse.Namespace) -> None:
         return
     if args.scheduler or args.shard_bytes is not None:
         raise polyevent.PolyeventError("--scheduler and --shard-bytes are for large jobs. Add --sharded.")
-    if args.output and any(_same_file(path, args.output) for path in args.files):
-        raise polyevent.PolyeventError(
-            f"{public(args.output)}: is also the input, whose labels would be lost. Name another file."
-        )
+    translations = (Path(entry.partition("=")[2]).expanduser() for entry in args.translations if "=" in entry)
+    refuse_overwrite(args.output, *(args.files or ["-"]), args.model, *translations)
     documents = read_corpus(args, args.files or Path("-"), labels=False)
-    model = polyevent.load(args.model, device=args.device, threads=args.threads, trust_code=args.trust_code)
+    model = polyevent.load(
+        args.model, device=args.device, threads=args.threads, trust_code=args.trust_code, threshold=args.threshold
+    )
     tag = _with_features(model, args) if args.explain or args.translations else model.tag
     has_fields = "other fields" not in corpora.FORMATS[output_format(args.output, args.output_format)].lacks
     tagged = _named(tag(documents, args.lang), model.name if has_fields else None)
     progress = tqdm(tagged, desc="tag", unit="doc", leave=False, delay=2, disable=None)
     corpora.write(progress, args.output, args.output_format)
-
-
-def _same_file(one: str, other: str) -> bool:
-    if is_url(one) or is_url(other):
-        return filesystem(one) == filesystem(other)
-    return Path(one).exists() and Path(other).exists() and Path(one).samefile(other)
 
 
 def _named(documents: Iterator[polyevent.Document], name: str | None) -> Iterator[polyevent.Document]:
@@ -102,6 +100,7 @@ def _run_sharded(args: argparse.Namespace) -> None:
         device=args.device,
         threads=args.threads,
         trust_code=args.trust_code,
+        threshold=args.threshold,
         shard_bytes=args.shard_bytes,
         workers=Workers(cluster_settings(args.scheduler)),
     )

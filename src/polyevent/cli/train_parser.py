@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from polyevent.errors import PolyeventError
+from polyevent.overwriting import refuse_overwrite
 from polyevent.params import Language
 
 MAX_EFFORT = 1000
@@ -29,6 +30,7 @@ def run(args: argparse.Namespace) -> None:
         raise PolyeventError(f"--effort is {args.effort}: give a number above 0, and at most {MAX_EFFORT}.")
     if not 0 <= args.seed < 2**32:
         raise PolyeventError(f"--seed is {args.seed}: give a whole number from 0 to {2**32 - 1}.")
+    refuse_overwrite(args.output / lang, *args.treebanks, args.test)
 
     from polyevent.parsing import load_parser
     from polyevent.parsing.accuracy import accuracy

@@ -14,7 +14,8 @@ from polyevent.corpora.set_aside import FIELD
 from polyevent.corpora.sources import PAPERWORK, Reject, Source, members_of, not_utf8
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.locations import public
+from polyevent.locations import is_url, public
+from polyevent.overwriting import refuse_overwrite
 
 ARCHIVE = "archives"
 
@@ -26,9 +27,11 @@ class LenientCorpus:
         """`without` is the URL of a folder to pass over, should it lie within the location."""
         self._format, self._options = format and formats.known(format), replace(options, labels=False)
         self.skipped: Counter[str] = Counter()
+        self.unread: list[str] = []  # the files that are neither read nor left out by the choice of a format
         files, single = listed(location)
         inside = (f"{without}/", f"{without.removeprefix('file://')}/")
         files = [file for file in files if not file.name.startswith(inside)]
+        refuse_overwrite(without, *(file.name for file in files if not is_url(file.name)))  # a link may lead into it
         if not all(file.rereadable for file in files if single):
             raise PolyeventError(f"{location}: is a pipe or a device, which a job cannot come back to. Name a file.")
         self.files = [
@@ -45,7 +48,7 @@ class LenientCorpus:
     def _chosen(self, files: list[Source], location: str) -> list[Source]:
         by_kind: dict[str | None, list[Source]] = {}
         for file in files:
-            if not PAPERWORK.fullmatch(file.file_name):
+            if not PAPERWORK.fullmatch(file.file_name) and not file.has_suffix(".conf"):
                 named = self._format and file.has_suffix(*formats.FORMATS[self._format].suffixes)
                 by_kind.setdefault(self._format if named else _kind(file), []).append(file)
         kinds = [self._format, ARCHIVE, None] if self._format else list(filter(None, by_kind))
@@ -55,7 +58,9 @@ class LenientCorpus:
         if not (chosen := next(filter(None, map(by_kind.get, kinds)), None)):
             wanted = f"{self._format} file" if self._format else "file of a known format"
             raise PolyeventError(f"{public(location)}: holds no {wanted}. Check the location, and --from.")
-        self.skipped["files of other kinds"] += len(files) - len(chosen)
+        unread = [file for kind in (ARCHIVE, None) if by_kind.get(kind) is not chosen for file in by_kind.get(kind, ())]
+        self.unread = [str(file.path) for file in unread]
+        self.skipped["files of other kinds"] += len(files) - len(chosen) - len(unread)
         return chosen
 
     def stamp(self, file: Source) -> str | None:

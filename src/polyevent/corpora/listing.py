@@ -11,8 +11,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from polyevent.corpora.sources import Source, in_folder, is_clutter, members_of, on_disk, opened
+from polyevent.errors import transient_cause
 from polyevent.files import reading
-from polyevent.locations import filesystem, is_local, is_url, last_name, public, reaching
+from polyevent.locations import files_under, filesystem, is_local, is_url, last_name, public, reaching
+from polyevent.overwriting import check_input, check_remote_input
 
 BLOCK = 8 << 20  # bytes in one request
 # What fsspec's file systems call the part of a listing that changes with a file's content, the surest first.
@@ -27,6 +29,7 @@ def opened_anywhere(location: str | PathLike[str]) -> Iterator[tuple[list[Source
         with opened(Path(location)) as found:
             yield found
         return
+    check_input(location)
     files, single = listed(str(location))
     if not single:
         yield files, False
@@ -44,21 +47,19 @@ def listed(location: str) -> tuple[list[Source], bool]:
     with reaching(location):
         try:
             info = system.info(path)
-        except FileNotFoundError:
-            if not _WILDCARD.search(public(path)):
+        except FileNotFoundError as error:
+            if not _WILDCARD.search(public(path)) or transient_cause(error) is not None:
                 raise
-            root, matches = _before_wildcards(path), system.glob(path, detail=True)
+            root = _before_wildcards(path)
         else:
             if info["type"] != "directory":
                 return [_remote(system, path, info, public(location), last_name(location))], True
-            root, matches = path, {path: info}
-        infos: dict[str, dict[str, Any]] = {}
-        for match, info in matches.items():
-            infos |= system.find(match, detail=True) if info["type"] == "directory" else {match: info}
+            root = path
+        infos = files_under(system, root, PurePosixPath(path.removeprefix(root).lstrip("/")).parts)
     files = []
     for name, info in infos.items():
         inner = name.removeprefix(root).lstrip("/")
-        if info["type"] != "directory" and not name.endswith("/") and not any(map(is_clutter, inner.split("/"))):
+        if not any(map(is_clutter, inner.split("/"))):
             files.append(_remote(system, name, info, public(system.unstrip_protocol(name)), inner))
     by_path = {file.path: file for file in files}
     for file in files:
@@ -92,6 +93,7 @@ def _on_this_machine(path: Path) -> tuple[list[Source], bool]:
 
 
 def _remote(system: Any, path: str, info: dict[str, Any], name: str, inner: str) -> Source:
+    check_remote_input(system, path)
     version = next((info[key] for key in VERSION_KEYS if info.get(key)), None)
     size = info.get("size") or 0
 

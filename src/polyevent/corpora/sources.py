@@ -20,6 +20,7 @@ from typing import IO, Any
 
 from polyevent.errors import PolyeventError
 from polyevent.files import reading
+from polyevent.overwriting import check_input
 
 MAX_RECORD = 64 << 20  # characters in one line, one JSON record or one document
 FREE_UNPACKED = 128 << 20  # bytes that any compressed file may unpack to
@@ -155,6 +156,7 @@ def numbered_lines(stream: IO[str], name: str, first: int = 1) -> Iterator[tuple
 def opened(path: Path) -> Iterator[tuple[list[Source], bool]]:
     """The files that `path` names, sorted, and whether it names a single file rather than a collection."""
     if str(path) == STDIN:
+        check_input(STDIN)
         opener = partial(nullcontext, sys.stdin.buffer)
         yield [Source("standard input", PurePosixPath("stdin.txt"), 0, opener, rereadable=False)], True
         return
@@ -196,6 +198,8 @@ def on_disk(path: Path, root: Path) -> Source:
         other = path.parent / os.fsdecode(name.encode())
         return on_disk(other, root) if other.parent == path.parent and os.path.isfile(other) else None  # noqa: PTH113
 
+    labels = (".ann", ".a1", ".a2") if path.suffix.lower() == ".txt" else ()  # kept, even if only the text is read
+    check_input(path.absolute(), *map(path.with_suffix, labels))
     inner = PurePosixPath(_printable(path.relative_to(root).as_posix()))
     status = path.stat()
     stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -16,6 +16,7 @@ from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.files import replacing
 from polyevent.locations import is_url, last_name, public, uploading
+from polyevent.overwriting import protecting_inputs
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ def write(documents: Iterable[Document], path: Path | str | None, format: str | 
     """Write documents as they come. Logs and returns the counts of what the format could not hold.
 
     A file or folder appears whole or not at all. None, or `-`, is standard output. A file may have a URL.
+    It is an error if `documents` are still to be read from the file that would be replaced.
     """
     target = _target(path)
     name = output_format(path, format)
@@ -47,7 +49,7 @@ def write(documents: Iterable[Document], path: Path | str | None, format: str | 
                     losses[part] += count
             yield document
 
-    with ExitStack() as stack:
+    with protecting_inputs(path), ExitStack() as stack:
         out: Any
         if target is None:
             sys.stdout.flush()

@@ -30,6 +30,7 @@ class Group(BaseModel):
     rejects: list[str] = []
     documents: int = 0
     rejected: int = 0
+    complete: bool = True  # False if a file could not be read to its end
 
 
 class Manifest(BaseModel):
@@ -84,7 +85,7 @@ class Output:
         return content
 
     def commit(self, manifest: Manifest) -> None:
-        """Make the folder hold these groups' parts and no others. It lacks WHOLE while they change."""
+        """Make the folder hold just these groups' parts. It lacks WHOLE while they change, or a file is unread."""
         folder = self._folder
         names = {key: self._name(group, at, key) for group in manifest.groups for at, key in enumerate(group.parts)}
         rejects = [key for group in manifest.groups for key in group.rejects]
@@ -92,7 +93,8 @@ class Output:
         stale = [name for name in self._found if _STORED.fullmatch(name) and name not in needed]
         moves = {self._stored[key]: name for key, name in names.items() if self._stored[key] != name}
         self._check_turn()
-        if stale or moves or rejects != [key for group in self.last.groups for key in group.rejects]:
+        complete = all(group.complete for group in manifest.groups)
+        if not complete or stale or moves or rejects != [key for group in self.last.groups for key in group.rejects]:
             folder.remove(WHOLE)
         for name in stale:
             folder.remove(name)
@@ -105,7 +107,8 @@ class Output:
             if name.rpartition("/")[2].startswith(".") and name.endswith(".partial"):  # left by a killed job
                 folder.remove(name, recursive=True)
         self._check_turn()
-        folder.write(WHOLE, b"")
+        if complete:
+            folder.write(WHOLE, b"")
 
     def _name(self, group: Group, number: int, key: str) -> str:
         """Parts sort by their first input file, and then as its records come."""

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 
 import orjson
 from tqdm import tqdm
@@ -17,7 +18,7 @@ from polyevent.corpora.sources import REJECTS, Source
 from polyevent.detectors.card import Card, read_card
 from polyevent.detectors.loading import LoadOptions, local_folder
 from polyevent.detectors.naming import FIELD, content_hash, model_name
-from polyevent.detectors.tagger import default_language, served_language
+from polyevent.detectors.tagger import checked_threshold, default_language, served_language
 from polyevent.errors import PolyeventError
 from polyevent.fingerprints import fingerprint
 from polyevent.locations import LocationError, is_url
@@ -57,7 +58,7 @@ class Summary:
     shards_tagged: int
 
     def __str__(self) -> str:
-        rejects = f" Records rejected: {self.rejected:,}. See {self.output}/{REJECTS}." if self.rejected else ""
+        rejects = f" Rejects: {self.rejected:,}. See {self.output}/{REJECTS}." if self.rejected else ""
         return (
             f"{self.output}: {self.documents:,} documents, tagged by {self.model}. This run read {self.files_read:,} "
             f"of {self.files:,} files, and tagged {self.shards_tagged:,} of {self.shards:,} shards.{rejects}"
@@ -75,6 +76,7 @@ def tag_corpus(
     device: str | None = None,
     threads: int | None = None,
     trust_code: bool = False,
+    threshold: float | None = None,
     shard_bytes: int | None = None,
     workers: Workers | None = None,
 ) -> Summary:
@@ -82,6 +84,7 @@ def tag_corpus(
     workers, options = workers or Workers(), replace(options or ReadOptions(), labels=False)
     if shard_bytes is not None and shard_bytes < 1:
         raise PolyeventError(f"shard_bytes is {shard_bytes}. Give 1 or more, such as {SHARD_BYTES}.")
+    threshold = checked_threshold(threshold)
     place, folder = Folder(str(source)), Folder(str(output))
     if f"{place.url}/".startswith(f"{folder.url}/"):
         raise PolyeventError(f"{folder}: holds the input. Name another folder for the output.")
@@ -93,7 +96,7 @@ def tag_corpus(
         if workers.settings.scheduler:  # Dask gives each core a shard of its own
             location, threads = model if is_url(model) else files, threads or 1
         spec = ModelSpec(
-            str(location), model_name(files), content_hash(files), LoadOptions(device, threads, trust_code)
+            str(location), model_name(files), content_hash(files), LoadOptions(device, threads, trust_code, threshold)
         )
         lang, size = default_language(card, lang), FAST_SHARD_BYTES if card.method == "fast" else SHARD_BYTES
         with turn(folder, TURNS) as check_turn:
@@ -115,7 +118,7 @@ class _Job:
         self._corpus, self._output, self._model, self._card, self._lang = corpus, output, model, card, lang
         self._files = {file.name: file for file in corpus.files}
         self._rejects: list[bytes] = []
-        self.tagger = fingerprint([model.name, model.content, versions()["polyevent"]])
+        self.tagger = fingerprint([model.name, model.content, model.options.threshold, versions()["polyevent"]])
         self.size, self.read, self.tagged = size, 0, 0
 
     def run(self, source: str, settings: str, workers: Workers) -> Manifest:
@@ -126,6 +129,8 @@ class _Job:
                 self._output.add(shard.key, content, "parquet")
                 self.tagged += 1
         groups = sorted([*kept, *stale], key=lambda group: list(group.files))
+        if self._corpus.unread:
+            groups.append(self._unread())
         if not any(group.documents for group in groups):
             groups.append(self._nothing(source, groups))
         self._output.commit(manifest := Manifest(source=source, settings=settings, groups=groups))
@@ -182,14 +187,7 @@ class _Job:
         self._store_rejects(group)
 
     def _lines(self, file: Source, group: Group) -> Iterator[bytes]:
-        def reject(place: str, error: PolyeventError, extent: str = "record") -> None:
-            reason = str(error).removeprefix(f"{place}: ").encode(errors="backslashreplace").decode()
-            row = {"file": file.name, "place": place, "reason": reason, "lost": extent}
-            self._rejects.append(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
-            group.rejected += 1
-            if len(self._rejects) == REJECTS_AT_ONCE:
-                self._store_rejects(group)
-
+        reject = partial(self._reject, group, file.name)
         self.read += 1
         try:
             for place, document in self._corpus.read(file, self._lang, reject):
@@ -203,9 +201,25 @@ class _Job:
         except LocationError:
             raise
         except PolyeventError as error:
-            group.files[file.name] = None  # the cause may lie outside the file, and pass
+            group.complete, group.files[file.name] = False, None  # the cause may lie outside the file, and pass
             place = str(error).partition(": ")[0]
             reject(place if place.startswith(file.name) else file.name, error, "the rest of the file")
+
+    def _unread(self) -> Group:
+        group = Group(files={}, complete=False)
+        error = PolyeventError("not of the format that is read. Convert it, or leave it out with a glob.")
+        for name in self._corpus.unread:
+            self._reject(group, name, name, error, "the file")
+        self._store_rejects(group)
+        return group
+
+    def _reject(self, group: Group, file: str, place: str, error: PolyeventError, extent: str = "record") -> None:
+        reason = str(error).removeprefix(f"{place}: ").encode(errors="backslashreplace").decode()
+        row = {"file": file, "place": place, "reason": reason, "lost": extent}
+        self._rejects.append(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
+        group.rejected += 1
+        if len(self._rejects) == REJECTS_AT_ONCE:
+            self._store_rejects(group)
 
     def _store_rejects(self, group: Group) -> None:
         if content := b"".join(self._rejects):
