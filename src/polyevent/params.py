@@ -11,6 +11,7 @@ from ruamel.yaml import YAML
 
 from polyevent.errors import PolyeventError
 from polyevent.files import open_text
+from polyevent.languages import normalise_language
 
 PARAMS = Path("params.yaml")
 MAX_CHARACTERS = 1_000_000
@@ -24,7 +25,13 @@ T = TypeVar("T")
 S = TypeVar("S", bound=BaseModel)
 
 
-def _language(code: str) -> str:
+def _language(name: str) -> str:
+    if code := normalise_language(name):
+        return code
+    raise ValueError("write a language code, such as en, es or zh")
+
+
+def _language_code(code: str) -> str:
     code = code.strip().lower().replace("_", "-")
     if not re.fullmatch(r"[a-z]{2,3}(-[a-z0-9]{2,8})*", code):
         raise ValueError("write a language code, such as en, es or zh")
@@ -47,6 +54,7 @@ def lowered(value: Any) -> Any:
 
 
 Language = Annotated[str, AfterValidator(_language)]
+LanguageCode = Annotated[str, AfterValidator(_language_code)]  # as a model stored it
 Listed = BeforeValidator(as_list)
 AnyCase = BeforeValidator(lowered)
 LanguageOrDefault = Annotated[Literal["default"] | Language, AnyCase]

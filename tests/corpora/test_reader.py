@@ -93,15 +93,15 @@ def test_standard_input(monkeypatch, loaded, samples):
         assert piped((samples / name).read_bytes(), format) == loaded(samples / name)
 
 
-def test_ambiguous_and_unknown_input_asks_for_the_format(saved, loaded, refusal, tmp_path):
+def test_unknown_input_asks_for_the_format(saved, loaded, refusal, tmp_path):
     assert "holds no files" in refusal(tmp_path)
     assert "--from" in refusal(saved("a.dat", "x"))
     saved("a.txt", "x"), saved("b.csv", "text\ny\n")
-    assert "holds text (a.txt) and csv (b.csv)" in refusal(tmp_path)
+    assert [d.text for d in loaded(tmp_path)] == ["x", "y"]
     log = corpora.ReadLog()
     assert [d.text for d in loaded(tmp_path, "csv", log=log)] == ["y"]
     assert log.skipped == {"files that are not csv": 2}
-    assert "unknown format 'xlsx'" in refusal(tmp_path, "xlsx")
+    assert "unknown format 'docx'" in refusal(tmp_path, "docx")
     assert "No such file" in refusal(tmp_path / "missing.jsonl")
 
 

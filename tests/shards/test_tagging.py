@@ -286,7 +286,6 @@ def test_mistakes_are_refused_and_lose_nothing(job, news, out, tmp_path):
         ({"source": news.folder / "02.jsonl"}, "would lose the rows of 01.jsonl"),
         ({"source": tmp_path / "absent"}, "absent: No such file"),
         ({"source": tmp_path / "empty"}, "holds no file"),
-        ({"source": tmp_path}, "holds csv .* and jsonl"),
         ({"source": "sftp://ana:hunter2@127.0.0.1/news"}, r"^sftp://ana:\*\*\*@127.0.0.1/news: holds a password"),
         ({"source": "nonesuch://news"}, "Protocol not known"),
         ({"options": corpora.ReadOptions(text_column="body")}, 'no record could be tagged.*no "body"'),

@@ -18,7 +18,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         choices=corpora.READABLE,
         help="one of %(choices)s (default: recognised from the name and first records)",
     )
-    group.add_argument("--lang", metavar="L", help="the language of the records that state none, such as es")
+    group.add_argument("--lang", metavar="L", help="the language of the records that state none, such as es or Spanish")
     group.add_argument("--text-column", metavar="NAME", help="the column that holds the text (default: text)")
     group.add_argument("--id-column", metavar="NAME", help="the column of ids (default: id, or a hash of the text)")
     group.add_argument("--lang-column", metavar="NAME", help="the column of languages (default: lang or language)")
@@ -27,12 +27,16 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--trigger-column", metavar="NAME", help="the column of a table that holds the trigger's words")
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook to read")
-    group.add_argument("--utf16", action="store_true", help="the input's offsets count UTF-16 units")
-    group.add_argument("--annotator", metavar="WHO", help="whose labels to read: a Label Studio user or an ACE pass")
+    group.add_argument("--tag-names", metavar="O,B-X,...", help="the names of integer tags, from 0 up")
+    group.add_argument("--utf16", action=argparse.BooleanOptionalAction, help="whether offsets count UTF-16 units")
+    group.add_argument(
+        "--crlf-length", type=int, choices=(1, 2), help="a line end's length in doccano's offsets"
+    )
+    group.add_argument("--annotator", metavar="WHO", help="whose labels to read: a tool's user or an ACE pass")
     group.add_argument(
         "--empty-is-negative", action="store_true", help="a doccano text without labels was read and has no events"
     )
-    group.add_argument("--texts", metavar="PATH", type=Path, help="the source texts of ACE, Rich ERE or .tbf files")
+    group.add_argument("--texts", metavar="PATH", type=Path, help="the source texts of ACE, ERE, .tbf or Label Studio")
     group.add_argument("--tokens", metavar="PATH", type=Path, help="the token tables of a token-based .tbf file")
 
 
@@ -55,7 +59,9 @@ def read_options(args: argparse.Namespace, *, labels: bool = True) -> corpora.Re
         label_column=args.label_column,
         trigger_column=args.trigger_column,
         sheet=args.sheet,
+        tag_names=args.tag_names,
         utf16=args.utf16,
+        crlf_length=args.crlf_length,
         annotator=args.annotator,
         empty_is_negative=args.empty_is_negative,
         texts=args.texts,

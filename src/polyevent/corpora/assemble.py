@@ -10,7 +10,7 @@ from polyevent.corpora import splits
 from polyevent.corpora.roles import Part, read_roles, report
 from polyevent.corpora.schemas import TypeMap, found_schema, load_schema
 from polyevent.corpora.set_aside import set_aside, with_set_aside
-from polyevent.corpora.settings import CorpusSettings, IngestSettings
+from polyevent.corpora.settings import CorpusSettings, IngestSettings, in_params_terms
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 
@@ -39,7 +39,10 @@ def assemble(source: str, targets: Sequence[str], settings: IngestSettings) -> C
     seen: list[Part] = []
     gold: list[Part] = []
     for lang, corpus in corpora.items():
-        parts = read_roles(corpus, lang, skipped)
+        try:
+            parts = read_roles(corpus, lang, skipped)
+        except PolyeventError as error:
+            raise type(error)(in_params_terms(str(error))) from error
         if not parts:
             logger.warning("%s has no text and no gold data. Name any that you have in ingest.corpora.%s.", lang, lang)
         seen += _training_side(parts, skipped)

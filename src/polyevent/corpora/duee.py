@@ -8,7 +8,7 @@ from polyevent.corpora.sources import Source
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return shaped(source, "DuEE", _record)
+    return shaped(source, "DuEE", _record, reading)
 
 
 def _record(place: str, item: Object) -> Record:

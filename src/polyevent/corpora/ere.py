@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from polyevent.corpora import markup
 from polyevent.corpora.records import Reading, Record
 from polyevent.corpora.sources import Source
+from polyevent.errors import PolyeventError
 
 TEXT_SUFFIXES = (".txt", ".xml", ".cmp.txt", ".mp.txt", ".mpdf.xml")
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    tree = markup.parse(source, "deft_ere")
+    tree = markup.parse(source)
+    if not tree.tag.startswith("deft_ere"):  # TAC KBP's is <deft_ere_event_nuggets>
+        raise PolyeventError(f"{source.name}: its root is <{tree.tag}>, not <deft_ere>. Check the file and the format.")
     stem = re.sub(r"(?i)(\.(rich_ere|event_hoppers|event_nuggets))?\.xml$", "", source.file_name)
     names = [key + suffix for key in (stem, tree.get("doc_id", stem)) for suffix in TEXT_SUFFIXES]
     text = reading.text_file(source, names).text()

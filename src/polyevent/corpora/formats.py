@@ -43,7 +43,8 @@ FORMATS = {
     "tbf": Format("tbf", (".tbf",), "file", ("languages", *EXTRAS)),
     "cec": Format("cec", (".xml",)),
     "timeml": Format("timeml", (".tml", ".xml")),
-    "minion": Format("minion", JSON),
+    "minion": Format("tagged_tokens", JSON),
+    "huggingface": Format("tagged_tokens", JSON),
     "oneie": Format("oneie", JSON),
     "textee": Format("oneie", JSON),
     "dygie": Format("dygie", JSON),
@@ -54,6 +55,7 @@ FORMATS = {
     "wikievents": Format("wikievents", JSON),
     "labelstudio": Format("labelstudio", JSON),
     "doccano": Format("doccano", JSON),
+    "prodigy": Format("prodigy", JSON),
     # Outside this package, all of which `ingest` depends on.
     "html": Format(".report.html_format", (".html", ".htm"), "file", EXTRAS, readable=False),
 }

@@ -9,8 +9,8 @@ from typing import IO, Any
 
 import orjson
 
-from polyevent.corpora.native import encoded
-from polyevent.corpora.records import Record, shown
+from polyevent.corpora.native import TREES, encoded, fold
+from polyevent.corpora.records import Reading, Record, shown
 from polyevent.corpora.sources import MAX_RECORD, Source, not_utf8, numbered_lines, too_long
 from polyevent.errors import PolyeventError
 
@@ -66,15 +66,27 @@ def expecting(corpus: str, place: str) -> Iterator[None]:
         ) from error
 
 
-def shaped(source: Source, corpus: str, convert: Callable[[str, Object], Record]) -> Iterator[Record]:
+def shaped(source: Source, corpus: str, convert: Callable[[str, Object], Record], reading: Reading) -> Iterator[Record]:
     for place, item in objects(source):
         try:
             with expecting(corpus, place):
-                record = convert(place, item)
+                record = convert(place, dict(item))
+            if not reading.options.labels:
+                keep_fields(record, item)
         except PolyeventError as error:
             source.refuse(place, error)
         else:
             yield record
+
+
+def keep_fields(record: Record, item: Object) -> None:
+    """Where labels are not read, they pass through like any other field."""
+    parts = {"id": record.id, "lang": record.lang, "language": record.lang, "text": record.text}
+    record.fields = {
+        key: value
+        for key, value in item.items()
+        if key not in ("triggers", TREES) and (fold(key) not in parts or parts[fold(key)] != value)
+    }
 
 
 def scalars(item: Object, *taken: str) -> Object:

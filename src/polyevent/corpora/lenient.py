@@ -51,11 +51,11 @@ class LenientCorpus:
             if not PAPERWORK.fullmatch(file.file_name) and not file.has_suffix(".conf"):
                 named = self._format and file.has_suffix(*formats.FORMATS[self._format].suffixes)
                 by_kind.setdefault(self._format if named else _kind(file), []).append(file)
-        kinds = [self._format, ARCHIVE, None] if self._format else list(filter(None, by_kind))
-        if not self._format and len(kinds) > 1:
-            examples = " and ".join(f"{kind} ({by_kind[kind][0].path})" for kind in kinds)
-            raise PolyeventError(f"{public(location)}: holds {examples}. Choose with a glob, or with --from.")
-        if not (chosen := next(filter(None, map(by_kind.get, kinds)), None)):
+        if self._format:
+            chosen = next(filter(None, map(by_kind.get, (self._format, ARCHIVE, None))), [])
+        else:
+            chosen = [file for file in files if _kind(file) and not PAPERWORK.fullmatch(file.file_name)]
+        if not chosen:
             wanted = f"{self._format} file" if self._format else "file of a known format"
             raise PolyeventError(f"{public(location)}: holds no {wanted}. Check the location, and --from.")
         unread = [file for kind in (ARCHIVE, None) if by_kind.get(kind) is not chosen for file in by_kind.get(kind, ())]

@@ -9,7 +9,7 @@ from polyevent.corpora.tokens import Tokens
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return shaped(source, "M2E2", _record)
+    return shaped(source, "M2E2", _record, reading)
 
 
 def _record(place: str, item: Object) -> Record:

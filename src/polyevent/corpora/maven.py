@@ -11,7 +11,7 @@ from polyevent.corpora.tokens import Tokens
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return shaped(source, "MAVEN", _record)
+    return shaped(source, "MAVEN", _record, reading)
 
 
 def _record(place: str, item: Object) -> Record:

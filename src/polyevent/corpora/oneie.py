@@ -9,7 +9,7 @@ from polyevent.corpora.tokens import Tokens
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return shaped(source, "OneIE or TextEE", _record)
+    return shaped(source, "OneIE or TextEE", _record, reading)
 
 
 def _record(place: str, item: Object) -> Record:

@@ -20,6 +20,7 @@ from polyevent.corpora.records import Reading, ReadLog, ReadOptions, Record, sho
 from polyevent.corpora.scratch_database import SpillingDict
 from polyevent.corpora.set_aside import FIELD, set_aside, with_set_aside
 from polyevent.corpora.sources import PAPERWORK, Source, opened
+from polyevent.corpora.spans import read_chosen_spans, refuse_unread_labels
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.languages import normalise_language
@@ -30,6 +31,7 @@ logger = logging.getLogger(__name__)
 AnyPath = str | PathLike[str]
 
 SHOWN_MESSAGES = 5
+WITH_NESTED_FIELDS = ("jsonl", "parquet", "huggingface")
 
 
 def read(
@@ -48,7 +50,7 @@ def read(
     paths = [each if is_url(each) else Path(each) for each in ([path] if isinstance(path, str | PathLike) else path)]
     options, log = options or ReadOptions(), log or ReadLog()
     skipped: Counter[str] = Counter()
-    checker = Checker(options.utf16, skipped)
+    checker = Checker(bool(options.utf16), skipped)
     records = chain.from_iterable(_records(each, format, options, skipped) for each in paths)
     try:
         with SpillingDict() as ids:
@@ -96,18 +98,44 @@ def records_of(
             kept = [file for file in files if not PAPERWORK.fullmatch(file.file_name)]
             skipped["READMEs and licences"] += len(files) - len(kept)
             files = [file for file in kept if not file.has_suffix(".conf")]
-        name = formats.known(format) if format else recognise(path, files, options)
-        suffixes = formats.FORMATS[name].suffixes
-        sources: list[Source] = files if single else [file for file in files if file.has_suffix(*suffixes)]
-        if not sources:
-            raise PolyeventError(f"{path}: holds no {' or '.join(suffixes)} file. Check the path and the format.")
-        rest = [] if single else [file for file in files if not file.has_suffix(*suffixes)]
+        if format:
+            name = formats.known(format)
+            suffixes = formats.FORMATS[name].suffixes
+            chosen = [(name, file) for file in files if single or file.has_suffix(*suffixes)]
+            if not chosen:
+                raise PolyeventError(f"{path}: holds no {' or '.join(suffixes)} file. Check the path and the format.")
+        else:
+            chosen = recognise(path, files, options)
+        by_format: dict[str, list[Source]] = {}
+        for name, file in chosen:
+            by_format.setdefault(name, []).append(file)
         apart = [stack.enter_context(opened(Path(each)))[0] for each in (options.texts, options.tokens) if each]
-        reading = Reading(options, sources, list(chain(*apart, rest)), skipped)
-        module = formats.load(name)
-        for source in sources:
-            yield from module.read(source, reading)
-        skipped[f"files that are not {name}"] += sum(file.name not in reading.used for file in rest)
+        names = {file.name for _, file in chosen}
+        rest = [file for file in files if file.name not in names]
+        others, used = list(chain(*apart, rest)), set[str]()
+        readings = {name: Reading(options, sources, others, skipped, used) for name, sources in by_format.items()}
+        for name, file in chosen:
+            try:
+                if not (name == "text" and file.name in used):
+                    for record in formats.load(name).read(file, readings[name]):
+                        record.source = file if len(readings) > 1 else None
+                        if options.labels and name in WITH_NESTED_FIELDS:
+                            _find_labels(record, options, None if format else name)
+                        yield record
+            except PolyeventError as error:
+                if len(readings) == 1:
+                    raise
+                remedy = f"To read only one of the folder's formats, name it with --from: {', '.join(readings)}."
+                raise type(error)(f"{error} {remedy}") from error
+        skipped[f"files that are not {' or '.join(readings)}"] += sum(file.name not in used for file in rest)
+
+
+def _find_labels(record: Record, options: ReadOptions, recognised: str | None) -> None:
+    """Labels among a record's fields are read if the user names them, and passed over only if they name the format."""
+    if options.label_column:
+        read_chosen_spans(record, options)
+    elif recognised and record.marks is None and record.fields:
+        refuse_unread_labels(record, recognised)
 
 
 @lru_cache(maxsize=1024)
@@ -133,6 +161,8 @@ def _claim(record: Record, language: str | None, ids: SpillingDict) -> str:
         if not (type(key) is int or (type(key) is float and key.is_integer() and abs(key) < 2**53)):
             raise PolyeventError(f"{record.place}: the id is {shown(key)}. Give a string or a whole number.")
         key = str(int(key))
+    if record.source and (earlier := ids.get(scope + key)) and not earlier.startswith(record.source.name):
+        key = f"{record.source.path}/{key}"  # each tool numbers its records from 1
     if (earlier := ids.get(entry := scope + key)) is not None:
         raise PolyeventError(
             f"{record.place}: the id {shown(key)} was already used at {earlier}. Give each document its own."

@@ -5,56 +5,59 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 
-from polyevent.corpora import conll, doccano, labelstudio
-from polyevent.corpora.formats import READABLE, by_suffix, load, taking
+from polyevent.corpora import conll, doccano, labelstudio, tagged_tokens
+from polyevent.corpora.formats import FORMATS, READABLE, by_suffix, load, taking
 from polyevent.corpora.json_records import Object, objects
 from polyevent.corpora.records import ReadOptions
 from polyevent.corpora.sources import Source
 from polyevent.errors import PolyeventError
 
 SAMPLE = 200  # records or lines
-FILES_SAMPLED = 20  # of each kind, in a folder
+UNLABELLED = "unlabelled JSON"
+TEXTS_APART = ("ace", "ere", "tbf")  # their texts and token tables may be anywhere in a folder
 STANDOFF = ("ace", "ere", "brat", "tbf")  # a corpus in one of these has its texts among its files
-XML_ROOTS = {"source_file": "ace", "deft_ere": "ere", "timeml": "timeml", "body": "cec"}
+XML_ROOTS = {
+    "source_file": "ace",
+    "deft_ere": "ere",
+    "deft_ere_event_nuggets": "ere",
+    "timeml": "timeml",
+    "body": "cec",
+}
 # The keys that mark a layout, most specific first.
 LAYOUTS = [
-    ("jsonl", {"text", "triggers"}),
-    ("minion", {"tokens", "labels"}),
-    ("minion", {"tokens", "pageID"}),
     ("wikievents", {"doc_id", "tokens", "sentences"}),
     ("oneie", {"tokens", "event_mentions"}),
     ("dygie", {"doc_key", "sentences"}),
     ("m2e2", {"words", "golden-event-mentions"}),
     ("duee", {"text", "event_list"}),
-    ("labelstudio", {"annotator", "annotation_id"}),
 ]
 
 
-def recognise(name: object, sources: list[Source], options: ReadOptions) -> str:
-    by_name: dict[str, list[Source]] = {}
-    for source in sources:
-        if suffix_format := by_suffix(source.file_name, READABLE):
-            by_name.setdefault(suffix_format, []).append(source)
-    found = {key: by_name[key][0] for key in STANDOFF if key in by_name}
+def recognise(name: object, sources: list[Source], options: ReadOptions) -> list[tuple[str, Source]]:
+    """The files to read, each with its format. Those left out have no known format, or are another file's text."""
+    named = [(key, source) for source in sources if (key := by_suffix(source.file_name, READABLE))]
+    standoff = {key: source for key, source in named if key in STANDOFF}
+    annotated = {(source.path.parent, source.stem) for key, source in named if key in STANDOFF}
+    found = []
+    for key, source in named:
+        is_text = key == "text" and (source.path.parent, source.stem) in annotated
+        if source.rereadable and key not in STANDOFF and not is_text:
+            is_companion = source.has_suffix(".tab", ".xml") and standoff.keys() & TEXTS_APART
+            key = "" if is_companion else _by_content(key, source, options) or ""
+        if key == "text" and standoff:
+            key = next((each for each in standoff if source.has_suffix(*FORMATS[each].suffixes)), "")
+        if key == "brat" and re.fullmatch(r"EV-(train|dev|test)-\d+", standoff.get(key, source).stem):
+            key = "bkee"
+        if key:
+            found.append((key, source))
     if not found:
-        for key, files in by_name.items():
-            for source in files[:FILES_SAMPLED]:
-                if by_content := _by_content(key, source, options) if source.rereadable else key:
-                    found.setdefault(by_content, source)
-    if "jsonl" in found and len(by_name) == 1 and found.keys() & {"doccano", "duee"}:
-        del found["jsonl"]  # their files of unlabelled texts have nothing to tell them by
-    if len(found) > 1:
-        examples = " and ".join(f"{key} ({source.path})" for key, source in found.items())
-        raise PolyeventError(f"{name}: holds {examples}. Name one file or subfolder, or the format with --from.")
-    if not found:
-        if sources and len(by_name.get("jsonl", ())) == len(sources):
-            return "jsonl"  # empty files
         raise PolyeventError(
             f"{name}: {'cannot tell its format' if sources else 'holds no files'}. "
             f"Check the path, or name the format with --from: {', '.join(READABLE)}."
         )
-    key, source = found.popitem()
-    return "bkee" if key == "brat" and re.fullmatch(r"EV-(train|dev|test)-\d+", source.stem) else key
+    # An annotator's file of texts without spans has nothing to tell it by.
+    is_export = (options.annotator or options.empty_is_negative) and any(key == "doccano" for key, _ in found)
+    return [({UNLABELLED: "doccano" if is_export else "jsonl"}.get(key, key), source) for key, source in found]
 
 
 def _by_content(key: str, source: Source, options: ReadOptions) -> str | None:
@@ -78,30 +81,37 @@ def _by_content(key: str, source: Source, options: ReadOptions) -> str | None:
     return "conll" if is_tagged and any(row[-1] == "O" for row in rows) else key
 
 
-def _json_layout(source: Source, options: ReadOptions) -> str | None:
+def _json_layout(source: Source, options: ReadOptions) -> str:
     """The layout of the first record that has one. Unlabelled records of several layouts look like native ones."""
-    found = None
+    has_records = False
     if source.reject:  # reading will report them
         source = replace(source, reject=lambda place, error: None)
     try:
         with closing(objects(source)) as items:
-            for _, item in islice(items, SAMPLE):
-                if layout := _layout(item, options):
+            for place, item in islice(items, SAMPLE):
+                if layout := _layout(item, options, in_array=place.endswith(")")):
                     return layout
-                found = "jsonl"
+                has_records = True
     except PolyeventError:
-        if found is None:  # otherwise reading reports it, after the records before it
+        if not has_records:  # otherwise reading reports it, after the records before it
             raise
-    return found or ("jsonl" if source.reject else None)
+    return UNLABELLED
 
 
-def _layout(item: Object, options: ReadOptions) -> str | None:
-    if isinstance(item.get("data"), dict) and item.keys() & {"annotations", "completions", "predictions"}:
+def _layout(item: Object, options: ReadOptions, in_array: bool) -> str | None:
+    # Label Studio exports an array, which may hold imported triggers. `tag` writes lines, which may hold its fields.
+    is_flat_task = {"annotator", "annotation_id"} <= item.keys()
+    if {"text", "triggers"} <= item.keys() and not (is_flat_task and in_array):
+        return "jsonl"
+    is_task = isinstance(item.get("data"), dict) and item.keys() & {"annotations", "completions", "predictions"}
+    if is_task or is_flat_task or any(map(labelstudio.is_spans, item.values())):
         return "labelstudio"
     if layout := next((name for name, keys in LAYOUTS if keys <= item.keys()), None):
-        return layout if layout == "labelstudio" or not options.text_column else "jsonl"
-    if any(map(labelstudio.is_spans, item.values())):
-        return "labelstudio"
+        return "jsonl" if options.text_column else layout
+    if "answer" in item and item.keys() & {"spans", "_task_hash"}:
+        return "prodigy"
+    if tagged_tokens.fits(item, options):
+        return "huggingface"
     spans = [item[key] for key in doccano.SPAN_KEYS if isinstance(item.get(key), list)]
     if any(doccano.is_span(each[0]) if each else "Comments" in item for each in spans):
         return "doccano"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from polyevent.corpora.sources import Source
 from polyevent.document import Document, Sentence
@@ -20,7 +20,7 @@ class ReadOptions:
     text_column: str | None = None
     id_column: str | None = None
     lang_column: str | None = None
-    utf16: bool = False  # the file's character offsets count UTF-16 units
+    utf16: bool | None = None  # whether the file's character offsets count UTF-16 units; None: not declared
     annotator: str | None = None  # whose labels to read: a Label Studio user or an ACE annotation pass
     empty_is_negative: bool = False  # a doccano text with no label was read and has no events
     texts: Path | None = None  # where the source texts are, for formats that keep them apart
@@ -30,6 +30,8 @@ class ReadOptions:
     label_column: str | None = None  # the tag column, layer, control, key or table column that holds the event types
     trigger_column: str | None = None  # the table column that holds the trigger's words
     sheet: str | None = None  # which sheet of a workbook
+    tag_names: tuple[str, ...] | str | None = None  # of integer tags, from 0 up: a list, or one string with commas
+    crlf_length: Literal[1, 2] | None = None  # how many characters a CRLF line end counts in doccano's offsets
 
 
 @dataclass(slots=True)
@@ -70,6 +72,7 @@ class Record:
     derived: bool = False  # the offsets were worked out from tokens or tags, not stated by the file
     trim: bool = False  # spans were dragged with a mouse, and may have caught a space
     standoff: Document | None = None  # what to give in place of the checked document
+    source: Source | None = None  # its file, in a folder of several formats
 
 
 @dataclass
@@ -125,6 +128,12 @@ class Reading:
             f"{source.name}: its text, {shown(names[0])}, is missing. "
             "Put it beside this file, or name its folder with --texts."
         )
+
+
+def no_annotator(source: Source, wanted: str, annotators: Iterable[str]) -> PolyeventError:
+    return PolyeventError(
+        f"{source.name}: nothing is by annotator {shown(wanted)}. Choose from {shown(sorted(annotators))}."
+    )
 
 
 def shown(value: Any) -> str:

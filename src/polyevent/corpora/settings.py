@@ -1,6 +1,8 @@
 """The `ingest` section of `params.yaml`."""
 
 import math
+import re
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -28,6 +30,17 @@ class Input(Settings):
     format: Annotated[Text | None, AnyCase] = None
     options: Annotated[ReadOptions, Blank] = ReadOptions()
     terms: Text | None = None  # licence and credit, for the model's card
+
+
+def in_params_terms(message: str) -> str:
+    """A reader's message, followed by how to write the command-line options that it names."""
+    keys = {"from": "format: ...", "no-utf16": "options: {utf16: false}", "utf16": "options: {utf16: true}"}
+    keys = {option.name.replace("_", "-"): f"options: {{{option.name}: ...}}" for option in fields(ReadOptions)} | keys
+    keys["empty-is-negative"] = "options: {empty_is_negative: true}"
+    named = [
+        f"--{flag} is `{keys[flag]}`" for flag in dict.fromkeys(re.findall(r"--([\w-]+)", message)) if flag in keys
+    ]
+    return f"{message} In {PARAMS}, beside the input's `path:`, {' and '.join(named)}." if named else message
 
 
 def _inputs(value: Any) -> list[Any]:
