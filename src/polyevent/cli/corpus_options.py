@@ -29,9 +29,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook to read")
     group.add_argument("--tag-names", metavar="O,B-X,...", help="the names of integer tags, from 0 up")
     group.add_argument("--utf16", action=argparse.BooleanOptionalAction, help="whether offsets count UTF-16 units")
-    group.add_argument(
-        "--crlf-length", type=int, choices=(1, 2), help="a line end's length in doccano's offsets"
-    )
+    group.add_argument("--crlf-length", type=int, choices=(1, 2), help="a line end's length in doccano's offsets")
     group.add_argument("--annotator", metavar="WHO", help="whose labels to read: a tool's user or an ACE pass")
     group.add_argument(
         "--empty-is-negative", action="store_true", help="a doccano text without labels was read and has no events"

@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,6 +13,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from polyevent.corpora import tagged_tokens
 from polyevent.corpora.json_records import loads
 from polyevent.corpora.native import TREES, dumps, find_columns, free_names, record_of, trees_json
 from polyevent.corpora.records import Reading, Record, shown
@@ -109,6 +111,12 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
         raise PolyeventError(f"{source.name}: holds a table of kind {kind!r}, not documents. Check the path.")
     # pandas drops the declaration when it saves our table again.
     ours = set(DOCUMENTS.names) <= set(schema.names)
+    first_rows = list(islice(rows, 1))
+    rows = chain(first_rows, rows)
+    if first_rows and tagged_tokens.fits(first_rows[0], reading.options):
+        placed = ((f"{source.name} (row {number})", row) for number, row in enumerate(rows, 1))
+        yield from tagged_tokens.from_rows(placed, source, reading, tagged_tokens.class_names(schema.metadata))
+        return
     columns = find_columns(schema.names, reading.options, source.name)
     for number, row in enumerate(rows, 1):
         place = f"{source.name} (row {number})"

@@ -1,11 +1,11 @@
 """A list of tokens and a list of their tags: Hugging Face's `tokens` and `ner_tags`, and MINION's `labels`."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from polyevent.corpora.json_records import Object, loads, shaped
+from polyevent.corpora.json_records import Object, loads, objects
 from polyevent.corpora.native import find_columns, fold, no_column, record_of
 from polyevent.corpora.records import Reading, ReadOptions, Record, shown
 from polyevent.corpora.sources import Source
@@ -16,7 +16,17 @@ _TAG_KEY = re.compile(r"(?!(u?pos|xpos|chunk|dep)[a-z]*_)(.*_)?(tags?|labels?|ne
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return shaped(source, "tokens and tags", lambda place, row: record(place, row, reading, {}), reading)
+    return from_rows(objects(source), source, reading, {})
+
+
+def from_rows(
+    rows: Iterable[tuple[str, Object]], source: Source, reading: Reading, names: Mapping[str, Sequence[str]]
+) -> Iterator[Record]:
+    for place, row in rows:
+        try:
+            yield _record(place, row, reading, names)
+        except PolyeventError as error:
+            source.refuse(place, error)
 
 
 def fits(row: Object, options: ReadOptions) -> bool:
@@ -40,7 +50,7 @@ def class_names(metadata: Mapping[bytes, bytes] | None) -> dict[str, list[str]]:
         return {}
 
 
-def record(place: str, row: Object, reading: Reading, names: Mapping[str, Sequence[str]]) -> Record:
+def _record(place: str, row: Object, reading: Reading, names: Mapping[str, Sequence[str]]) -> Record:
     options = reading.options
     token_key = _token_key(row, options)
     if token_key is None:
@@ -65,9 +75,9 @@ def record(place: str, row: Object, reading: Reading, names: Mapping[str, Sequen
         del row[text_key]
     _, id_key, lang_key = find_columns([options.text_column or "text", *row], options, place)
     id_key = "pageID" if "pageID" in row and not options.id_column else id_key
-    found_record = record_of(place, row, reading, ("", id_key, lang_key))
-    found_record.text, found_record.marks, found_record.derived = tokens.text, marks, True
-    return found_record
+    record = record_of(place, row, reading, ("", id_key, lang_key))
+    record.text, record.marks, record.derived = tokens.text, marks, True
+    return record
 
 
 def _token_key(row: Object, options: ReadOptions) -> str | None:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from polyevent.detectors.decoding import Decoder
 from polyevent.errors import PolyeventError
 from polyevent.files import read_json
-from polyevent.params import Language
+from polyevent.params import LanguageCode
 
 CARD = "card.json"
 FORMAT_VERSION = 2
@@ -28,8 +28,8 @@ class Card(BaseModel):
 
     format: int = FORMAT_VERSION
     method: str
-    source: Language
-    targets: list[Language]
+    source: LanguageCode
+    targets: list[LanguageCode]
     types: list[str]
     data: list[dict[str, Any]] = []  # the corpora, dictionaries, vectors and encoder behind it, with their terms
     training: dict[str, Any] = {}
@@ -39,7 +39,7 @@ class DecodedCard(Card):
     """A model that gives each word probabilities."""
 
     several_types: bool
-    languages: dict[Language, LanguageCard]
+    languages: dict[LanguageCode, LanguageCard]
 
     @model_validator(mode="after")
     def _each_language(self) -> Self:

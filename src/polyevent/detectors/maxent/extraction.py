@@ -22,7 +22,7 @@ from polyevent.lexicon.paths import table_path
 from polyevent.lexicon.spelling import word_key
 from polyevent.lexicon.translation.sentences import Translator
 from polyevent.lexicon.translation.settings import SentenceSource
-from polyevent.params import Language
+from polyevent.params import LanguageCode
 from polyevent.parsing.segment import encodable
 from polyevent.tables import declare
 
@@ -38,7 +38,7 @@ class FeatureSet(BaseModel):
     base: bool
     entities: str | None
     resources: list[Resource]
-    languages: dict[Language, SentenceSource | None]  # each with its source of sentence translations
+    languages: dict[LanguageCode, SentenceSource | None]  # each with its source of sentence translations
 
     @property
     def columns(self) -> list[str]:
