@@ -29,6 +29,14 @@ def test_a_prodigy_annotator_can_be_chosen(saved, spans, refusal):
     path = saved("a.jsonl", [task | {"_annotator_id": "ann", "spans": [SPAN]}, task | {"_annotator_id": "bob"}])
     assert spans(path, annotator="ann") == [DIED]
     assert '["ann", "bob"]' in refusal(path, annotator="cy")
+    assert "--label-column" in refusal(path, label_column="misspelt")
+
+
+@pytest.mark.parametrize("export", [{"spans": [SPAN], "answer": "accept"}, {"label": [[3, 7, "Die"]], "Comments": []}])
+def test_corrections_win_over_the_predictions_that_were_imported(export, saved, spans):
+    tagged = {"text": TEXT, "triggers": [], "polyevent_model": "m"}
+    assert spans(saved("corrected.jsonl", [tagged | export])) == [DIED]
+    assert spans(saved("tagged.jsonl", [export | tagged])) == [[]]
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def _is_span(value: Any) -> bool:
 
 def _tasks(rows: Placed) -> Iterator[tuple[str, Object, list[Object]]]:
     """Tasks in the full layout, with the rows that they came from. JSON-MIN has a flat row for each annotation."""
-    for _, group in groupby(rows, key=lambda pair: pair[1].get("id", pair[0])):
+    for _, group in groupby(rows, key=lambda pair: pair[1].get("id") or pair[0]):
         placed = list(group)
         place, first = placed[0]
         if isinstance(first.get("data"), dict):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from polyevent.corpora.json_records import Object, shaped
-from polyevent.corpora.native import find_columns, record_of
+from polyevent.corpora.native import find_columns, no_column, record_of
 from polyevent.corpora.records import Reading, Record, no_annotator
 from polyevent.corpora.sources import Source
 from polyevent.corpora.spans import span_marks
@@ -27,6 +27,8 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
 def _record(place: str, task: Object, reading: Reading) -> Record:
     options = reading.options
     spans, answer = task.get(options.label_column or "spans"), task.get("answer")
+    if spans is None and options.labels and task.get("spans"):
+        raise no_column("label", options.label_column, list(task), place)
     # These mark a question about the whole text, whose answer says nothing of spans.
     is_classified = not task.keys().isdisjoint(("label", "options", "accept"))
     for key in (*_TASK_KEYS, options.label_column or ""):

@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 AnyPath = str | PathLike[str]
 
 SHOWN_MESSAGES = 5
-WITH_NESTED_FIELDS = ("jsonl", "parquet", "huggingface")
+WITH_NESTED_FIELDS = ("jsonl", "parquet", "huggingface", "doccano")
 
 
 def read(

@@ -3,10 +3,10 @@
 import re
 from contextlib import closing
 from dataclasses import replace
-from itertools import islice
+from itertools import dropwhile, islice
 
 from polyevent.corpora import conll, doccano, labelstudio, tagged_tokens
-from polyevent.corpora.formats import FORMATS, READABLE, by_suffix, load, taking
+from polyevent.corpora.formats import READABLE, by_suffix, load, taking
 from polyevent.corpora.json_records import Object, objects
 from polyevent.corpora.records import ReadOptions
 from polyevent.corpora.sources import Source
@@ -14,7 +14,7 @@ from polyevent.errors import PolyeventError
 
 SAMPLE = 200  # records or lines
 UNLABELLED = "unlabelled JSON"
-TEXTS_APART = ("ace", "ere", "tbf")  # their texts and token tables may be anywhere in a folder
+TOOL_KEYS = {"annotation_id", "Comments", "answer"}  # Label Studio's, doccano's and Prodigy's
 STANDOFF = ("ace", "ere", "brat", "tbf")  # a corpus in one of these has its texts among its files
 XML_ROOTS = {
     "source_file": "ace",
@@ -36,17 +36,21 @@ LAYOUTS = [
 def recognise(name: object, sources: list[Source], options: ReadOptions) -> list[tuple[str, Source]]:
     """The files to read, each with its format. Those left out have no known format, or are another file's text."""
     named = [(key, source) for source in sources if (key := by_suffix(source.file_name, READABLE))]
-    standoff = {key: source for key, source in named if key in STANDOFF}
     annotated = {(source.path.parent, source.stem) for key, source in named if key in STANDOFF}
-    found = []
+    has_token_tables = any(key == "tbf" for key, _ in named)
+    recognised = []
     for key, source in named:
-        is_text = key == "text" and (source.path.parent, source.stem) in annotated
-        if source.rereadable and key not in STANDOFF and not is_text:
-            is_companion = source.has_suffix(".tab", ".xml") and standoff.keys() & TEXTS_APART
-            key = "" if is_companion else _by_content(key, source, options) or ""
-        if key == "text" and standoff:
-            key = next((each for each in standoff if source.has_suffix(*FORMATS[each].suffixes)), "")
-        if key == "brat" and re.fullmatch(r"EV-(train|dev|test)-\d+", standoff.get(key, source).stem):
+        is_annotated_text = key == "text" and (source.path.parent, source.stem) in annotated
+        if not source.rereadable or key in STANDOFF or is_annotated_text:
+            recognised.append((key, source))
+        elif not (has_token_tables and source.has_suffix(".tab")):
+            recognised.append((_by_content(key, source, options) or "", source))
+    standoff = {key: source for key, source in recognised if key in STANDOFF}
+    found = []
+    for key, source in recognised:
+        if key == "text" and standoff:  # brat reads its texts, and the others look theirs up
+            key = "brat" if "brat" in standoff else ""
+        if key == "brat" and re.fullmatch(r"EV-(train|dev|test)-\d+", standoff[key].stem):
             key = "bkee"
         if key:
             found.append((key, source))
@@ -99,9 +103,12 @@ def _json_layout(source: Source, options: ReadOptions) -> str:
 
 
 def _layout(item: Object, options: ReadOptions, in_array: bool) -> str | None:
-    # Label Studio exports an array, which may hold imported triggers. `tag` writes lines, which may hold its fields.
     is_flat_task = {"annotator", "annotation_id"} <= item.keys()
-    if {"text", "triggers"} <= item.keys() and not (is_flat_task and in_array):
+    # An export may hold the triggers that were imported, and `tag`'s output an export's fields. `tag` writes lines,
+    # and names its model last.
+    after_model = dropwhile(lambda key: key != "polyevent_model", item)
+    is_export = (is_flat_task and in_array) or not TOOL_KEYS.isdisjoint(after_model)
+    if {"text", "triggers"} <= item.keys() and not is_export:
         return "jsonl"
     is_task = isinstance(item.get("data"), dict) and item.keys() & {"annotations", "completions", "predictions"}
     if is_task or is_flat_task or any(map(labelstudio.is_spans, item.values())):
