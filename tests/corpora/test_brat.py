@@ -19,6 +19,15 @@ def test_spans_are_triggers_only_if_the_corpus_has_no_events(saved, spans, tmp_p
     assert spans(tmp_path) == [[], DIED]
 
 
+@pytest.mark.parametrize("event", ["E1\tDie:T2 Victim:T1\nM1\tNegation E1\n", ""])
+def test_bionlp_has_entities_in_a1_and_events_in_a2(event, saved, spans, tmp_path):
+    for stem in "ab":
+        saved(f"{stem}.txt", "He died."), saved(f"{stem}.a1", "T1\tPerson 0 2\tHe\n")
+    saved("a.a2", f"T2\tDie 3 7\tdied\n{event}")
+    assert spans(tmp_path) == [DIED, None]
+    assert spans(tmp_path / "a.a1") == spans(tmp_path / "a.a2") == [DIED]
+
+
 @pytest.mark.parametrize("offsets", ["3 7", "4 8"])
 def test_a_bom_may_or_may_not_be_counted(offsets, saved, spans):
     saved("a.txt", "\ufeffHe died.")

@@ -28,6 +28,9 @@ COUNTS = {
     "wikievents/test.jsonl": 365,
     "geneva/val.json": 1442,
     "geneva/test.json": 1893,
+    "e3c/English.tar.gz": 4885,
+    "e3c/Spanish.tar.gz": 4767,
+    "e3c/French.tar.gz": 4312,
     "formats/brat": 20,
     "formats/timeml": 37,
 }

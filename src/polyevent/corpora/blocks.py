@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from polyevent.corpora.sources import MAX_RECORD, too_long
 
-_SETTING = re.compile(r"#\s*(newdoc(?: id)?|\w+)\s*(?:=(.*))?")
+_SETTING = re.compile(r"#\s*(newdoc(?: id)?|[\w.]+)\s*(?:=(.*))?")
+DOCSTART = "-DOCSTART-"
 MAX_LINES = 1_000_000  # in one document
 
 
@@ -35,7 +36,7 @@ def documents(lines: Iterable[tuple[int, str]], name: str, is_comment: Callable[
             block = None
             continue
         key, value = None, ""
-        if line.startswith("-DOCSTART-"):
+        if line.startswith(DOCSTART):
             key = "newdoc"
         elif line[0] == "#" and is_comment(line):
             if not (match := _SETTING.fullmatch(line)):

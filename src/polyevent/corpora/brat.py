@@ -1,4 +1,4 @@
-"""brat standoff: a `.txt` and an `.ann` for each document."""
+"""brat standoff: a `.txt` and an `.ann` for each document, or BioNLP's `.a1` and `.a2` in place of the `.ann`."""
 
 import codecs
 import hashlib
@@ -31,16 +31,21 @@ MAX_NAME = 200  # bytes
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    if source.has_suffix(".txt"):
-        text_file, annotations = source, _annotations_of(source)
-    elif source.name in reading.survey(_paired):
+    if source.name in reading.survey(_paired):
         return
-    else:
-        text_file, annotations = reading.text_file(source, [f"{source.stem}.txt", f"{source.stem}.TXT"]), source
+    is_text = source.has_suffix(".txt")
+    text_file = source if is_text else reading.text_file(source, [f"{source.stem}.txt", f"{source.stem}.TXT"])
     text, marks = text_file.text(), None
-    if annotations and reading.options.labels:
-        lines = annotations.text().replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        marks = _marks(annotations.name, lines, text, _shift(text_file, lines, text), reading)
+    files = _annotations_of(source) if reading.options.labels else []
+    lines = [
+        (f"{file.name}:{number}", line)
+        for file in files
+        for number, line in enumerate(re.split(r"\r\n?|\n", file.text()), 1)
+    ]
+    if files and files[-1].has_suffix(".a1") and not any(_EVENT.match(line) for _, line in lines if line[:1] == "E"):
+        reading.skipped["entities of texts with no .a2 file"] += sum(line[:1] == "T" for _, line in lines)
+    elif files:
+        marks = _marks(files[-1].name, lines, text, _shift(text_file, [line for _, line in lines], text), reading)
     yield Record(source.name, unquote(reading.file_id(source)), text, marks)
 
 
@@ -53,35 +58,44 @@ def _shift(text_file: Source, lines: list[str], text: str) -> int:
     return max((0, 1), key=lambda shift: sum(covered(text, _pairs(match, shift)) == match[3] for match in spans))
 
 
-def _annotations_of(source: Source) -> Source | None:
-    found = (source.beside(source.stem + suffix) for suffix in (".ann", ".ANN", ".ann.gz"))
-    return next(filter(None, found), None)
+def _annotations_of(source: Source) -> list[Source]:
+    """A document's `.ann`, or else its `.a1` (given entities) and `.a2` (events)."""
+
+    def find(suffix: str) -> list[Source]:
+        found = (source.beside(source.stem + spelling) for spelling in (suffix, suffix.upper(), f"{suffix}.gz"))
+        return [source] if source.has_suffix(suffix) else list(filter(None, found))[:1]
+
+    if source.has_suffix(".a1", ".a2"):
+        return find(".a1") + find(".a2")
+    return find(".ann") or find(".a1") + find(".a2") if source.has_suffix(".txt") else [source]
 
 
 def _paired(reading: Reading) -> set[str]:
-    """The `.ann` files that are read along with their texts."""
-    found = [_annotations_of(source) for source in reading.sources if source.has_suffix(".txt")]
-    return {source.name for source in found if source}
+    """The annotation files that are read along with a text or another such file."""
+    documents: dict[object, str] = {}
+    for source in sorted(reading.sources, key=lambda source: not source.has_suffix(".txt")):
+        documents.setdefault((source.path.parent, source.stem), source.name)
+    return {source.name for source in reading.sources if not source.has_suffix(".txt")} - set(documents.values())
 
 
 def _has_events(reading: Reading) -> bool:
-    files = (_annotations_of(source) if source.has_suffix(".txt") else source for source in reading.sources)
-    if any(_EVENT.match(line) for file in files if file for _, line in file.lines() if line.startswith("E")):
+    files = (file for source in reading.sources for file in _annotations_of(source))
+    if any(_EVENT.match(line) for file in files for _, line in file.lines() if line.startswith("E")):
         return True
     logger.warning("%s: the corpus has no events (E lines), so every span is a trigger.", reading.sources[0].name)
     return False
 
 
-def _marks(name: str, lines: list[str], text: str, shift: int, reading: Reading) -> list[Mark]:
+def _marks(name: str, lines: list[tuple[str, str]], text: str, shift: int, reading: Reading) -> list[Mark]:
     spans: dict[str, Mark] = {}
     events: list[tuple[str, str, str, str]] = []
     realis: dict[str, str] = {}
     notes: dict[str, Any] = {}
     run_on: list[str] = []  # the rest of a span's words, where they were quoted with their line ends
-    for number, line in enumerate(lines, 1):
+    for place, line in lines:
         if (run_on and run_on.pop(0) == line) or not line.strip():
             continue
-        line, place, run_on = line.lstrip("\ufeff \t") or line, f"{name}:{number}", []
+        line, run_on = line.lstrip("\ufeff \t") or line, []
         key = line.split(None, 1)[0]
         if key[0] == "T" and (match := _SPAN.fullmatch(line)):
             if key in spans:
@@ -99,6 +113,7 @@ def _marks(name: str, lines: list[str], text: str, shift: int, reading: Reading)
             raise PolyeventError(f'{place}: {shown(line)} is not brat. A span is like "T1\\tDie 3 7\\tdied".')
     if spans and not events and not reading.survey(_has_events):
         events = [(key, mark.type, key, str(mark.place)) for key, mark in spans.items()]
+        events = [event for event in events if event[3].startswith(name)]  # not the entities of an .a1
     marks = []
     for key, kind, span, place in events:
         if span not in spans:

@@ -1,72 +1,138 @@
-"""CoNLL columns: the token first and its IOB or BIOES tag last.
+"""CoNLL columns: a token a line, with its tags in any other columns.
 
 Comments carry what columns cannot, so that a written file reads back with the same text and triggers.
 """
 
 import logging
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import pairwise
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice, pairwise, tee
 from typing import IO, Any
 
-from polyevent.corpora import blocks
+from polyevent.corpora import blocks, columns
 from polyevent.corpora.json_records import loads
 from polyevent.corpora.native import dumps, mark_of, trigger_json
-from polyevent.corpora.records import Reading, Record, shown
+from polyevent.corpora.records import Reading, ReadOptions, Record, shown
 from polyevent.corpora.sources import Source
-from polyevent.corpora.tokens import TAG, Tokens
+from polyevent.corpora.tokens import Tokens
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 from polyevent.languages import UNSPACED_RANGES
 
 logger = logging.getLogger(__name__)
 
-_HEADER = re.compile(r"(.*\W)?(token|word|form)s?\W(.*\W)?(tag|label)s?\W*", re.IGNORECASE)
+SAMPLE = 2000  # lines, from which the columns are told
 _PUNCTUATION = r"!-/:-@\[-`{-~¡«»¿،؛؟।\u2010-\u205e\u3001-\u3004\u3008-\u3020\uff01-\uff0f\uff1a-\uff20\ufeff"
 _WORD = re.compile(rf"[^\s{_PUNCTUATION}{UNSPACED_RANGES}]+|\S")
 _SENTENCE_END = re.compile(r"\s*\n|(?<=[。！？])|(?<=\w\w\w[.!?]) +[^\Wa-z\d]")
 
 
-def cells(line: str) -> list[str]:
-    if "\t" in line:
-        return [cell.strip(" ") or cell for cell in line.rstrip("\t ").split("\t")]
-    found = [cell for cell in line.split(" ") if cell]
-    if len(found) == 1 and line[0] == " " and is_tag(found[0]):  # a space is a token where each character is one
-        return [" ", *found]
-    if len(found) == 1 and (match := re.fullmatch(r'("?)(.+)\1[,;]([^,;]+)', line)) and is_tag(match[3]):
-        return [match[2], match[3]]
-    return found
+Rows = list[tuple[str, list[str]]]  # a sentence: each line's place and cells
+TagReaders = dict[int, Callable[[str], str]]
 
 
-def is_tag(cell: str) -> bool:
-    return cell in ("O", "o") or bool(TAG.fullmatch(cell))
+@dataclass
+class _TagColumns:
+    """What a corpus's tag columns hold. Several are read together only if they are levels of nested spans."""
+
+    types: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
+    uncovered: set[int] = field(default_factory=set)  # columns with a tag where the columns before have none
+
+    def add(self, rows: Iterable[list[str]], readers: TagReaders) -> None:
+        for row in rows:
+            tags = sorted((column, tag) for column, reader in readers.items() if (tag := reader(row[column])) != "O")
+            for column, tag in tags:
+                self.types[column].add(tag[2:])
+            self.uncovered.update(column for column, _ in tags[:1])
+
+    def check(self, layout: columns.Layout, place: str) -> None:
+        used = sorted(self.types)
+        if any(column in self.uncovered or self.types[column].isdisjoint(self.types[used[0]]) for column in used[1:]):
+            choices = " or ".join(f"{layout.name(c)} ({', '.join(sorted(self.types[c])[:3])})" for c in used)
+            raise PolyeventError(
+                f"{place}: which column holds the events: {choices}? Name it with --label-column, "
+                f"or read them all with --label-column {','.join(str(column + 1) for column in used)}."
+            )
 
 
-def is_comment(line: str) -> bool:
-    """`#` may also start a token."""
-    return line.startswith("#") and (bool(re.match(r"# [\w ]+ =", line)) or not is_tag(cells(line)[-1]))
+def _tag_columns(reading: Reading) -> dict[tuple[int, ...], _TagColumns]:
+    return defaultdict(_TagColumns)
+
+
+def _sample(lines: Iterable[tuple[int, str]], name: str) -> list[blocks.Block]:
+    return [block for document in blocks.documents(lines, name, columns.is_comment) for block in document]
+
+
+def recognises(source: Source, options: ReadOptions) -> bool:
+    with source.open() as stream:
+        head = stream.read(1 << 13)
+    sample = _sample(enumerate(head.splitlines()[: None if len(head) < 1 << 13 else -1], 1), source.name)
+    layout = columns.layout_of(sample)
+    lines = [line for block in sample for number, line in block.rows if number > layout.header_line]
+    if options.text_column or not layout.tags or len(lines) < (2 if "\t" in head else 3) or is_conllu(head):
+        return False
+    first = layout.names or layout.split(lines[0])
+    if "text" in map(str.lower, first) and not any(map(columns.is_tag, first)):
+        return False  # a table of texts
+    rows = []
+    for line in lines:
+        with suppress(PolyeventError):
+            rows.append(layout.row(line, source.name))
+    tags = [row[layout.tags[0]] for row in rows if len(row[layout.token]) < 20]
+    # Prose may have a few lines that look like a token and its tag.
+    is_tagged = not {"O", "_"}.isdisjoint(tags) and 2 * sum(tag == "_" or columns.is_tag(tag) for tag in tags) >= len(
+        lines
+    )
+    return is_tagged and 10 * len(rows) >= 9 * len(lines)
+
+
+def is_conllu(head: str) -> bool:
+    """Whether the start of a file has ten columns, a number first."""
+    rows = [line.rstrip().split("\t") for line in head.splitlines()[:-1] if line.strip() and line[0] != "#"]
+    return "\t_\t" in head and bool(rows) and all(len(row) == 10 and row[0][:1].isdecimal() for row in rows)
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    width = None
-    for document in blocks.documents(source.lines(), source.name, is_comment):
-        sentences = []
-        for block in document:
-            rows = block.rows
-            if rows and width is None:
-                rows = rows[1:] if len(rows[0][1]) < 200 and _HEADER.fullmatch(rows[0][1]) else rows
-                width = len(cells(rows[0][1])) if rows else None
-            if rows:
-                sentences.append([(f"{source.name}:{number}", cells(line)) for number, line in rows])
-        settings = document[0].settings
+    return records(source, source.lines(), reading)
+
+
+def records(source: Source, lines: Iterator[tuple[int, str]], reading: Reading) -> Iterator[Record]:
+    head = list(islice(lines, SAMPLE))
+    starts = [number for number, line in head if line.startswith(blocks.DOCSTART)]
+    if len(starts) == 1 and not any(block.rows for block in _sample(head[: starts[0] - 1], source.name)):
+        # Label Studio heads its whole export with one.
+        lines, ahead = (lines, islice(source.lines(), SAMPLE, None)) if source.rereadable else tee(lines)
+        if not any(line.startswith(blocks.DOCSTART) for _, line in ahead):
+            del head[starts[0] - 1]
+        del ahead
+    sample = _sample(head, source.name)
+    layout, options = columns.layout_of(sample), reading.options
+    readers = layout.tag_readers(options.label_column, source.name) if options.labels else {}
+
+    def rows_of(block: blocks.Block) -> Rows:
+        placed = ((f"{source.name}:{number}", line) for number, line in block.rows if number > layout.header_line)
+        return [(place, layout.row(line, place)) for place, line in placed]
+
+    # The files of a corpus are judged together, since one of them may have tags in only one column.
+    seen = reading.survey(_tag_columns)[tuple(layout.tags)] if len(readers) > 1 and not options.label_column else None
+    if seen:
+        seen.add((row for block in sample for _, row in rows_of(block)), readers)
+        seen.check(layout, source.name)
+    for document in blocks.documents(chain(head, lines), source.name, columns.is_comment):
+        sentences, settings = list(filter(None, map(rows_of, document))), document[0].settings
+        if seen:
+            seen.add((row for sentence in sentences for _, row in sentence), readers)
         if sentences or "text_json" in settings:
-            yield _record(f"{source.name}:{document[0].line}", settings, sentences, width != 1, reading)
+            yield _record(f"{source.name}:{document[0].line}", settings, sentences, layout.token, readers, reading)
+    if seen:
+        seen.check(layout, source.name)
 
 
 def _record(
-    place: str, settings: dict[str, str], sentences: list[list[tuple[str, list[str]]]], tagged: bool, reading: Reading
+    place: str, settings: dict[str, str], sentences: list[Rows], token: int, readers: TagReaders, reading: Reading
 ) -> Record:
     def noted(key: str, kind: type, default: Any) -> Any:
         try:
@@ -77,7 +143,7 @@ def _record(
             raise PolyeventError(f"{place}: the comment {key} is {shown(settings[key])}. Restore or remove it.")
         return value
 
-    words = [_words(sentence, tagged) for sentence in sentences]
+    words = [[row[token] for _, row in sentence] for sentence in sentences]
     if "text_json" in settings:
         tokens = Tokens.placed(noted("text_json", str, ""), [word for sentence in words for word in sentence])
         if tokens is None:
@@ -88,20 +154,14 @@ def _record(
     if "newdoc" not in settings:
         key = settings.get("id") or settings.get("sent_id")
     record = Record(place, key, tokens.text, lang=settings.get("lang"), derived=True)
-    if settings.get("labelled") != "no" and (tagged or not sentences):
+    if settings.get("labelled") != "no" and (readers or not sentences):
         record.marks, first = [mark_of(item, reading) for item in noted("other_triggers", list, [])], 0
         for sentence in sentences:
-            record.marks += tokens.tagged([row[-1] for _, row in sentence], first, [at for at, _ in sentence])
+            places = [at for at, _ in sentence]
+            for column, reader in readers.items():
+                record.marks += tokens.tagged([reader(row[column]) for _, row in sentence], first, places)
             first += len(sentence)
     return record
-
-
-def _words(sentence: list[tuple[str, list[str]]], tagged: bool) -> list[str]:
-    for place, row in sentence:
-        if (len(row) > 1) != tagged:
-            raise PolyeventError(f"{place}: {shown(' '.join(row))} has {len(row)} columns. Give a token and its tag.")
-    numbered = all(len(row) > 2 and row[0].isdecimal() for _, row in sentence) and sentence[0][1][0] in ("0", "1")
-    return [row[numbered] for _, row in sentence]
 
 
 def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -> None:

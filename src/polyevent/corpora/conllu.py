@@ -1,18 +1,18 @@
-"""CoNLL-U: texts with their trees. A trigger is `Event=TAG` in the MISC column, or a tag in an eleventh column."""
+"""CoNLL-U: texts with their trees. A trigger is `Event=TAG` in the MISC column, or a tag in a further column."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from polyevent.corpora import blocks
-from polyevent.corpora.records import Reading, Record, shown
+from polyevent.corpora import blocks, conll, layers
+from polyevent.corpora.records import Reading, ReadOptions, Record, shown
 from polyevent.corpora.sources import Source
-from polyevent.corpora.tokens import TAG, Tokens
+from polyevent.corpora.tokens import BLANK, TAG, Tokens
 from polyevent.document import Sentence
 from polyevent.errors import PolyeventError
 from polyevent.trees import Word, merge
 
-_LABEL = re.compile(r"(?:^|\|)(?:event|trigger)=([^|]+)", re.IGNORECASE)
+COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 _NUMBER = re.compile(r"(\d{1,6})(?:([-.])(\d{1,6}))?")
 FORM, LEMMA, UPOS, HEAD, DEPREL, MISC = 1, 2, 3, 6, 7, 9
 
@@ -29,12 +29,26 @@ class Surface(NamedTuple):
         return "SpaceAfter=No" not in self.row[MISC]
 
 
+def recognises(source: Source, options: ReadOptions) -> bool:
+    with source.open() as stream:
+        return conll.is_conllu(stream.read(1 << 13))
+
+
 def read(source: Source, reading: Reading) -> Iterator[Record]:
     # A sentence without a label has no events only if the file labels some other, so the file is read twice.
     held = None if source.rereadable else list(source.lines())
-    rows = (_cells(line) for _, line in held or source.lines() if not line.startswith("#"))
-    labelled = reading.options.labels and any(_tag(row) for row in rows if len(row) > MISC)
-    for document in blocks.documents(held or source.lines(), source.name, lambda line: True):
+    first_line = next((line for _, line in held or source.lines() if line.strip()), "") if held != [] else ""
+    declared = re.fullmatch(r"#\s*global\.columns\s*=(.+)", first_line.strip(), re.IGNORECASE)
+    names = declared[1].upper().split() if declared else COLUMNS
+    if not {"ID", "FORM"} <= set(names):
+        yield from conll.records(source, iter(held or source.lines()), reading)
+        return
+    extra = [name for name in names if name not in COLUMNS]
+    chosen = []
+    if reading.options.labels:
+        lines = _in_order(held or source.lines(), names, source.name)
+        chosen = _label_names(lines, extra, reading.options.label_column, source.name)
+    for document in blocks.documents(_in_order(held or source.lines(), names, source.name), source.name, bool):
         sentences = [(block, surfaces_of(block, source.name)) for block in document if block.rows]
         if not sentences:
             continue
@@ -43,15 +57,12 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
         key = settings.get("newdoc") or sentences[0][0].settings.get("sent_id")
         marks, trees, first = [], [], 0
         for _, surfaces in sentences:
-            tags = (
-                [next(filter(None, map(_tag, [each.row, *each.words])), "O") for each in surfaces] if labelled else []
-            )
-            marks += tokens.tagged(tags, first, [each.place for each in surfaces])
+            for name in chosen:
+                tags = [_tag(surface, name, extra) for surface in surfaces]
+                marks += tokens.tagged(tags, first, [each.place for each in surfaces])
             trees.append(_tree(surfaces, tokens, first))
             first += len(surfaces)
-        record = Record(
-            f"{source.name}:{document[0].line}", key, tokens.text, marks if labelled else None, derived=True
-        )
+        record = Record(f"{source.name}:{document[0].line}", key, tokens.text, marks if chosen else None, derived=True)
         record.sentences = tuple(filter(None, trees)) if all(trees) else None
         yield record
 
@@ -61,11 +72,51 @@ def _cells(line: str) -> list[str]:
     return line.split("\t") if "\t" in line else line.split()
 
 
-def _tag(row: list[str]) -> str | None:
-    match = _LABEL.search(row[MISC])
-    label = match[1] if match else row[-1] if len(row) > MISC + 1 else "_"
-    if label == "_":
-        return None
+def _in_order(lines: Iterable[tuple[int, str]], names: list[str], file_name: str) -> Iterator[tuple[int, str]]:
+    """The lines of CoNLL-U Plus with the ten usual columns first."""
+    is_usual = names[: len(COLUMNS)] == COLUMNS
+    for number, line in lines:
+        if not is_usual and line.strip() and line[0] != "#":
+            if len(row := _cells(line)) != len(names):
+                raise PolyeventError(
+                    f"{file_name}:{number}: has {len(row)} columns. Give {' '.join(names)}, with tabs."
+                )
+            cells = dict(zip(names, row, strict=True))
+            line = "\t".join([*(cells.pop(name, "_") for name in COLUMNS), *cells.values()])
+        yield number, line
+
+
+def _labels(row: list[str], extra: list[str]) -> dict[str, str]:
+    """What may be a word's label, by its key in MISC, or its further column's name or number."""
+    labels = {}
+    for key, equals, value in (item.partition("=") for item in row[MISC].split("|")):
+        if equals:
+            labels["Event" if key.lower() in ("event", "trigger") else key] = value
+        elif key == "O" or TAG.fullmatch(key):
+            labels["MISC"] = key
+    for index, cell in enumerate(row[MISC + 1 :]):
+        labels[extra[index] if index < len(extra) else str(len(COLUMNS) + index + 1)] = cell
+    return labels
+
+
+def _label_names(lines: Iterable[tuple[int, str]], extra: list[str], wanted: str | None, place: str) -> list[str]:
+    used: dict[str, bool] = {}  # whether each marks more than the words outside a span
+    for _, line in lines:
+        if line[0] != "#" and len(row := _cells(line)) > MISC:
+            for name, label in _labels(row, extra).items():
+                if label != "_":
+                    used[name] = used.get(name) or (label != "O" and label not in BLANK)
+    if wanted:
+        return layers.choose(list(dict.fromkeys([*extra, *used])), wanted, place, "columns and MISC keys")
+    names = [name for name in used if name in ("Event", "MISC", *extra) or name.isdecimal()]
+    if not any(map(layers.names_events, names)):
+        names = [name for name in names if used[name]] or names[:1]
+    return layers.choose(names, None, place, "columns")
+
+
+def _tag(surface: Surface, name: str, extra: list[str]) -> str:
+    labels = (_labels(row, extra).get(name, "_") for row in (surface.row, *surface.words))
+    label = next((label for label in labels if label not in BLANK), "O")
     return label if label == "O" or TAG.fullmatch(label) else f"S-{label}"
 
 

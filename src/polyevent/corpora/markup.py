@@ -16,13 +16,14 @@ MAX_DEPTH = 100
 PLACE = "@place"  # an attribute that no XML can have
 
 
-def parse(source: Source, root: str | None = None) -> Element:
+def parse(source: Source, root: str | None = None, keep_case: bool = False) -> Element:
     """The tree, with names in lower case and each element's file and line in its PLACE attribute."""
     content = source.text(MAX_SIZE)
     body = content.lstrip()
     lines_before = content.count("\n", 0, len(content) - len(body))
     parser, builder = expat.ParserCreate(), TreeBuilder()
     depth = count = 0
+    fold: Callable[[str], str] = str if keep_case else str.lower
 
     def here() -> str:
         return f"{source.name}:{parser.CurrentLineNumber + lines_before}"
@@ -32,12 +33,12 @@ def parse(source: Source, root: str | None = None) -> Element:
         depth, count = depth + 1, count + 1
         if depth > MAX_DEPTH or count > MAX_ELEMENTS:
             raise PolyeventError(f"{here()}: over {MAX_DEPTH} levels or {MAX_ELEMENTS:,} elements. Split the document.")
-        builder.start(tag.lower(), {key.lower(): value for key, value in attributes.items()} | {PLACE: here()})
+        builder.start(fold(tag), {fold(key): value for key, value in attributes.items()} | {PLACE: here()})
 
     def end(tag: str) -> None:
         nonlocal depth
         depth -= 1
-        builder.end(tag.lower())
+        builder.end(fold(tag))
 
     def refuse(name: str, *details: Any) -> None:
         raise PolyeventError(f"{here()}: the entity {name[:40]!r} is not expanded. Write its text in its place.")

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import dropwhile, islice
 
-from polyevent.corpora import conll, doccano, labelstudio, tagged_tokens
+from polyevent.corpora import conllu, doccano, labelstudio, tagged_tokens
 from polyevent.corpora.formats import READABLE, by_suffix, load, taking
 from polyevent.corpora.json_records import Object, objects
 from polyevent.corpora.records import ReadOptions
@@ -70,19 +70,11 @@ def _by_content(key: str, source: Source, options: ReadOptions) -> str | None:
     for name in taking(source.file_name, READABLE):
         if (recognises := getattr(load(name), "recognises", None)) and recognises(source, options):
             return name
-    if key not in ("text", "tsv", "cec", "conll"):
-        return key
-    with source.open() as stream:
-        head = stream.read(1 << 14)
     if key == "cec":
-        root = re.search(r"<(\w+)", re.sub(r"(?s)<!--.*?-->", "", head))
+        with source.open() as stream:
+            root = re.search(r"<(\w+)", re.sub(r"(?s)<!--.*?-->", "", stream.read(1 << 14)))
         return XML_ROOTS.get(root[1].lower()) if root else None
-    lines = [line for line in head.splitlines()[: SAMPLE if len(head) < 1 << 14 else -1] if line.strip()]
-    rows = [conll.cells(line) for line in lines if not (conll.is_comment(line) or line.startswith("-DOCSTART-"))]
-    if rows and "\t_\t" in head and all(len(row) == 10 and row[0][:1].isdecimal() for row in rows):
-        return "conllu"
-    is_tagged = len(rows) > 2 and all(2 <= len(row) == len(rows[1]) and conll.is_tag(row[-1]) for row in rows[1:])
-    return "conll" if is_tagged and any(row[-1] == "O" for row in rows) else key
+    return "conllu" if key in ("text", "tsv", "conll") and conllu.recognises(source, options) else key
 
 
 def _json_layout(source: Source, options: ReadOptions) -> str:

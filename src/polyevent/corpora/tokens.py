@@ -11,6 +11,16 @@ from polyevent.languages import UNSPACED
 
 _LETTER = re.compile(r"[^\W\d_]")
 TAG = re.compile(r"([BIESLUM])[-_](.+)", re.IGNORECASE)
+BLANK = frozenset(("", "_", "-", "*"))  # what a column holds where it has no value
+
+
+def prefixed(tag: str) -> str:
+    """A tag that may lack its prefix (`Die`) or its type (`B`, `1`), with both."""
+    if tag in BLANK or tag in ("O", "o", "0"):
+        return "O"
+    if tag in ("B", "I", "E", "S", "L", "U", "M", "1"):
+        return f"{tag.replace('1', 'I')}-EVENT"
+    return tag if TAG.fullmatch(tag) else f"I-{tag}"
 
 
 def separator(tokens: Sequence[str]) -> str:
