@@ -4,6 +4,7 @@ targets: [zh, es]
 method: encoder # or liu2019
 parser: none # or stanza, given, a folder of Stanza models; or one for each language
 seed: 13
+device: null # cpu, cuda or cuda:1; null uses a GPU when there is one
 
 ingest:
   schema: minion16

@@ -2,8 +2,8 @@
 
     python benchmarks/orchestration.py WORKSPACE
 
-WORKSPACE is a finished one, which is only read. In a copy of its settings, each stage but `link` becomes a command that
-copies that stage's outputs. So DVC has all its usual work, and the hours of training are not there to drown it.
+WORKSPACE is a finished one, which is only read. In a copy of its settings, each stage but the first becomes a command
+that copies that stage's outputs. So DVC has all its usual work, and the hours of training are not there to drown it.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
+from polyevent.stages.pipeline import listed_paths
 from polyevent.workspace.children import environment
 from polyevent.workspace.laying import create
 
@@ -36,9 +37,12 @@ def replaying(source, folder):
     (folder / "params.yaml").write_bytes((source / "params.yaml").read_bytes())
     graph = YAML().load(folder / "dvc.yaml")
     for name, stage in graph["stages"].items():
-        if name != "link":
-            paths = [Path(path) for path in (*stage["outs"], *stage.get("metrics", ()))]
-            copies = (f"mkdir -p {path.parent} && cp -R {shlex.quote(str(source / path))} {path}" for path in paths)
+        if name != "fingerprint":
+            paths = listed_paths(stage, "outs", "metrics")
+            copies = (
+                f"rm -rf {path} && mkdir -p {path.parent} && cp -R {shlex.quote(str(source / path))} {path}"
+                for path in paths
+            )
             stage["cmd"] = " && ".join(copies)
     YAML().dump(graph, folder / "dvc.yaml")
     return [stage["cmd"] for stage in graph["stages"].values()]

@@ -13,7 +13,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parents[1]
-CHAIN = ("ingest", "parse", "embed", "align", "index", "translate", "train", "score")
+CHAIN = ("ingest", "parse", "embed", "align", "index", "translate", "train", "distil", "score")
+PACKAGING = {"train": "package", "train_maxent": "package", "distil": "package_fast"}
 
 
 @pytest.fixture(scope="session")
@@ -104,12 +105,13 @@ class Toy:
         return [json.loads(line) for line in self.raw(name).read_text(encoding="utf-8").splitlines()]
 
     def run(self, *stages):
-        """Run these stages, or the chain to a scored model, in this process and without DVC."""
+        """Run these stages, or the chain to a scored model, in this process and without DVC. Models are packaged."""
         from polyevent.params import load_params
 
         with contextlib.chdir(self.folder):
             for stage in stages or CHAIN:
-                importlib.import_module(f"polyevent.stages.{stage}").run(load_params())
+                for module in filter(None, (stage, PACKAGING.get(stage))):
+                    importlib.import_module(f"polyevent.stages.{module}").run(load_params())
         return self
 
     def report(self, name):
@@ -167,4 +169,4 @@ def trained(toy, method):
 
 @pytest.fixture(scope="session")
 def distilled(toy):
-    return toy().run(*CHAIN[:-1], "distil", "score")
+    return toy().run()

@@ -11,11 +11,16 @@ from pathlib import Path
 
 import pytest
 
+from polyevent.params import load_params
 from polyevent.stages import STAGES
-from polyevent.workspace.running import environment
+from polyevent.stages.code import PACKAGE, files_used_by
+from polyevent.stages.inputs import INPUTS
+from polyevent.stages.pipeline import OUTPUT_KINDS, listed_paths, stage_entries
+from polyevent.workspace.children import environment
 
 ROOT = Path(__file__).parents[1]
-# Loaded by every Python process of the run: notes each host that is looked up or connected to, and each module used.
+# Loaded by every Python process of the run: notes each host that is looked up or connected to, and each file that a
+# stage opens.
 WATCHER = """
 import atexit, os, sys
 
@@ -29,14 +34,23 @@ def watch(event, args):
         note("hosts", [host])
         if host not in ("127.0.0.1", "localhost", "::1"):
             raise OSError("only loopback is allowed here")
+    if event == "open" and isinstance(args[0], str) and args[1] == "r" and in_stage(sys._getframe()):
+        opened.add(args[0])
 
-def modules():
+def in_stage(frame):
+    while frame and not (frame.f_code.co_name == "run" and frame.f_code.co_filename.endswith(f"/{sys.argv[-1]}.py")):
+        frame = frame.f_back
+    return frame is not None
+
+def report():
     if sys.argv[1:2] == ["stage"]:
         files = [module.__file__ for name, module in list(sys.modules.items()) if name.startswith("polyevent")]
         note(f"modules-{sys.argv[2]}", files)
+        note(f"opened-{sys.argv[2]}", list(opened))
 
+opened = set()
 sys.addaudithook(watch)
-atexit.register(modules)
+atexit.register(report)
 """
 
 
@@ -78,8 +92,8 @@ def copy(finished, tmp_path):
 
 
 def stale(command, folder):
-    command(folder, "dvc repro link")
-    return set(json.loads(command(folder, "dvc status --json").stdout))
+    command(folder, "dvc repro fingerprint")
+    return set(json.loads(command(folder, "dvc status --json").stdout)) - {"fingerprint"}
 
 
 def ran(done):
@@ -99,9 +113,9 @@ def test_the_wheel_holds_one_import_name_and_the_whole_workspace(site, command, 
         assert (tmp_path / name).read_bytes() == (ROOT / name).read_bytes()
 
 
-def test_a_second_repro_runs_nothing(finished, command):
-    assert ran(command(finished.folder, "dvc repro")) == []
-    assert json.loads(command(finished.folder, "dvc status --json").stdout) == {}
+def test_a_second_repro_runs_only_the_first_stage(finished, command):
+    assert ran(command(finished.folder, "dvc repro")) == ["fingerprint"]
+    assert json.loads(command(finished.folder, "dvc status --json").stdout).keys() == {"fingerprint"}
 
 
 def test_metrics_and_plots_show(finished, command):
@@ -114,12 +128,52 @@ def test_metrics_and_plots_show(finished, command):
     }
 
 
-def test_each_stage_depends_on_every_module_that_it_loaded(finished, site):
-    for stage in STAGES:
-        linked = {path.resolve() for path in (finished.folder / ".polyevent/links" / stage).rglob("*.py")}
-        loaded = {Path(line).resolve() for line in (site / f"modules-{stage}").read_text().splitlines()}
-        # The command itself, and its setting of the garbage collector, decide no result.
-        assert {path.name for path in loaded - linked if path.parent.name != "cli"} <= {"collector.py"}
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_stage_watches_every_module_that_it_loaded_and_every_file_that_it_opened(finished, site, monkeypatch, stage):
+    monkeypatch.chdir(finished.folder)
+    inputs, entry = INPUTS[stage](load_params()), stage_entries()[stage]
+    # The command and the checks around a stage decide no result.
+    code = files_used_by(f"polyevent.stages.{stage}", *inputs.modules, "polyevent.cli.stage")
+    loaded = {Path(line).relative_to(site / "polyevent") for line in (site / f"modules-{stage}").read_text().split()}
+    assert loaded <= {path.relative_to(PACKAGE) for path in code}
+    watched = [path.resolve() for path in (*inputs.paths, *listed_paths(entry, "deps", *OUTPUT_KINDS))]
+    opened = {Path(line).resolve() for line in (site / f"opened-{stage}").read_text().splitlines()}
+    data = {path for path in opened if path.is_relative_to(Path.cwd()) and "/." not in str(path) and path.is_file()}
+    assert data or stage != "ingest"
+    assert {path for path in data if not any(map(path.is_relative_to, watched))} == set()
+
+
+def test_a_change_of_thresholds_retrains_nothing(copy, command):
+    edit(copy / "params.yaml", "threshold: 0.5", "threshold: 0.6")
+    edit(copy / "params.yaml", "distil:\n", "distil:\n  threshold: 0.7\n")
+    assert set(ran(command(copy, "dvc repro package package_fast"))) == {"fingerprint", "package", "package_fast"}
+    cards = [json.loads((copy / "models" / model / "card.json").read_text()) for model in ("accurate", "fast")]
+    assert [card["languages"]["es"]["threshold"] for card in cards] == [0.6, 0.7]
+
+
+@pytest.mark.parametrize("line", ["dvc repro", "dvc repro -s ingest", "dvc repro -sf package", "polyevent run"])
+def test_a_file_of_the_users_in_an_output_folder_stops_the_run_and_stays(copy, command, line):
+    files = [copy / "data/corpus/mine.jsonl", copy / "models/accurate/notes/mine.jsonl"]
+    for file in files:
+        file.parent.mkdir(exist_ok=True)
+        file.write_text("my labels")
+    done = command(copy, line, status=1 if line.startswith("polyevent") else 255)
+    assert "mine.jsonl: no stage wrote this" in done.stderr
+    assert [file.read_text() for file in files] == ["my labels"] * 2
+
+
+def test_dvc_is_allowed_to_delete_no_folder(finished):
+    for entry in stage_entries(finished.folder / "dvc.yaml").values():
+        deleted = [name for name in entry["outs"] if not isinstance(name, dict)]
+        assert all((finished.folder / name).is_file() for name in deleted)
+
+
+def test_one_stage_alone_is_recorded_with_the_inputs_that_it_read(copy, command):
+    edit(copy / "data/raw/es.dev.jsonl", "Life:Die", "Life:Injure")
+    command(copy, "dvc repro -sf ingest")
+    assert "ingest" not in stale(command, copy)
+    edit(copy / "data/raw/es.dev.jsonl", "Life:Injure", "Life:Die")
+    assert "ingest" in stale(command, copy)
 
 
 @pytest.mark.parametrize(
@@ -128,6 +182,7 @@ def test_each_stage_depends_on_every_module_that_it_loaded(finished, site):
         ("params.yaml", "seed: 13", "seed: 14", {"train", "distil"}),
         ("params.yaml", "candidates: 3", "candidates: 2", {"index"}),
         ("params.yaml", "words: 500000", "words: 9", {"distil"}),
+        ("params.yaml", "device: null", "device: cpu", set()),
         ("data/raw/es.vec", "murió", "muerto", {"embed"}),
         ("data/raw/en/a.jsonl", "Life:Die", "Life:Injure", {"ingest"}),
     ],
@@ -164,11 +219,11 @@ def test_an_edit_to_a_module_makes_stale_the_stages_that_import_it(copy, command
 def test_the_flow_runs_what_is_stale_and_nothing_leaves_the_machine(copy, command, site):
     edit(copy / "data/raw/es.dev.jsonl", "Life:Die", "Life:Injure")
     done = command(copy, "polyevent run")
-    assert ran(done) == ["link", "ingest", "score", "report"]
-    assert re.findall(r"Task run '(\w+)' - Finished in state Completed", done.stderr) == ["link", *STAGES]
+    assert ran(done) == ["fingerprint", "ingest", "score", "report"]
+    assert re.findall(r"Task run '(\w+)' - Finished in state Completed", done.stderr) == ["fingerprint", *STAGES]
     assert done.stdout.startswith("en held out: F1")
     assert "[murió|Life:Die]" in done.stdout
-    assert json.loads(command(copy, "dvc status --json").stdout) == {}
+    assert json.loads(command(copy, "dvc status --json").stdout).keys() == {"fingerprint"}
     assert set((site / "hosts").read_text().split()) <= {"127.0.0.1", "localhost", "::1"}
 
 

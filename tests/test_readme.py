@@ -70,9 +70,8 @@ def test_the_readmes_commands_run(clone, tmp_path):
     variables |= {"PYTHONPATH": str(clone / "src"), "DVC_GLOBAL_CONFIG_DIR": str(tmp_path), "PATH": os.defpath}
     variables["PATH"] += "".join(os.pathsep + str(Path(shutil.which(name)).parent) for name in ("git", "make"))
     with contextlib.chdir(clone):
-        for stage in ("link", *STAGES):
+        for stage in ("fingerprint", *STAGES):
             importlib.import_module(f"polyevent.stages.{stage}").run(load_params())
-    # Not `link`: DVC would restore its links as copies.
     subprocess.run([sys.executable, "-m", "dvc", "commit", "-fq", *STAGES], cwd=clone, env=variables, check=True)
 
     script = script_of((ROOT / "README.md").read_text(encoding="utf-8"))

@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import shutil
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -96,12 +97,14 @@ def test_documents_are_those_that_went_in(stored):
 @pytest.mark.parametrize("stored", WORKSPACES, ids=named)
 def test_an_upgraded_workspace_goes_on_from_its_params_and_tables(cli, tmp_path, monkeypatch, stored):
     monkeypatch.chdir(restore(stored, tmp_path / "work"))
-    assert cli("stage", "score")[0] == 0  # as under its own dvc.yaml
+    assert "Run `polyevent init --upgrade`" in cli("stage", "score")[2]
+    for name in ("models/accurate", "models/fast", "data/predictions"):  # with no dvc.lock, they may be the user's
+        shutil.rmtree(name, ignore_errors=True)
     upgrade(Path())
     for name in ("flows/pipeline.py", ".dvcignore", *["dvc.yaml"] * (stored.name != "wei2017")):
         assert Path(name).read_bytes() == (ROOT / name).read_bytes()
     stages = list(modules_of(stored.name))
-    for stage in ("link", *stages[stages.index("train") :]):
+    for stage in stages[stages.index("train") :]:
         assert cli("stage", stage)[0] == 0
     scores = json.loads(Path("reports/scores.json").read_text())
     assert min(own["f1"] for model in scores.values() for own in model.values()) > 80

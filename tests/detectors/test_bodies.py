@@ -41,7 +41,7 @@ def retrained(prepared, detector):
     before = path.read_text()
     path.write_text(before.replace("\ntrain:\n", f"\ntrain:\n  detector: {detector}\n"))
     try:
-        return prepared.run("train", "score")
+        return prepared.run("train", "distil", "score")
     finally:
         path.write_text(before)
 

@@ -11,9 +11,9 @@ import pytest
 
 from polyevent import PolyeventError, workspace
 from polyevent.experiments import running
-from polyevent.workspace.running import environment
+from polyevent.workspace.children import environment
 
-CHAIN = "ingest parse embed align index translate train distil score"
+CHAIN = "ingest parse embed align index translate train package distil package_fast score"
 DECLARED = """experiments={mine: {seeds: 1, types: true, cases: {between: [own, deaf], sample: 2}, variants: {
     own: {set: {train.selector: context}}, deaf: {set: {train.liu2019.min_updates: 0, train.liu2019.epochs: 1}}}}}"""
 
@@ -39,7 +39,7 @@ def finished(toy):
     """As after `dvc repro`, without a process for each stage. One input lies outside the workspace."""
     made = toy(DECLARED, "embed.vectors.es.path=../outside.vec")
     shutil.copyfile(made.raw("es.vec"), made.folder.parent / "outside.vec")
-    command(made.folder, "dvc repro link")
+    command(made.folder, "dvc repro fingerprint")
     made.run(*CHAIN.split())
     command(made.folder, f"dvc commit --force {CHAIN}")
     return made
@@ -98,7 +98,7 @@ def test_the_users_own_variant_scores_as_the_score_stage_did(finished, experimen
 
 def test_the_workspace_is_untouched_and_no_model_is_kept(finished, experimented):
     assert snapshot(finished.folder) == experimented[0]
-    assert json.loads(command(finished.folder, f"dvc status --json link {CHAIN}").stdout) == {}
+    assert json.loads(command(finished.folder, f"dvc status --json {CHAIN}").stdout) == {}
     assert not list((finished.folder / ".polyevent/experiments/scratch").iterdir())
     cached = (path.read_bytes() for path in (finished.folder / ".dvc/cache/files").glob("*/*/*"))
     assert sum(b'"method": "liu2019"' in content for content in cached) == 1
@@ -141,7 +141,7 @@ def test_dvcs_own_experiments_metrics_and_plots_work(copy):
     command(copy, "git add .")
     command(copy, "git commit -qm first")
     done = command(copy, "dvc exp run score -S train.liu2019.min_updates=0 -S +train.liu2019.graph_layers=8")
-    assert ran(done.stdout + done.stderr) == ["link", "train", "distil", "score"]
+    assert ran(done.stdout + done.stderr) == ["fingerprint", "train", "package", "distil", "package_fast", "score"]
     changes = json.loads(command(copy, "dvc metrics diff --json").stdout)
     assert changes["reports/scores.json"]["accurate.es.f1"]["diff"] < -10
     command(copy, "dvc plots show")

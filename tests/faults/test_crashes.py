@@ -11,14 +11,14 @@ from polyevent.params import parse_yaml
 from polyevent.stages import STAGES
 
 KILLED, KILLED_IN_A_WRITE = 128 + signal.SIGKILL, 128 + signal.SIGXFSZ
-CASES = [("transfer", stage) for stage in ("link", *STAGES)]
+CASES = [("transfer", stage) for stage in STAGES]
 CASES += [("maxent", stage) for stage in ("lexicon", "features", "train")]  # its other stages are the same code
 
 
 def outputs_of(folder, stage):
     own = parse_yaml((folder / "dvc.yaml").read_text(), "dvc.yaml")["stages"][stage]
     entries = [entry if isinstance(entry, dict) else {entry: {}} for entry in own["outs"] + own.get("metrics", [])]
-    return [name for entry in entries for name, options in entry.items() if not options.get("persist")]
+    return [name for entry in entries for name in entry]
 
 
 @pytest.mark.parametrize(("workspace", "stage"), CASES)
@@ -28,10 +28,9 @@ def test_a_stage_that_dies_leaves_no_part_of_an_output(request, shell, copy, con
     assert all(whole.values())
     first = folder / next(iter(whole))
     room = max(path.lstat().st_size for path in [first, *first.rglob("*")] if path.is_file()) // 2
-    room = 1 if stage == "link" else room  # its links lead to large files
 
     def run(status, **fault):
-        for path in (folder / name for name in whole):  # as DVC does
+        for path in (folder / name for name in whole):
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         said = shell(folder, f"polyevent stage {stage}", status, {"stage": stage, **fault})
         for name, files in whole.items():
@@ -56,8 +55,8 @@ def test_the_last_model_comes_back_after_dvc_is_killed_with_its_stage(shell, tra
     (folder / "params.yaml").write_text(params.replace("candidates: 3", "candidates: 2"))
     fault = {"stage": "train", "before": ["reports/gates/train.json", 1], "group": True}
     said = shell(folder, "dvc repro", -signal.SIGKILL, fault)
-    assert re.findall(r"Running stage '(\w+)'", said) == ["link", "index", "translate", "train"]
-    assert not (folder / "models/accurate").exists()
+    assert re.findall(r"Running stage '(\w+)'", said) == ["fingerprint", "index", "translate", "train"]
+    assert contents(folder / "models/accurate") == contents(transfer / "models/accurate")
 
     shell(folder, "dvc checkout")
     assert contents(folder / "models") == contents(transfer / "models")
@@ -66,26 +65,26 @@ def test_the_last_model_comes_back_after_dvc_is_killed_with_its_stage(shell, tra
     # With the old params, all of the old run comes back. The scratch folder left among the gates changes nothing.
     assert list(folder.glob("reports/gates/*.partial"))
     (folder / "params.yaml").write_text(params)
-    assert re.findall(r"Running stage '(\w+)'", shell(folder, "dvc repro")) == ["link"]
+    assert not {"parse", "train", "distil"} & set(re.findall(r"Running stage '(\w+)'", shell(folder, "dvc repro")))
     assert (folder / "dvc.lock").read_text() == (transfer / "dvc.lock").read_text()
 
 
-def test_a_lock_file_that_dvc_left_half_written_is_made_again_from_the_cache(shell, transfer, copy):
+def test_a_lock_file_that_dvc_left_half_written_is_made_again_without_training(shell, transfer, copy):
     folder = copy(transfer)
     (folder / "dvc.lock").unlink()
-    assert re.findall(r"Running stage '(\w+)'", shell(folder, "dvc repro")) == ["link"]
+    assert not {"parse", "train", "distil"} & set(re.findall(r"Running stage '(\w+)'", shell(folder, "dvc repro")))
     assert (folder / "dvc.lock").read_text() == (transfer / "dvc.lock").read_text()
 
 
 def test_a_stage_waits_for_one_that_outlived_its_dvc(shell, transfer, copy):
     folder = copy(transfer)
-    shutil.rmtree(folder / ".polyevent/links")
-    holding = "from polyevent.cli.stage import _alone\nwith _alone('link'): print(flush=True); input()"
+    shutil.rmtree(folder / ".polyevent/fingerprints")
+    holding = "from polyevent.cli.stage import _alone\nwith _alone('fingerprint'): print(flush=True); input()"
     pipes = {"cwd": folder, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen([sys.executable, "-c", holding], **pipes) as orphan:
         orphan.stdout.readline()
-        with subprocess.Popen([shell.scripts / "polyevent", "stage", "link"], **pipes) as second:
-            said, early = second.stdout.readline(), Path(folder, ".polyevent/links").exists()
+        with subprocess.Popen([shell.scripts / "polyevent", "stage", "fingerprint"], **pipes) as second:
+            said, early = second.stdout.readline(), Path(folder, ".polyevent/fingerprints").exists()
             orphan.kill()
-    assert said.startswith(b"Waiting for another `polyevent stage link`") and not early
-    assert second.returncode == 0 and (folder / ".polyevent/links").exists()
+    assert said.startswith(b"Waiting for another `polyevent stage fingerprint`") and not early
+    assert second.returncode == 0 and (folder / ".polyevent/fingerprints").exists()

@@ -20,6 +20,6 @@ def test_a_fresh_clone_pulls_models_that_tag_alike(request, shell, copy, tmp_pat
         assert '"score"' in (tmp_path / "before.jsonl").read_text()
         assert (tmp_path / "after.jsonl").read_bytes() == (tmp_path / "before.jsonl").read_bytes()
 
-    assert re.findall(r"Running stage '(\w+)'", shell(clone, "dvc repro")) == ["link"]
-    assert shell.stale(clone) == set()
+    assert re.findall(r"Running stage '(\w+)'", shell(clone, "dvc repro")) == ["fingerprint"]
+    assert shell.stale(clone) == {"fingerprint"}
     assert shell(clone, "git status --short") == ""

@@ -8,10 +8,10 @@ from polyevent import Document, Trigger
 from polyevent.corpora.parquet import write_documents
 from polyevent.detectors.translated import TRANSLATED, choices_table
 from polyevent.document import Token
-from polyevent.experiments.table import CASES, RESULTS
 from polyevent.files import write_json
 from polyevent.params import Params
 from polyevent.parsing.table import to_table
+from polyevent.report.experiment_tables import CASES, RESULTS
 from polyevent.scoring import score
 from polyevent.stages import report
 from polyevent.tables import write_table
@@ -97,7 +97,7 @@ class Finished:
             table = pa.Table.from_pylist(rows, TRANSLATED)
             write_table(table, self.folder / f"data/translated/{lang}.parquet")
             choices.append(choices_table(table, lang, [[0.25, 0.75] if row["candidates"] else [] for row in rows]))
-        write_table(pa.concat_tables(choices), self.folder / "models/accurate/choices.parquet")
+        write_table(pa.concat_tables(choices), self.folder / "data/choices.parquet")
         (self.folder / "words.tsv").write_text("bombed\t轰炸\nkilling\tkilling\n", encoding="utf-8")
         self.write("reports/alignment", {lang: {"p_at_1": 52.56, "p_at_5": None, "coverage": 66} for lang in targets})
         self.write("reports/training", [{"epoch": n, "loss": 0.1 / n, "heldout_f1": 70 + n} for n in (1, 2, 3)])

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pytest
 
 from polyevent import PolyeventError
-from polyevent.experiments.table import RESULTS
 from polyevent.report import translation
 from polyevent.report.charts import Point, chart
+from polyevent.report.experiment_tables import RESULTS
 from polyevent.report.experiments import read_experiment
 from polyevent.tables import write_table
 

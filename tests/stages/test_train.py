@@ -17,7 +17,8 @@ def f1(workspace, lang="es"):
 
 
 def test_english_labels_give_a_spanish_detector(trained):
-    choices = pd.read_parquet(trained.model / "choices.parquet")
+    choices = pd.read_parquet(trained.folder / "data/choices.parquet")
+    assert not list(trained.model.rglob("choices.parquet"))  # it spells out the training text
     assert f1(trained) > 90
     assert set(choices.query("word == 'died'")["translation"]) == {"murió"}
 

@@ -36,7 +36,6 @@ def test_versions_are_whole_numbered_and_not_repeated(stand_in, distilled, monke
         assert "`new`" in publish(50)
         assert "`unchanged`" in publish(50)
         assert versions() == ["current", "v0001"]
-        assert Path("models/accurate/choices.parquet").exists()
         assert not list(PUBLISHED.rglob("choices.parquet"))
         release = json.loads((CURRENT / "release.json").read_text())
         assert release["models"] == {kind: model_name(Path("models", kind)) for kind in ("accurate", "fast")}

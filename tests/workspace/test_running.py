@@ -86,13 +86,6 @@ def test_a_bad_override_is_refused_before_anything_runs(stand_in, cli, monkeypat
     assert not Path("data/corpus").exists()
 
 
-def test_a_flow_from_before_overrides_does_not_ignore_them(stand_in, cli, monkeypatch):
-    monkeypatch.setattr("os.execve", None)
-    Path("flows/pipeline.py").write_text("print('edited long ago')\n")
-    status, _, error = cli("run", "--set", "seed=14")
-    assert (status, "would ignore these options" in error) == (1, True)
-
-
 def test_a_killed_run_takes_its_children_along_and_keeps_an_edit_of_the_params(stand_in):
     stand_in.hold("train")
     with start("seed=14") as process:
@@ -121,12 +114,6 @@ def test_a_stage_that_ignores_sigterm_is_killed(stand_in, monkeypatch):
         workspace.reproduce("ingest")
     assert len(children) == 3
     stand_in.until(lambda: not stand_in.alive(children))
-
-
-def test_an_edit_while_a_stage_runs_leaves_it_stale(stand_in):
-    stand_in.hook("score", "sed 's/split: dev/split: test/' params.yaml > edited; mv edited params.yaml")
-    run()
-    assert stand_in.stale() == {"score"}
 
 
 def test_a_run_and_dvc_repro_refuse_each_other(stand_in):

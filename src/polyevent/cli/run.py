@@ -40,11 +40,6 @@ def launch(flow: str, *arguments: str) -> None:
 
     if not (path := Path("flows", f"{flow}.py")).exists():
         raise PolyeventError(f"{path}: not found. Restore it with `polyevent init --upgrade`.")
-    if arguments and b"argv" not in path.read_bytes():
-        raise PolyeventError(
-            f"{path}: reads no arguments, so it would ignore these options. Run `polyevent init --upgrade`; "
-            "if you have edited that file, move it away first."
-        )
     home = {"PREFECT_HOME": str(Path(".prefect").resolve())}
     command = [sys.executable, "-m", "polyevent.workspace.launching", flow, *arguments]
     os.execve(sys.executable, command, home | environment())

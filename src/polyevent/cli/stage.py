@@ -5,11 +5,11 @@ import fcntl
 import importlib
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from polyevent.errors import PolyeventError
-from polyevent.stages import MAXENT_STAGES, STAGES, modules_of
+from polyevent.stages import FIRST, MAXENT_STAGES, STAGES, modules_of
 
 log = logging.getLogger(__name__)
 
@@ -17,22 +17,23 @@ LOCKS = Path(".dvc/tmp")  # which git ignores, and an experiment's workspace doe
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", choices=list(dict.fromkeys(["link", *STAGES, *MAXENT_STAGES])))
+    parser.add_argument("name", help=", ".join(dict.fromkeys([FIRST, *STAGES, *MAXENT_STAGES])))
 
 
 def run(args: argparse.Namespace) -> None:
     from polyevent.params import PARAMS, Params, read_params, validated
+    from polyevent.stages import fingerprint
+    from polyevent.stages.checking import check_pipeline, is_outdated
 
     content = read_params()
-    if args.name == "link":
-        from polyevent.workspace.checking import check_pipeline
-
-        check_pipeline(content.get("method"))
+    if is_outdated():
+        raise PolyeventError("dvc.yaml: written for an earlier version. Run `polyevent init --upgrade`.")
+    check_pipeline(content.get("method"))
     params = validated(Params, content)
-    modules = {"link": "polyevent.stages.link"} | modules_of(params.method)
+    modules = {FIRST: fingerprint.__name__} | modules_of(params.method)
     if args.name not in modules:
         raise PolyeventError(f"{PARAMS}: method {params.method} has no stage {args.name}. It has {', '.join(modules)}.")
-    with _alone(args.name):
+    with _alone(args.name), nullcontext() if args.name == FIRST else fingerprint.watching(args.name, params):
         importlib.import_module(modules[args.name]).run(params)
 
 

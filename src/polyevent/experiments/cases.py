@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from polyevent.document import Span, Trigger
 from polyevent.experiments.rows import Outcome
-from polyevent.experiments.table import CASES
+from polyevent.report.experiment_tables import CASES
 from polyevent.scoring.pairing import Pair
 
 MARGIN = 100  # characters on each side

@@ -4,8 +4,10 @@ import functools
 from collections.abc import Iterable
 from pathlib import Path
 
+from polyevent.files import read_json
 from polyevent.fingerprints import fingerprint, sha256_of
 from polyevent.stages.code import files_used_by
+from polyevent.stages.layout import FINGERPRINTS
 
 
 @functools.cache
@@ -14,6 +16,9 @@ def _file_digest(path: Path, size: int, modified: int) -> str:
 
 
 def _of_file(path: Path) -> str:
+    if path.parent.match(str(FINGERPRINTS)):
+        # Its params are as they were spelt. An experiment compares what they mean.
+        return fingerprint(read_json(path) | {"params": None})
     status = path.stat()
     return _file_digest(path.resolve(), status.st_size, status.st_mtime_ns)
 

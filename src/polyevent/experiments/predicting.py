@@ -31,7 +31,7 @@ class RememberedParser:
 
     def __init__(self, params: Params, load: Callable[[str], Parser], lang: str) -> None:
         self._load, self._lang = load, lang
-        self._identity = [lang, params.parser_for(lang), of_paths(Path(), [layout.LINKS / "parse"])]
+        self._identity = [lang, params.parser_for(lang), of_paths(Path(), [layout.fingerprint_path("parse")])]
 
     def parse(self, documents: Sequence[Document]) -> list[tuple[Sentence, ...]]:
         path = PARSES / f"{fingerprint([self._identity, [(own.text, own.sentences) for own in documents]])}.parquet"

@@ -12,9 +12,9 @@ from polyevent.experiments import results
 from polyevent.experiments.declaration import Declaration
 from polyevent.experiments.measures import Figure
 from polyevent.experiments.results import Result
-from polyevent.experiments.table import F1, RESULTS
 from polyevent.experiments.variants import Variant
 from polyevent.files import read_json
+from polyevent.report.experiment_tables import F1, RESULTS
 from polyevent.scoring.comparison import pooled_p_value
 from polyevent.scoring.counts import Array, total
 from polyevent.scoring.exact import count_by_type

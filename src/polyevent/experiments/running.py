@@ -17,18 +17,18 @@ from polyevent.experiments.folds import Folds
 from polyevent.experiments.results import Result
 from polyevent.experiments.rows import Outcome, tabulate
 from polyevent.experiments.support import Support, quietly
-from polyevent.experiments.table import F1, cases_path, results_path
 from polyevent.experiments.text import describe
 from polyevent.experiments.variants import Content, Variant, meaning
 from polyevent.fingerprints import fingerprint
 from polyevent.locks import holding
 from polyevent.params import Params, validated
+from polyevent.report.experiment_tables import F1, cases_path, results_path
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages import layout
 from polyevent.stages.layout import MODELS
 from polyevent.tables import write_table
+from polyevent.workspace.dvc_commands import execute
 from polyevent.workspace.graph import Graph
-from polyevent.workspace.running import execute
 from polyevent.workspace.scratch import Scratch
 
 SCRATCH, FOLDS, LOCKS = (results.HOME / name for name in ("scratch", "folds", "locks"))
@@ -92,7 +92,10 @@ class Experiment:
     def _result(self, content: Content) -> Result:
         self._scratch.use(content)
         graph, model = self._graph, MODELS[self._declaration.model]
-        tagging = [of_paths(self._scratch.folder, [layout.LINKS / "score"]), of_code(f"{__package__}.predicting")]
+        tagging = [
+            of_paths(self._scratch.folder, [layout.fingerprint_path("score")]),
+            of_code(f"{__package__}.predicting"),
+        ]
         result = Result(fingerprint([self._fingerprint(content, graph.stages), tagging, self._split]))
         if not result.folder.exists():
             self._reproduce_earlier(content)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from polyevent.experiments.table import F1
+from polyevent.report.experiment_tables import F1
 from polyevent.report.terminal import printable
 
 Row = dict[str, Any]

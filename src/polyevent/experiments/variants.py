@@ -9,7 +9,7 @@ from typing import Any
 from polyevent.errors import PolyeventError
 from polyevent.experiments.declaration import Declaration, Entry
 from polyevent.params import PARAMS, Params, parse_yaml, validated
-from polyevent.workspace.checking import SECTIONS, check_params
+from polyevent.stages.checking import SECTIONS, check_params
 from polyevent.workspace.recipes import assign, parse_setting
 
 log = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
-from polyevent.experiments.table import CASES, F1, RESULTS, cases_path, results_path
 from polyevent.report.charts import Chart, Point, chart
+from polyevent.report.experiment_tables import CASES, F1, RESULTS, cases_path, results_path
 from polyevent.report.figures import Column, Table
 from polyevent.report.marking import Mark, marked
 from polyevent.report.outcomes import MISSED

@@ -33,11 +33,14 @@ class ParserSpec:
     spec: str
     lang: str
     files: str | None  # the fingerprint of a folder's models
+    device: str | None = None
 
     @classmethod
-    def of(cls, spec: str, lang: str) -> "ParserSpec":
+    def of(cls, spec: str, lang: str, device: str | None = None) -> "ParserSpec":
         files = parser_files(spec, lang)
-        return cls(str(Path(spec).expanduser().resolve()), lang, of_files(files)) if files else cls(spec, lang, None)
+        if not files:
+            return cls(spec, lang, None, device)
+        return cls(str(Path(spec).expanduser().resolve()), lang, of_files(files), device)
 
     def load(self) -> Parser:
         try:
@@ -45,7 +48,7 @@ class ParserSpec:
                 raise PolyeventError(f"{self.spec}: holds other models for {self.lang}.")
         except PolyeventError as error:
             raise not_shared("parser", error, "Give every worker that folder, at the same path.") from None
-        return load_parser(self.spec, self.lang)
+        return load_parser(self.spec, self.lang, self.device)
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ def parse_corpus(documents: Sequence[Document], params: Params, store: Path, wor
         shard
         for lang in params.languages
         if (chosen := [replace(document, fields={}) for document in documents if document.lang == lang])
-        for shard in _shards(chosen, ParserSpec.of(params.parser_for(lang), lang))
+        for shard in _shards(chosen, ParserSpec.of(params.parser_for(lang), lang, params.device))
     ]
     paths = {shard.key: store / f"{shard.key}.parquet" for shard in shards}
     for path in set(store.glob("*.parquet")).difference(paths.values()):

@@ -5,7 +5,7 @@ import logging
 import numpy as np
 import pandas as pd
 
-from polyevent.files import replacing, write_json
+from polyevent.files import write_json
 from polyevent.lexicon.alignment import describe
 from polyevent.lexicon.dictionaries import Dictionary, load_dictionary
 from polyevent.lexicon.paths import crowding_path, map_path, table_path
@@ -17,6 +17,7 @@ from polyevent.lexicon.vectors import Matrix, WordVectors
 from polyevent.params import Params
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between
+from polyevent.stages.outputs import output_folder
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ def run(params: Params) -> None:
     settings = params.section("align", AlignSettings)
     source = WordVectors.load(table_path(layout.VECTORS, params.source))
     gate, figures, used = Gate("align"), {}, []
-    with replacing(layout.ALIGNMENT) as folder:
+    with output_folder(layout.ALIGNMENT) as folder:
         for lang in params.targets:
             target = WordVectors.load(table_path(layout.VECTORS, lang))
             legs, test_legs = settings.legs(params.source, lang), settings.test_legs(params.source, lang)

@@ -8,6 +8,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parents[1]
 
 
+@functools.cache
 def _file(module: str) -> Path | None:
     top, *parts = module.split(".")
     base = PACKAGE.joinpath(*parts)
@@ -33,16 +34,18 @@ def _imported_by(path: Path, inside_functions: bool) -> frozenset[str]:
     return frozenset(_imports(ast.parse(path.read_bytes()), inside_functions))
 
 
-def files_used_by(module: str) -> set[Path]:
-    """The module's file and all that it imports, at any depth.
+def files_used_by(*modules: str) -> set[Path]:
+    """The modules' files and all that they import, at any depth.
 
     A package that is only passed through runs its top level, so the imports inside its functions do not count.
     """
     seen: set[tuple[Path, bool]] = set()
-    waiting = [(module, True)]
+    waiting = [(module, True) for module in modules]
     while waiting:
         name, called = waiting.pop()
         if (path := _file(name)) and (path, called) not in seen:
             seen.add((path, called))
             waiting += [(name.rpartition(".")[0], False), *((other, True) for other in _imported_by(path, called))]
-    return {path for path, _ in seen}
+    files = {path for path, _ in seen}
+    downloads = {path for path in files if path.name == "downloads.py"}
+    return files | {path.with_name("pins.tsv") for path in downloads}

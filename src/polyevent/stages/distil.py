@@ -15,29 +15,31 @@ from polyevent.detectors.loading import LoadOptions
 from polyevent.detectors.rewriting import ENDING_SHARE
 from polyevent.detectors.settings import TrainSettings
 from polyevent.detectors.storage import load_model
-from polyevent.detectors.thresholds import set_thresholds
 from polyevent.detectors.training import Parsed, TrainingData
 from polyevent.detectors.translated import CHOICES, TRANSLATED
-from polyevent.files import replacing, write_json
+from polyevent.files import write_json
 from polyevent.lexicon.paths import table_path
 from polyevent.lexicon.spelling import has_letters
 from polyevent.lexicon.vectors import WordVectors
 from polyevent.params import Params
 from polyevent.parsing.table import read_parses
+from polyevent.scratch_folders import scratch_folder
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty
 from polyevent.stages.train import read_data
+from polyevent.stages.trained import packing, unpack
 from polyevent.tables import read_table
 
 
 def run(params: Params) -> None:
     settings, gate = params.section("distil", DistilSettings), Gate("distil")
     data, material = read_material(params, settings, gate)
-    teacher = load_model(
-        layout.ACCURATE,
-        LoadOptions(params.device, trust_code=params.section("train", TrainSettings).detector_file is not None),
-    )
-    model, history = distil(teacher, data, material, settings, params.seed)
+    own_code = params.section("train", TrainSettings).detector_file is not None
+    layout.TEACHER.parent.mkdir(exist_ok=True)
+    with scratch_folder(layout.TEACHER) as (unpacked, _):
+        unpack(layout.TRAINED["accurate"], unpacked)
+        teacher = load_model(unpacked, LoadOptions(params.device, trust_code=own_code))
+        model, history = distil(teacher, data, material, settings, params.seed)
     gate.check(
         "training curve",
         pd.DataFrame(history),
@@ -45,9 +47,8 @@ def run(params: Params) -> None:
         between("loss", 0, 1e6, "the fast model's training diverged. Change the seed."),
     )
     gate.record()
-    with replacing(layout.FAST) as folder:
+    with packing(layout.TRAINED["fast"]) as folder:
         save_model(model, folder)
-        set_thresholds(folder, params)
     write_json(history, layout.REPORTS / "distil.json")
 
 

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from safetensors.numpy import save
 
-from polyevent.files import replacing
 from polyevent.lexicon.dictionaries import added_translations, load_dictionary
 from polyevent.lexicon.embedding import embed, missing_translations
 from polyevent.lexicon.paths import ngrams_path, table_path
@@ -22,6 +21,7 @@ from polyevent.params import Params
 from polyevent.parsing.table import TOKENS
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty, not_null, one_of, unique
+from polyevent.stages.outputs import output_folder
 from polyevent.tables import read_table
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def run(params: Params) -> None:
     tokens = read_table(layout.PARSED, TOKENS)
     gate = Gate("embed")
     source_words: list[str] = []
-    with replacing(layout.VECTORS) as folder:
+    with output_folder(layout.VECTORS) as folder:
         for lang in params.languages:
             sentences = _sentences(tokens, lang)
             embedding = embed(

@@ -1,5 +1,6 @@
 """The `features` stage: every feature of every word of the training text. Training chooses among them."""
 
+import itertools
 import logging
 from collections.abc import Sequence
 
@@ -15,7 +16,7 @@ from polyevent.detectors.maxent.settings import FeatureSettings, LexiconSettings
 from polyevent.detectors.tagger import BATCH_DOCUMENTS
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.files import replacing, write_json
+from polyevent.files import write_json
 from polyevent.lexicon.translation.cache import keeping
 from polyevent.lexicon.translation.sentences import UntranslatedError
 from polyevent.lexicon.translation.settings import TranslateSettings
@@ -23,6 +24,7 @@ from polyevent.params import Params
 from polyevent.parsing.table import read_parses
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty, not_null, unique
+from polyevent.stages.outputs import output_folder
 from polyevent.tables import write_table
 
 log = logging.getLogger(__name__)
@@ -39,7 +41,7 @@ def run(params: Params) -> None:
     parses = read_parses(layout.PARSED)
     documents = [*read_documents(layout.TRAIN), *read_documents(layout.HELDOUT)]
     parsed = [(document, parses.get((params.source, document.id), ())) for document in documents]
-    with replacing(layout.FEATURES) as folder, keeping():
+    with output_folder(layout.FEATURES) as folder, keeping():
         extractor = Extractor(features, params.source, layout.LEXICON, folder, params.device)
         for translator in extractor.translators.values():
             translator.gather()
@@ -63,7 +65,10 @@ def _extract(extractor: Extractor, parsed: Sequence[Parsed]) -> pa.Table:
             missing.setdefault(error.lang, []).extend(error.sentences)
     for lang, sentences in missing.items():
         rows = (Document(str(n), text, fields={"translation": ""}) for n, text in enumerate(sentences, 1))
-        corpora.write(rows, path := layout.REPORTS / f"untranslated.{lang}.csv")
+        # An earlier list is never replaced, since the user may have begun to fill it in.
+        names = (f"untranslated.{lang}{f'.{number}' if number > 1 else ''}.csv" for number in itertools.count(1))
+        path = next(layout.REPORTS / name for name in names if not (layout.REPORTS / name).exists())
+        corpora.write(rows, path)
         lack = UntranslatedError(lang, extractor.translators[lang].settings.path, sentences)
         raise PolyeventError(f"{lack} They are listed in {path}.")
     return pa.concat_tables(tables)

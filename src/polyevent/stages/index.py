@@ -1,6 +1,5 @@
 """The `index` stage: each source word's translation candidates."""
 
-from polyevent.files import replacing
 from polyevent.lexicon.candidates import rank_candidates
 from polyevent.lexicon.csls import CslsIndex
 from polyevent.lexicon.dictionaries import added_pairs, load_dictionary
@@ -12,6 +11,7 @@ from polyevent.lexicon.vectors import WordVectors
 from polyevent.params import Params
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty, not_null, unique
+from polyevent.stages.outputs import output_folder
 from polyevent.tables import write_table
 
 
@@ -20,7 +20,7 @@ def run(params: Params) -> None:
     source = WordVectors.load(table_path(layout.VECTORS, params.source))
     rows = [row for row, word in enumerate(source.words) if source.counts[row] and has_letters(word)]
     gate = Gate("index")
-    with replacing(layout.CANDIDATES) as folder:
+    with output_folder(layout.CANDIDATES) as folder:
         for lang in params.targets:
             target = WordVectors.load(table_path(layout.VECTORS, lang))
             matrix, crowding = load_map(map_path(layout.ALIGNMENT, lang)), crowding_path(layout.ALIGNMENT, lang)

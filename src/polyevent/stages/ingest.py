@@ -11,10 +11,11 @@ from polyevent.corpora.parquet import write_documents
 from polyevent.corpora.settings import IngestSettings
 from polyevent.corpora.splits import text_key
 from polyevent.document import Document
-from polyevent.files import replacing, write_json
+from polyevent.files import write_json
 from polyevent.params import Params
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, equal, not_empty, not_null, one_of, unique
+from polyevent.stages.outputs import output_folder
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ def run(params: Params) -> None:
     check_corpus(gate, corpus, params.source)
     tables = {layout.TEXT: corpus.text, layout.TRAIN: corpus.train, layout.HELDOUT: corpus.heldout}
     tables |= {path: corpus.gold[split] for split, path in layout.GOLD.items()}
-    with replacing(layout.TEXT.parent) as folder:
+    with output_folder(layout.TEXT.parent) as folder:
         for path, documents in tables.items():
             write_documents(documents, folder / path.name)
         write_json(corpus.card, folder / layout.CORPUS_CARD.name)

@@ -18,12 +18,19 @@ CREDITS = "credits.json"  # in it: the data behind each table
 FEATURES = Path("data/features")  # wei2017's features, and the models that made them
 FEATURE_TABLE, FEATURE_SET = "words.parquet", "features.json"  # in it
 ACCURATE = Path("models/accurate")
-CHOICES = ACCURATE / "choices.parquet"
 FAST = Path("models/fast")
 MODELS = {"accurate": ACCURATE, "fast": FAST}
+TRAINED = {name: Path(f"models/trained/{name}.zip") for name in MODELS}  # before their thresholds are set
+CHOICES = Path("data/choices.parquet")  # the selector's; it spells out the training text
 PREDICTIONS = Path("data/predictions")
 REPORTS = Path("reports")
 EXPERIMENTS = REPORTS / "experiments"  # a table of results for each
 
-LINKS = Path(".polyevent/links")  # for each stage, links to the code and the files that it reads
+FINGERPRINTS = Path(".polyevent/fingerprints")
+HASHES = Path(".polyevent/hashes.json")  # of the input files, with their sizes and times
 CHECKPOINTS = Path(".polyevent/checkpoints")  # outside the outputs, which DVC deletes before a stage starts
+TEACHER = Path(".polyevent/teacher")  # the trained model, unpacked while it teaches the fast one
+
+
+def fingerprint_path(stage: str) -> Path:
+    return FINGERPRINTS / f"{stage}.json"

@@ -9,7 +9,7 @@ import pandas as pd
 from polyevent.corpora import downloads
 from polyevent.detectors.maxent.features import CANGJIE, tables_of
 from polyevent.detectors.maxent.settings import LexiconSettings
-from polyevent.files import replacing, write_json
+from polyevent.files import write_json
 from polyevent.lexicon.dictionaries import load_dictionary
 from polyevent.lexicon.paths import table_path
 from polyevent.lexicon.resources import english
@@ -20,6 +20,7 @@ from polyevent.lexicon.resources.ranking import rank
 from polyevent.params import Params
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty
+from polyevent.stages.outputs import output_folder
 from polyevent.tables import write_table
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ Credit = dict[str, Any]
 
 def run(params: Params) -> None:
     gate, credits = Gate("lexicon"), {}
-    with replacing(layout.LEXICON) as folder:
+    with output_folder(layout.LEXICON) as folder:
         for name, entries, own in _tables(params.section("lexicon", LexiconSettings), params.source):
             gate.check(
                 str(table_path(layout.LEXICON, name)),

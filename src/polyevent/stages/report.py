@@ -11,7 +11,6 @@ from polyevent.detectors.card import CARD
 from polyevent.detectors.translated import CHOICES, TRANSLATED
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.experiments.table import finished
 from polyevent.files import read_json, replacing
 from polyevent.lexicon.dictionaries import load_dictionary
 from polyevent.lexicon.paths import table_path
@@ -21,12 +20,14 @@ from polyevent.params import Params
 from polyevent.parsing.table import TOKENS
 from polyevent.report.accuracy import analyse
 from polyevent.report.coverage import trigger_coverage
+from polyevent.report.experiment_tables import finished
 from polyevent.report.experiments import read_experiment
 from polyevent.report.page import Language, Report, page, save_figures
 from polyevent.report.translation import choices_for, sample_sentences
 from polyevent.scoring import score
 from polyevent.scoring.covered import of_types
 from polyevent.stages import layout, modules_of
+from polyevent.stages.outputs import output_folder
 from polyevent.tables import read_table
 
 log = logging.getLogger(__name__)
@@ -50,7 +51,7 @@ def run(params: Params) -> None:
     )
     if params.targets:
         _add_translation(report, params)
-    with replacing(PAGE) as scratch, replacing(FIGURES) as folder:
+    with replacing(PAGE) as scratch, output_folder(FIGURES) as folder:
         scratch.write_bytes(page(report).encode())
         save_figures(report, folder)
     log.info("The report is in %s.", PAGE)

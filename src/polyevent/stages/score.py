@@ -12,7 +12,7 @@ from polyevent.detectors.settings import TrainSettings
 from polyevent.detectors.tagger import Tagger
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.files import read_json, replacing, write_json
+from polyevent.files import read_json, write_json
 from polyevent.lexicon.translation.cache import keeping
 from polyevent.params import Params
 from polyevent.report.summary import describe_scores
@@ -22,6 +22,7 @@ from polyevent.scoring.covered import of_types
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, equal, one_of
+from polyevent.stages.outputs import output_folder
 
 log = logging.getLogger(__name__)
 
@@ -40,8 +41,7 @@ def run(params: Params) -> None:
     models, gate = _models(params), Gate("score")
     scores: dict[str, dict[str, Any]] = {name: {} for name in models}
     languages: dict[str, dict[str, Any]] = {}
-    with replacing(layout.PREDICTIONS) as folder:
-        folder.mkdir()
+    with output_folder(layout.PREDICTIONS) as folder:
         for lang in params.languages:
             own, about = [document for document in gold if document.lang == lang], notes.get(lang, {})
             if lang == params.source and not own:
@@ -74,14 +74,12 @@ def run(params: Params) -> None:
 
 
 def _models(params: Params) -> dict[str, Tagger]:
-    """A workspace whose `dvc.yaml` has no `distil` stage has no fast model."""
     if params.method == "wei2017":
         return {ACCURATE: polyevent.load(layout.ACCURATE, device=params.device)}
     own_code = params.section("train", TrainSettings).detector_file is not None
-    folders = {ACCURATE: layout.ACCURATE} | ({FAST: layout.FAST} if layout.FAST.exists() else {})
     return {
         name: polyevent.load(folder, device=params.device if name == ACCURATE else None, trust_code=own_code)
-        for name, folder in folders.items()
+        for name, folder in layout.MODELS.items()
     }
 
 

@@ -1,4 +1,4 @@
-"""The `train` stage: co-trains the selector and the detector, and saves the model with the selector's choices."""
+"""The `train` stage: co-trains the selector and the detector, and saves the model and the selector's choices."""
 
 import shutil
 from pathlib import Path
@@ -10,11 +10,11 @@ import pyarrow as pa
 from polyevent.corpora.parquet import read_documents
 from polyevent.detectors.settings import EncoderSettings, TrainSettings
 from polyevent.detectors.storage import save_model, save_selector
-from polyevent.detectors.thresholds import set_thresholds, without_thresholds
+from polyevent.detectors.thresholds import without_thresholds
 from polyevent.detectors.training import Parsed, TrainingData, selector_weights, train
 from polyevent.detectors.translated import TRANSLATED, choices_table, translated_examples
 from polyevent.document import Document
-from polyevent.files import read_json, replacing, write_json
+from polyevent.files import read_json, write_json
 from polyevent.fingerprints import fingerprint, of_files
 from polyevent.hardware import choose_device
 from polyevent.lexicon.credits import with_credits
@@ -26,6 +26,7 @@ from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty, not_null
+from polyevent.stages.trained import packing
 from polyevent.tables import read_table, write_table
 
 
@@ -58,11 +59,10 @@ def run(params: Params) -> None:
     words = choices.select(["lang", "doc_id", "word", "translation"]).to_pandas()
     gate.check(str(layout.CHOICES), words, not_empty("Run the translate stage again."), not_null(*words.columns))
     gate.record()
-    with replacing(layout.ACCURATE) as folder:
+    with packing(layout.TRAINED["accurate"]) as folder:
         save_model(trained.model, folder, settings.detector_file)
         save_selector(trained.selector, folder)
-        set_thresholds(folder, params)
-        write_table(choices, folder / layout.CHOICES.name)
+    write_table(choices, layout.CHOICES)
     write_json(trained.history, layout.REPORTS / "training.json")
     shutil.rmtree(layout.CHECKPOINTS)
 
@@ -89,15 +89,15 @@ def read_data(params: Params, tables: dict[str, pa.Table]) -> TrainingData:
 
 def _checkpoint(params: Params, settings: TrainSettings) -> Path:
     """A file named for the settings, data and code, so that only the same training is resumed."""
-    files = [layout.TRAIN, layout.HELDOUT, layout.PARSED, layout.CORPUS_CARD]
-    for folder in (layout.VECTORS, layout.ALIGNMENT, layout.TRANSLATED, layout.LINKS / "train"):
+    files = [layout.TRAIN, layout.HELDOUT, layout.PARSED, layout.CORPUS_CARD, layout.fingerprint_path("train")]
+    for folder in (layout.VECTORS, layout.ALIGNMENT, layout.TRANSLATED):
         files += sorted(folder.rglob("*"))
-    own = layout.CHECKPOINTS / fingerprint(
+    folder = layout.CHECKPOINTS / fingerprint(
         [params.seed, params.method, params.languages, without_thresholds(settings.model_dump()), of_files(files)]
     )
-    for stale in set(layout.CHECKPOINTS.glob("*")) - {own}:
+    for stale in set(layout.CHECKPOINTS.glob("*")) - {folder}:
         shutil.rmtree(stale)
-    return own / "state.safetensors"
+    return folder / "state.safetensors"
 
 
 def _provenance(params: Params, settings: TrainSettings, space: SharedSpace) -> list[dict[str, Any]]:

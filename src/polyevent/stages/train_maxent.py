@@ -20,15 +20,16 @@ from polyevent.detectors.maxent.settings import DEFAULT_THRESHOLD, MaxentSetting
 from polyevent.detectors.maxent.storage import save_model
 from polyevent.detectors.maxent.training import fit, iob_labels
 from polyevent.detectors.tagger import with_triggers
-from polyevent.detectors.thresholds import set_thresholds, without_thresholds
+from polyevent.detectors.thresholds import without_thresholds
 from polyevent.document import Document, Trigger
-from polyevent.files import read_json, replacing, write_json
+from polyevent.files import read_json, write_json
 from polyevent.params import Params
 from polyevent.parsing import parser_files
 from polyevent.parsing.folders import PUBLISHED, PUBLISHED_VERSION, find_models
 from polyevent.scoring import score
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between
+from polyevent.stages.trained import packing
 from polyevent.tables import read_table
 
 log = logging.getLogger(__name__)
@@ -61,7 +62,7 @@ def run(params: Params) -> None:
         **without_thresholds(settings.model_dump()),
         "note": features.note(),
     }
-    with replacing(layout.ACCURATE) as folder:
+    with packing(layout.TRAINED["accurate"]) as folder:
         card = MaxentCard(
             method=params.method,
             source=params.source,
@@ -75,7 +76,6 @@ def run(params: Params) -> None:
             threshold=DEFAULT_THRESHOLD,
         )
         save_model(card, classifier, layout.LEXICON, layout.FEATURES, folder)
-        set_thresholds(folder, params)
     write_json(curve, layout.REPORTS / "thresholds.json")
 
 

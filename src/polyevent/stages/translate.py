@@ -17,7 +17,6 @@ from polyevent.detectors.examples import Candidates, Divider, Example, examples_
 from polyevent.detectors.translated import candidates_by_word, translate
 from polyevent.document import Document, Sentence
 from polyevent.errors import PolyeventError
-from polyevent.files import replacing
 from polyevent.lexicon.candidate_table import CANDIDATES
 from polyevent.lexicon.dictionaries import load_dictionary
 from polyevent.lexicon.paths import table_path
@@ -33,6 +32,7 @@ from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty, not_null, unique
+from polyevent.stages.outputs import output_folder
 from polyevent.tables import read_table, write_table
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ def run(params: Params) -> None:
     divider = Divider.learn(parsed)
     documents = [(document.id, examples_of(document, sentences, source, divider)) for document, sentences in parsed]
     gate = Gate("translate")
-    with replacing(layout.TRANSLATED) as folder:
+    with output_folder(layout.TRANSLATED) as folder:
         for lang in params.targets:
             if own := params.section("translate", TranslateSettings).sentences.get(lang):
                 table = _machine_translated(params, lang, own, parsed, gate)

@@ -2,18 +2,11 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from polyevent.errors import PolyeventError
-from polyevent.files import open_text
-from polyevent.params import PARAMS, Params, parse_yaml
-
-GRAPH = Path("dvc.yaml")
-LINK = "link"
-
-
-def _paths(entries: Iterable[str | dict[str, Any]]) -> list[Path]:
-    return [Path(name) for entry in entries for name in (entry if isinstance(entry, dict) else [entry])]
+from polyevent.params import PARAMS, Params
+from polyevent.stages import FIRST, layout
+from polyevent.stages.pipeline import OUTPUT_KINDS, PIPELINE, Entry, listed_paths, read_pipeline
 
 
 def _overlap(first: Path, second: Path) -> bool:
@@ -21,37 +14,39 @@ def _overlap(first: Path, second: Path) -> bool:
 
 
 class Graph:
-    """The stages that lead to `product`, in the file's order, less `link`."""
+    """The stages that lead to `product`, in the file's order, less the first. The `last` ones train and package it."""
 
     def __init__(self, product: Path) -> None:
-        with open_text(GRAPH) as stream:
-            content = parse_yaml(stream.read(), GRAPH)
-        self._all: dict[str, dict[str, Any]] = {name: own for name, own in content["stages"].items() if name != LINK}
+        content = read_pipeline()
+        self._all: dict[str, Entry] = {name: entry for name, entry in content["stages"].items() if name != FIRST}
         makers = [name for name in self._all if product in self.outputs([name])]
         if not makers:
-            raise PolyeventError(f"{GRAPH}: no stage makes {product}. Restore it with `polyevent init --upgrade`.")
-        self.last, needed = makers[0], makers[:1]
+            raise PolyeventError(f"{PIPELINE}: no stage makes {product}. Restore it with `polyevent init --upgrade`.")
+        # Measures read the accurate model's selector, whichever model is scored.
+        accurate = [name for name in self._all if layout.ACCURATE in self.outputs([name])]
+        needed = list(dict.fromkeys(makers[:1] + accurate))
         for name in needed:
-            inputs = _paths(self._all[name].get("deps", ()))
+            inputs = listed_paths(self._all[name], "deps")
             needed += [
                 other
                 for other in self._all
                 if other not in needed and any(_overlap(a, b) for a in inputs for b in self.outputs([other]))
             ]
-        self.stages = {name: own for name, own in self._all.items() if name in needed}
-        self.earlier = [name for name in self.stages if name != self.last]
+        self.stages = {name: entry for name, entry in self._all.items() if name in needed}
+        trained = set(listed_paths(self._all[makers[0]], "deps")) & set(layout.TRAINED.values())
+        self.last = [name for name in self.stages if name == makers[0] or trained & set(self.outputs([name]))]
+        self.earlier = [name for name in self.stages if name not in self.last]
         self.content = {"stages": self.stages} | ({"vars": content["vars"]} if "vars" in content else {})
 
     def outputs(self, names: Iterable[str]) -> list[Path]:
-        kinds = ("outs", "metrics", "plots")
-        return [path for name in names for kind in kinds for path in _paths(self._all[name].get(kind, ()))]
+        return [path for name in names for path in listed_paths(self._all[name], *OUTPUT_KINDS)]
 
     def inputs(self, names: Iterable[str]) -> list[Path]:
         """The files and folders that these stages read and no stage makes."""
         made, paths = self.outputs(self.stages), []
         for name in names:
             other_params = [entry for entry in self.stages[name].get("params", ()) if isinstance(entry, dict)]
-            paths += _paths([*self.stages[name].get("deps", ()), *other_params])
+            paths += listed_paths({**self.stages[name], "params": other_params}, "deps", "params")
         return [path for path in paths if path != PARAMS and not any(map(path.is_relative_to, made))]
 
     def sections(self, names: Iterable[str]) -> set[str]:

@@ -1,6 +1,8 @@
 """Laying a workspace down, and refreshing it after an upgrade."""
 
 import hashlib
+import itertools
+import json
 import logging
 import shutil
 import subprocess
@@ -10,9 +12,13 @@ from pathlib import Path
 from polyevent.errors import PolyeventError
 from polyevent.files import read_json, replacing, write_json
 from polyevent.params import PARAMS, lowered, parse_yaml, read_params
-from polyevent.stages import layout
-from polyevent.workspace.checking import check_pipeline
+from polyevent.stages import MAXENT_STAGES, STAGES
+from polyevent.stages.checking import check_pipeline, is_outdated
+from polyevent.stages.outputs import WRITTEN, record_written
+from polyevent.stages.pipeline import PIPELINE, listed_paths, stage_entries
+from polyevent.workspace.dvc_commands import ask_dvc
 from polyevent.workspace.recipes import params_text
+from polyevent.workspace.running import OVERRIDDEN
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +85,13 @@ def upgrade(folder: Path) -> None:
     if not (folder / RECORD).exists():
         raise PolyeventError(f"{folder}: not made by `polyevent init`, since it has no {RECORD}. Check the path.")
     record, method = read_json(folder / RECORD), read_params(folder / PARAMS).get("method")
-    check_pipeline(method, folder / "dvc.yaml")
+    check_pipeline(method, folder / PIPELINE)
+    for workspace in (folder, folder / OVERRIDDEN):
+        _adopt_outputs(workspace)
+    if is_outdated(pipeline := folder / PIPELINE) and _hash(pipeline.read_bytes()) != record.get(PIPELINE.name):
+        copy = next(path for number in itertools.count(1) if not (path := folder / f"{PIPELINE}.old{number}").exists())
+        pipeline.rename(copy)
+        log.warning("%s: this version cannot run it. Copy your edits from %s into the new one.", pipeline, copy)
     for name, original in _template(method, with_sample=any(name.startswith(SAMPLE) for name in record)).items():
         content = original.read_bytes()
         found = _hash((folder / name).read_bytes()) if (folder / name).exists() else None
@@ -91,4 +103,19 @@ def upgrade(folder: Path) -> None:
             log.info("%s: refreshed", folder / name)
         record[name] = _hash(content)
     write_json(record, folder / RECORD)
-    shutil.rmtree(folder / layout.LINKS, ignore_errors=True)  # they may lead to another installation
+    if (folder / ".polyevent/links").exists():  # left by 0.3.0
+        for name in ("links", "experiments/scratch"):
+            shutil.rmtree(folder / ".polyevent" / name, ignore_errors=True)
+
+
+def _adopt_outputs(folder: Path) -> None:
+    """Output folders from 0.3.0 lack a list of the files that their stages wrote. DVC knows those."""
+    entries = stage_entries(folder / PIPELINE)
+    outputs = [path for name in {*STAGES, *MAXENT_STAGES} for path in listed_paths(entries.get(name, {}), "outs")]
+    unlisted = [path for path in outputs if (folder / path).is_dir() and not (folder / path / WRITTEN).exists()]
+    if not (unlisted and (folder / "dvc.lock").exists()):
+        return
+    listing = json.loads(ask_dvc("list", "--recursive", "--dvc-only", "--json", ".", folder=folder))
+    tracked = [Path(entry["path"]) for entry in listing]
+    for output in unlisted:
+        record_written(folder / output, [folder / path for path in tracked if path.is_relative_to(output)])

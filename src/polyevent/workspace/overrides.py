@@ -1,22 +1,20 @@
 """A run with other params. It takes place in a workspace of its own, so the user's files are never written."""
 
 import contextlib
-import shutil
 from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from polyevent.errors import PolyeventError
-from polyevent.files import open_text
 from polyevent.params import PARAMS, Params, parse_yaml, read_params, validated
-from polyevent.workspace.checking import check_params, check_pipeline
-from polyevent.workspace.dvc_client import GRAPH, Dvc, Stage
+from polyevent.stages.checking import check_params, check_pipeline
+from polyevent.stages.pipeline import PIPELINE, read_pipeline
+from polyevent.workspace.dvc_commands import dag, plan
 from polyevent.workspace.graph import Graph
 from polyevent.workspace.recipes import assign, parse_setting
 from polyevent.workspace.running import listed
-from polyevent.workspace.scratch import Scratch, write_yaml
-
-LOCK_FILE = "dvc.lock"
+from polyevent.workspace.scratch import LOCK_FILE, Scratch, write_yaml
 
 
 def overridden(settings: Sequence[str] | str) -> dict[str, Any]:
@@ -33,45 +31,45 @@ def overridden(settings: Sequence[str] | str) -> dict[str, Any]:
 
 
 class _Whole(Graph):
-    """All of `dvc.yaml`, as DVC has resolved it."""
+    """All of `dvc.yaml`, with the paths that must not be shared as its outputs."""
 
     def __init__(self, own: set[Path]) -> None:
-        with open_text(Path(GRAPH)) as stream:
-            self.content = parse_yaml(stream.read(), GRAPH)
+        self.content = read_pipeline()
         self.stages, self._own = self.content["stages"], own
 
     def outputs(self, names: Iterable[str]) -> list[Path]:
         return list(self._own)
 
 
-def _unshared(stages: Iterable[Stage]) -> set[Path]:
+def _unshared() -> set[Path]:
     """The paths through which a run could write to the user's workspace, if they were links to it."""
-    paths = set()
-    for stage in stages:
-        if stage.file != GRAPH:  # its outputs are taken as they are
-            paths |= {Path(stage.file), Path(stage.file).with_name(LOCK_FILE)}
-            continue
+    stages, paths = plan(), set[Path]()
+    for name, stage in stages.items():
         for path in (stage.folder, *stage.outputs):
             if Path(path).parts[:1] == ("..",):
                 raise PolyeventError(
-                    f"{GRAPH}: stage {stage.name} writes to {path}, outside the workspace, so it cannot run with "
+                    f"{PIPELINE}: stage {name} writes to {path}, outside the workspace, so it cannot run with "
                     f"overrides. Edit {PARAMS} instead."
                 )
-        paths |= {*map(Path, stage.outputs), Path(stage.folder, LOCK_FILE)}
-    return paths
+        paths |= {*map(Path, stage.outputs), stage.folder / LOCK_FILE}
+    if patterns := [str(path) for path in paths if "*" in str(path)]:
+        paths |= {Path(path) for path in dag("--outs") if any(fnmatchcase(path, pattern) for pattern in patterns)}
+    # The outputs of stages in other files are taken as they are.
+    for file in (Path(name.partition(":")[0]) for name in dag() if name not in stages):
+        paths |= {file, file.with_name(LOCK_FILE.name)}
+    return {path for path in paths if "*" not in str(path)}
 
 
-def lay(content: dict[str, Any], dvc: Dvc, link: Path) -> Path:
+def lay(content: dict[str, Any], link: Path) -> Path:
     """The workspace for these params, which `link` will lead to. It shares the user's cache."""
-    own, needed = set[Path](), _unshared(dvc.plan())
-    while not needed <= own:  # an output's name may depend on a param
-        own |= needed
-        folder = Scratch(link.parent, _Whole(own), [content]).folder
+    unshared, needed = set[Path](), _unshared()
+    while not needed <= unshared:
+        unshared |= needed
+        folder = Scratch(link.parent, _Whole(unshared), [content]).folder
         write_yaml(content, folder / PARAMS)
-        if Path(LOCK_FILE).exists():
-            shutil.copyfile(LOCK_FILE, folder / LOCK_FILE)
-        with contextlib.chdir(folder):
-            needed = _unshared(dvc.plan())
+        if "${" in str(read_pipeline()):  # an output's name may depend on a param
+            with contextlib.chdir(folder):
+                needed = _unshared()
     link.unlink(missing_ok=True)
     link.symlink_to(folder.relative_to(link.parent.absolute()))
     return folder

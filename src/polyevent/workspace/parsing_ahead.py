@@ -5,11 +5,12 @@ from polyevent.params import load_params
 from polyevent.shards.parsing import STORE, parse_corpus
 from polyevent.shards.workers import Workers
 from polyevent.stages import layout
+from polyevent.workspace.dvc_commands import stale_stages
 from polyevent.workspace.running import joined
 
 
 def parse_ahead(workers: Workers) -> None:
     """Does nothing unless DVC finds the stage stale."""
-    with joined() as run:
-        if run.dvc.ask("stage parse", "is_stale", "parse"):
+    with joined():
+        if stale_stages("parse"):
             parse_corpus(read_documents(layout.TEXT), load_params(), STORE, workers)

@@ -13,6 +13,7 @@ from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages import layout
 from polyevent.stages.layout import MODELS
 from polyevent.workspace.artifacts import table
+from polyevent.workspace.dvc_commands import stale_stages
 from polyevent.workspace.output import say
 from polyevent.workspace.overrides import overridden
 from polyevent.workspace.running import joined, listed
@@ -64,12 +65,12 @@ class Publication:
     def publish(self) -> str:
         """Give what was done, as Markdown. If the models fall short, raise, and leave the folder as it is."""
         with joined() as run:
-            for stage in run.stages.values():
+            for name, stage in run.stages.items():
                 if any(map(self._inside.is_relative_to, stage.outputs)):
-                    raise PolyeventError(f"{self._inside}: stage {stage.name} would delete it. Publish elsewhere.")
+                    raise PolyeventError(f"{self._inside}: stage {name} would delete it. Publish elsewhere.")
 
             def check_scored() -> None:
-                if run.dvc.ask("checking the scores", "is_stale", "score"):
+                if stale_stages("score"):
                     raise PolyeventError("not published: the models or params changed after scoring. Run again.")
 
             marks = [mark._asdict() for mark in self._judge()]
@@ -89,8 +90,6 @@ class Publication:
         return marks
 
     def _f1(self, model: str, lang: str) -> float:
-        if not MODELS[model].exists():
-            raise PolyeventError(f"not published: no stage made {MODELS[model]}. Name the others in models.")
         if self._measure == HELDOUT:
             return float(read_json(MODELS[model] / CARD)["training"]["heldout_f1"])
         scores = read_json(layout.REPORTS / "scores.json").get(model, {})

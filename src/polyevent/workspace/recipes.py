@@ -11,7 +11,7 @@ from ruamel.yaml.representer import SafeRepresenter
 
 from polyevent.errors import PolyeventError
 from polyevent.params import PARAMS, Params, lowered, parse_yaml, validated
-from polyevent.workspace.checking import check_params
+from polyevent.stages.checking import check_params
 
 RECIPES = Path(__file__).with_name("recipes.yaml")
 MAXENT_PARAMS = Path(__file__).with_name("wei2017.params.yaml")

@@ -1,23 +1,19 @@
 """Running a workspace's stages through DVC, which alone decides what is stale."""
 
 import contextlib
-import shutil
 from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 from polyevent.errors import PolyeventError
-from polyevent.files import open_text, read_json
+from polyevent.files import read_json
 from polyevent.locks import holding
 from polyevent.report.summary import describe_examples, describe_scores
-from polyevent.stages import layout
-from polyevent.stages.code import PACKAGE
-from polyevent.workspace.children import environment, started
-from polyevent.workspace.dvc_client import GRAPH, Dvc
-from polyevent.workspace.output import failure, lines, relay, say
-
-__all__ = ["environment", "execute", "figures", "joined", "listed", "opened", "reproduce", "stage_names", "summary"]
+from polyevent.stages import FIRST, layout
+from polyevent.stages.pipeline import PIPELINE, read_pipeline
+from polyevent.workspace.dvc_commands import DVC, execute, plan, stale_stages
+from polyevent.workspace.output import say
 
 METRICS = {"align": "alignment.json", "train": "training.json", "distil": "distil.json", "score": "scores.json"}
 LOCK = Path(".polyevent/run.lock")
@@ -32,19 +28,30 @@ def listed(texts: Sequence[str] | str) -> list[str]:
 class Run:
     """One pass over the stages of the current folder."""
 
-    def __init__(self, dvc: Dvc, overridden: bool) -> None:
-        if (layout.LINKS / "ingest" / "code" / "errors.py").resolve() != PACKAGE / "errors.py":
-            shutil.rmtree(layout.LINKS, ignore_errors=True)  # they lead to another installation
-        self.dvc, self.overridden, self._done = dvc, overridden, set[str]()
-        self.stages = {stage.name: stage for stage in dvc.plan() if stage.file == GRAPH}
+    def __init__(self, overridden: bool) -> None:
+        self.overridden, self.stages = overridden, plan()
+        self._done, self._started = set[str](), set[str]()
+        self._stale: set[str] | None = None
 
     def reproduce(self, name: str) -> None:
         stage, what = self.stages.get(name), f"stage {name}"
         if stage and stage.frozen and self.overridden:  # DVC expects its outputs to be there
-            self.dvc.ask(what, "restore", name)
-        # DVC need not check again what this run has just brought up to date.
-        self.dvc.ask(what, "reproduce", name, bool(stage and self._done.issuperset(stage.upstream)))
+            execute([*DVC, "checkout", "--force", "--", name], what)
+        alone = stage is not None and self._done.issuperset(stage.upstream)
+        if alone and name != FIRST and self._is_fresh(name):
+            say(f"Stage '{name}' didn't change, skipping")
+        else:
+            self._started.add(name)
+            execute([*DVC, "repro", *["--single-item"] * alone, "--", name], what)
         self._done.add(name)
+
+    def _is_fresh(self, name: str) -> bool:
+        """DVC takes a second to start, so it is asked about all the stages at once, when the first has run."""
+        if name in self._done or (self._started - {FIRST}) & {name, *self.stages[name].upstream}:
+            return False
+        if self._stale is None:
+            self._stale = stale_stages()
+        return name not in self._stale
 
 
 _run: ContextVar[Run | None] = ContextVar("run", default=None)
@@ -56,8 +63,8 @@ def opened(settings: Sequence[str] | str = ()) -> Iterator[list[str]]:
 
     With KEY=VALUE `settings`, the block runs in another folder, and this one stays as it is.
     """
-    if not Path(GRAPH).exists():
-        raise PolyeventError(f"{GRAPH}: not found. Run this in a workspace, or make one with `polyevent init DIR`.")
+    if not PIPELINE.exists():
+        raise PolyeventError(f"{PIPELINE}: not found. Run this in a workspace, or make one with `polyevent init DIR`.")
     if _run.get():
         raise PolyeventError("this run has opened the workspace already, and would wait for itself. Open it once.")
     with contextlib.ExitStack() as stack:
@@ -66,10 +73,9 @@ def opened(settings: Sequence[str] | str = ()) -> Iterator[list[str]]:
 
             overrides.overridden(settings)  # a mistake need not wait its turn
         stack.enter_context(holding(LOCK, lambda: say("Waiting for another run in this workspace to end.")))
-        dvc = stack.enter_context(contextlib.closing(Dvc()))
         if settings:
-            stack.enter_context(contextlib.chdir(overrides.lay(overrides.overridden(settings), dvc, OVERRIDDEN)))
-        run = Run(dvc, bool(settings))
+            stack.enter_context(contextlib.chdir(overrides.lay(overrides.overridden(settings), OVERRIDDEN)))
+        run = Run(bool(settings))
         stack.callback(_run.reset, _run.set(run))
         yield list(run.stages)
 
@@ -85,24 +91,13 @@ def joined() -> Iterator[Run]:
 
 def stage_names() -> list[str]:
     """The stages of the workspace's `dvc.yaml`, the user's own among them, as they are written."""
-    from polyevent.params import parse_yaml
-
-    with open_text(Path(GRAPH)) as stream:
-        return list(parse_yaml(stream.read(), GRAPH)["stages"])
+    return list(read_pipeline()["stages"])
 
 
 def reproduce(stage: str) -> None:
     """Bring one stage up to date, with those before it. A failure raises its message."""
     with joined() as run:
         run.reproduce(stage)
-
-
-def execute(command: list[str], what: str, folder: Path | None = None) -> None:
-    with started(command, folder) as process:
-        assert process.stdout is not None
-        output = relay(lines(process.stdout))
-        if status := process.wait():
-            raise failure(what, output, status)
 
 
 def figures(stage: str) -> dict[str, Any]:

@@ -5,23 +5,21 @@ import contextlib
 import os
 import re
 import shutil
-import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 
-from polyevent.errors import PolyeventError
 from polyevent.params import PARAMS, load_params
-from polyevent.stages import layout, link
-from polyevent.workspace.graph import GRAPH, Graph
-from polyevent.workspace.running import environment, execute
+from polyevent.stages import FIRST, fingerprint, layout
+from polyevent.stages.pipeline import PIPELINE, Entry, listed_paths, stage_run_by
+from polyevent.workspace.dvc_commands import DVC, ask_dvc, execute
+from polyevent.workspace.graph import Graph
 
-DVC = [sys.executable, "-m", "dvc"]
-NOT_SHARED = {PARAMS, GRAPH, layout.REPORTS, layout.LINKS, layout.CHECKPOINTS}
-NOT_SHARED |= set(map(Path, (".git", ".dvc", "dvc.lock", ".polyevent/shards")))  # `parse` prunes the shards it sees
+LOCK_FILE = Path("dvc.lock")
+NOT_SHARED = {PARAMS, PIPELINE, LOCK_FILE, layout.REPORTS, layout.FINGERPRINTS, layout.CHECKPOINTS}
+NOT_SHARED |= set(map(Path, (".git", ".dvc", ".polyevent/shards")))  # `parse` prunes the shards it sees
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -36,6 +34,13 @@ def write_yaml(content: Any, path: Path) -> None:
     writer = YAML(typ="safe", pure=True)
     writer.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     writer.dump(content, path)
+
+
+def _cacheable(entry: Entry) -> Entry:
+    """Without `persist`, which turns off DVC's run cache. No file of the user's lies among these outputs."""
+    if stage_run_by(entry) in (None, FIRST):
+        return entry
+    return entry | {"outs": list(map(str, listed_paths(entry, "outs")))}
 
 
 class Scratch:
@@ -53,7 +58,10 @@ class Scratch:
         for name in outside:
             if not os.path.lexists(self.folder / name):
                 (self.folder / name).symlink_to(self._root / name)
-        write_yaml(graph.content, self.folder / GRAPH)
+        stages = {name: _cacheable(entry) for name, entry in graph.stages.items()}
+        write_yaml(graph.content | {"stages": stages}, self.folder / PIPELINE)
+        if LOCK_FILE.exists():  # so that what the user has made comes from the cache
+            shutil.copyfile(LOCK_FILE, self.folder / LOCK_FILE)
         self._configure()
 
     def _share(self, folder: Path) -> None:
@@ -73,29 +81,27 @@ class Scratch:
                 (self.folder / path).symlink_to(self._root / path)
 
     def _configure(self) -> None:
-        asked = subprocess.run([*DVC, "cache", "dir"], env=environment(), capture_output=True, text=True)
-        if asked.returncode:
-            raise PolyeventError(f"DVC cannot find this workspace's cache: {asked.stderr.strip()}")
+        cache = ask_dvc("cache", "dir").strip()
         config = configparser.ConfigParser(interpolation=None)
         config["core"] = {"no_scm": "true", "analytics": "false", "check_update": "false"}
         config["core"]["site_cache_dir"] = f'"{self.folder / ".dvc" / "site"}"'
         # With links, a stage that has run before comes back without its files being copied.
-        config["cache"] = {"dir": f'"{asked.stdout.strip()}"', "type": '"reflink,hardlink,copy"'}
+        config["cache"] = {"dir": f'"{cache}"', "type": '"reflink,hardlink,copy"'}
         (self.folder / ".dvc").mkdir(exist_ok=True)
         with (self.folder / ".dvc" / "config").open("w", encoding="utf-8") as stream:
             config.write(stream)
 
     def use(self, content: dict[str, Any]) -> None:
-        """Take these params. `link` runs in this process, so that inputs can be hashed before DVC starts."""
+        """Take these params. The first stage runs in this process, so that inputs can be hashed before DVC starts."""
         write_yaml(content, self.folder / PARAMS)
         with contextlib.chdir(self.folder):
-            link.run(load_params())
+            fingerprint.run(load_params())
 
     def reproduce_earlier(self) -> None:
-        """Bring all but the last stage up to date, through the shared cache."""
+        """Bring all but the last stages up to date, through the shared cache."""
         execute([*DVC, "repro", "--", *self._graph.earlier], "a stage", self.folder)
 
     def reproduce_last(self) -> None:
-        """Its model may come from the cache, but is not put there: a grid of models would fill the disk."""
-        last = self._graph.last
-        execute([*DVC, "repro", "--no-commit", "--single-item", "--", last], f"stage {last}", self.folder)
+        """The model may come from the cache, but is not put there: a grid of models would fill the disk."""
+        for stage in self._graph.last:
+            execute([*DVC, "repro", "--no-commit", "--single-item", "--", stage], f"stage {stage}", self.folder)

@@ -10,11 +10,9 @@ from typing import Any
 from polyevent.detectors.naming import content_hash, model_name
 from polyevent.files import read_json, replacing, write_json
 from polyevent.locks import holding
-from polyevent.stages import layout
 from polyevent.workspace.output import say
 
 CURRENT, RELEASE = "current", "release.json"
-PRIVATE = layout.CHOICES.name  # it spells out the training text, and tagging does not need it
 
 
 def _holds(version: Path, models: Mapping[str, Path], names: dict[str, str]) -> bool:
@@ -39,8 +37,7 @@ def add_version(
         if not same:
             with replacing(version) as scratch:
                 for kind, source in models.items():
-                    ignore = shutil.ignore_patterns(PRIVATE)
-                    shutil.copytree(source, scratch / kind, ignore=ignore, copy_function=shutil.copyfile)
+                    shutil.copytree(source, scratch / kind, copy_function=shutil.copyfile)
                 now = datetime.now(UTC).isoformat(timespec="seconds")
                 write_json({"published": now, "models": names, **about}, scratch / RELEASE)
                 check()

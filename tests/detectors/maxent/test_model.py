@@ -12,7 +12,7 @@ import pytest
 import polyevent
 from polyevent.cli import main
 from polyevent.stages import MAXENT_STAGES
-from polyevent.workspace.running import environment
+from polyevent.workspace.children import environment
 
 KILLING = ["killed", "murdered", "executed", "shot"]
 DEEDS = dict.fromkeys(KILLING, "mató") | {"slept": "durmió", "sang": "cantó", "stepped down": "dimitió"}
@@ -42,7 +42,7 @@ def lay(folder, *settings):
     return folder
 
 
-def run(folder, stages=MAXENT_STAGES[:5]):
+def run(folder, stages=MAXENT_STAGES[:6]):
     with contextlib.chdir(folder):
         return all(main(["stage", stage]) == 0 for stage in stages)
 
@@ -145,7 +145,8 @@ def test_dvc_runs_it_and_a_change_of_groups_reuses_the_features(tmp_path):
     assert "WARNING" not in dvc("plots", "show").stderr
     params = tmp_path / "params.yaml"
     params.write_text(params.read_text().replace("[base, trans]", "[base]"))
-    assert json.loads(dvc("status", "--json").stdout).keys() == {"link", "train"}
+    dvc("repro", "fingerprint")
+    assert json.loads(dvc("status", "--json").stdout).keys() == {"fingerprint", "train", "package"}
 
 
 @pytest.mark.parametrize(
@@ -175,5 +176,5 @@ def test_the_method_must_fit_the_workspaces_stages(cli, tmp_path, monkeypatch, r
     assert cli("init", "--upgrade")[0] == 0
     assert (tmp_path / "dvc.yaml").read_text() == pipeline
     params.write_text(params.read_text().replace(f"method: {old}", f"method: {new}"))
-    for command in (("stage", "link"), ("init", "--upgrade")):
+    for command in (("stage", "fingerprint"), ("init", "--upgrade")):
         assert f"method is {new}, but dvc.yaml has the stages of another" in cli(*command)[2]

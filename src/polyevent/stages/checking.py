@@ -1,6 +1,5 @@
 """Checking all of `params.yaml` before any stage spends time."""
 
-import re
 from pathlib import Path
 
 from polyevent.corpora.settings import IngestSettings
@@ -8,12 +7,12 @@ from polyevent.detectors.fast.settings import DistilSettings
 from polyevent.detectors.maxent.settings import FeatureSettings, LexiconSettings, MaxentSettings, check_agreement
 from polyevent.detectors.settings import TrainSettings
 from polyevent.errors import PolyeventError
-from polyevent.files import open_text
 from polyevent.lexicon.settings import AlignSettings, EmbedSettings, IndexSettings
 from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import PARAMS, Params, Settings, lowered
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.shards.settings import ClusterSettings
+from polyevent.stages.pipeline import PIPELINE, stage_entries
 
 SECTIONS: dict[str, type[Settings]] = {
     "ingest": IngestSettings,
@@ -44,14 +43,16 @@ def check_params(params: Params) -> None:
             raise PolyeventError(f"{PARAMS}: translate.sentences.{lang}.missing is only for wei2017. Remove it.")
 
 
-def check_pipeline(method: object, pipeline: Path = Path("dvc.yaml")) -> None:
+def check_pipeline(method: object, pipeline: Path = PIPELINE) -> None:
     """`wei2017` has other stages than the other methods, so a workspace cannot change between the two kinds."""
     foreign = {"wei2017": "align", "liu2019": "features", "encoder": "features"}.get(str(method := lowered(method)))
-    if not (foreign and pipeline.is_file()):
-        return
-    with open_text(pipeline) as stream:
-        if re.search(rf"^[^#\n]*\bpolyevent stage {foreign}\b", stream.read(), re.MULTILINE):
-            raise PolyeventError(
-                f"{PARAMS}: method is {method}, but {pipeline} has the stages of another, such as {foreign}. "
-                f"Change it back, or make a new workspace with `polyevent init DIR --set method={method}`."
-            )
+    if foreign in stage_entries(pipeline):
+        raise PolyeventError(
+            f"{PARAMS}: method is {method}, but {pipeline} has the stages of another, such as {foreign}. "
+            f"Change it back, or make a new workspace with `polyevent init DIR --set method={method}`."
+        )
+
+
+def is_outdated(pipeline: Path = PIPELINE) -> bool:
+    """Up to 0.3.0, the first stage was `link`, and DVC deleted the output folders."""
+    return "link" in stage_entries(pipeline)

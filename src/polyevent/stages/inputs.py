@@ -1,0 +1,136 @@
+"""What each stage reads that `dvc.yaml` cannot list: the files that `params.yaml` names, and optional settings.
+
+These are apart from the stages' modules, which take seconds to import, because every `dvc repro` needs them.
+"""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from polyevent.corpora import downloads
+from polyevent.corpora.settings import local_inputs
+from polyevent.detectors.fast.settings import DistilSettings
+from polyevent.detectors.loading import STORAGE
+from polyevent.detectors.maxent.features import CANGJIE, tables_of
+from polyevent.detectors.maxent.settings import FeatureSettings, LexiconSettings, MaxentSettings, local_model
+from polyevent.detectors.settings import EncoderSettings, TrainSettings
+from polyevent.detectors.thresholds import without_thresholds
+from polyevent.lexicon.resources import english
+from polyevent.lexicon.resources.databases import UNIHAN, WORDNET
+from polyevent.lexicon.settings import EmbedSettings, dictionary_files, vector_files
+from polyevent.lexicon.translation.settings import TranslateSettings
+from polyevent.params import Params
+from polyevent.parsing import parser_files
+from polyevent.stages import layout
+from polyevent.stages.code import PACKAGE
+
+
+class Inputs(NamedTuple):
+    paths: Sequence[Path] = ()  # files and folders
+    settings: Any = None  # DVC refuses a listed param that params.yaml lacks, and cannot leave a threshold out
+    modules: Sequence[str] = ()  # imported by name, so that the stage's own imports do not lead to them
+
+
+def ingest(params: Params) -> Inputs:
+    return Inputs(local_inputs(params), modules=_corpus_readers())
+
+
+def parse(params: Params) -> Inputs:
+    return Inputs(_parsers(params))
+
+
+def embed(params: Params) -> Inputs:
+    reads_text = any(source.text for source in params.section("embed", EmbedSettings).vectors.values())
+    return Inputs([*vector_files(params), *dictionary_files(params)], modules=_corpus_readers() if reads_text else ())
+
+
+def align(params: Params) -> Inputs:
+    return Inputs(dictionary_files(params, with_test=True))
+
+
+def index(params: Params) -> Inputs:
+    return Inputs(dictionary_files(params))
+
+
+def translate(params: Params) -> Inputs:
+    if not params.section("translate", TranslateSettings).sentences:
+        return Inputs()
+    settings = {"translate": params.translate, "parser": params.parser, "dictionaries": params.align["dictionaries"]}
+    return _translating(params, [*_parsers(params), *dictionary_files(params)], settings)
+
+
+def lexicon(params: Params) -> Inputs:
+    settings = params.section("lexicon", LexiconSettings)
+    legs = [leg for lang in settings.languages for leg in settings.legs(params.source, lang)]
+    paths = [downloads.mirrored(entry.name) if entry.published else entry.path for leg in legs for entry in leg.lists]
+    paths += [downloads.mirrored(english.NOMLEX)] if "nomlex" in settings.resources else []
+    paths += [english.brown_file()] if "brown" in settings.resources else []
+    paths += WORDNET.files() if "wordnet" in settings.resources else []
+    paths += UNIHAN.files() if any(CANGJIE in tables_of(lang) for lang in settings.languages) else []
+    return Inputs([*filter(None, paths), *local_model(settings.encoder)])
+
+
+def features(params: Params) -> Inputs:
+    return _translating(params, local_model(params.section("features", FeatureSettings).entities), params.translate)
+
+
+def train(params: Params) -> Inputs:
+    settings, paths = _training_settings(params), _parsers(params)
+    if isinstance(settings, TrainSettings):
+        method = settings.of(params.method)
+        paths += local_model(method.name) if isinstance(method, EncoderSettings) else []
+        paths += filter(None, [settings.detector_file])
+    return Inputs(paths, without_thresholds(settings.model_dump(mode="json")))
+
+
+def package(params: Params) -> Inputs:
+    return Inputs()
+
+
+def distil(params: Params) -> Inputs:
+    settings = params.section("distil", DistilSettings).model_dump(mode="json")
+    return Inputs(settings=without_thresholds(settings))
+
+
+def package_fast(params: Params) -> Inputs:
+    return Inputs(settings={"threshold": params.section("distil", DistilSettings).threshold})
+
+
+def score(params: Params) -> Inputs:
+    methods = [params.method] if params.method == "wei2017" else [params.method, "fast"]
+    return Inputs(modules=[STORAGE[method] for method in methods])
+
+
+def report(params: Params) -> Inputs:
+    paths = [PACKAGE / "report" / "templates", *sorted(layout.EXPERIMENTS.glob("*.parquet"))]
+    return Inputs([*paths, *(dictionary_files(params) if params.targets else [])])
+
+
+INPUTS: dict[str, Callable[[Params], Inputs]] = {
+    inputs.__name__: inputs
+    for inputs in (
+        *(ingest, parse, embed, align, index, translate, lexicon, features),
+        *(train, package, distil, package_fast, score, report),
+    )
+}
+
+
+def _parsers(params: Params) -> list[Path]:
+    return [path for lang in params.languages for path in parser_files(params.parser_for(lang), lang)]
+
+
+def _training_settings(params: Params) -> MaxentSettings | TrainSettings:
+    if params.method == "wei2017":
+        return params.section("maxent", MaxentSettings)
+    return params.section("train", TrainSettings)
+
+
+def _translating(params: Params, paths: Sequence[Path], settings: Any) -> Inputs:
+    translation = params.section("translate", TranslateSettings)
+    reads_files = any(source.path for source in translation.sentences.values())
+    return Inputs([*translation.local_inputs(), *paths], settings, _corpus_readers() if reads_files else ())
+
+
+def _corpus_readers() -> list[str]:
+    paths = (path.relative_to(PACKAGE.parent).with_suffix("") for path in (PACKAGE / "corpora").rglob("*.py"))
+    return [".".join(path.parts).removesuffix(".__init__") for path in paths]
