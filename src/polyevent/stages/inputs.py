@@ -97,8 +97,10 @@ def package_fast(params: Params) -> Inputs:
 
 
 def score(params: Params) -> Inputs:
-    methods = [params.method] if params.method == "wei2017" else [params.method, "fast"]
-    return Inputs(modules=[STORAGE[method] for method in methods])
+    if params.method != "wei2017":
+        return Inputs(modules=[STORAGE[params.method], STORAGE["fast"]])
+    translating = _translating(params, [], params.translate)
+    return translating._replace(modules=[*translating.modules, STORAGE[params.method]])
 
 
 def report(params: Params) -> Inputs:
