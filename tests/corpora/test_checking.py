@@ -106,3 +106,43 @@ def test_one_percent_stops_the_read_with_the_first(saved, refusal):
 def test_token_positions_as_pandas_and_people_write_them(saved, spans):
     event = {"event_type": "T", "trigger": {"start": "1", "end": 2.0}}
     assert spans(saved("a.json", [{"tokens": ["He", "died"], "event_mentions": [event]}])) == [[(3, 7, "died", "T")]]
+
+
+SENTENCES = [("Él y José murieron allí.\r\nSí.", "murieron"), ("Ana, sí.\r\nY\r\nellos atacaron la vía.", "atacaron")]
+
+
+@pytest.mark.parametrize(
+    ("count", "left", "right", "remedy"),
+    [
+        (len, 0, -1, "Add 1 to every end"),
+        (len, 1, 1, "Subtract 1 from every start and end"),
+        (len, 1, 0, "Subtract 1 from every start."),
+        (lambda text: len(text.encode()), 0, 0, "counted in bytes? Count characters"),
+    ],
+)
+def test_unquoted_spans_that_are_wrong_in_one_way_are_refused(count, left, right, remedy, saved, refusal):
+    starts = [(text, count(text.partition(word)[0]), len(word)) for text, word in SENTENCES]
+    records = [record(text, start + left, start + length + right) for text, start, length in starts]
+    assert remedy in refusal(saved("a.jsonl", records))
+
+
+def test_line_ends_counted_as_one_are_refused_and_the_remedy_works(saved, refusal, spans):
+    text = "Calm.\r\nRain.\r\nHe died there."
+    assert "line ends to LF" in refusal(saved("a.jsonl", [record(text, 15, 19)]))
+    assert spans(saved("a.jsonl", [record(text.replace("\r", ""), 15, 19)])) == [[(15, 19, "died", "T")]]
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [record("两人死亡了。", 2, 4), record("사람이 사망했다", 4, 6), record("เขาตายแล้ว", 3, 6)],
+        [record("وقتل رجل", 1, 4), record("ثم قتل رجل", 3, 6), record("ثم مات رجل", 3, 6)],
+        [record("He died.", 3, 6, "die")],
+    ],
+)
+def test_spans_inside_words_may_be_right(records, saved, loaded):
+    assert [len(d.triggers) for d in loaded(saved("a.jsonl", records))] == [1] * len(records)
+
+
+def test_a_span_past_the_end_of_plain_text_is_not_blamed_on_utf16(saved, refusal):
+    assert refusal(saved("a.jsonl", [record("He died", 5, 9)])).endswith("code points from 0, end excluded.")

@@ -57,8 +57,8 @@ def test_an_ambiguous_line_is_refused(file, text, message):
 
 @pytest.mark.parametrize(
     "line",
-    ["war\tguerra; lucha", "war\tguerra, lucha,", "war\tguerra/lucha", "war\tguerra (f, sg) | lucha", "war;guerra,lucha",
-     "war,guerra;lucha", 'war,"guerra, lucha"', "war\tguerra、lucha", "war\tguerra، lucha"],
+    ["war\tguerra; lucha", "war\tguerra, lucha,", "war\tguerra/lucha", "war\tguerra (f, sg) | lucha",
+     "war;guerra,lucha", "war,guerra;lucha", 'war,"guerra, lucha"', "war\tguerra、lucha", "war\tguerra، lucha"],
 )  # fmt: skip
 def test_a_cell_may_list_several_translations(file, line):
     assert read_pairs(file(line)) == [("war", "guerra"), ("war", "lucha")]

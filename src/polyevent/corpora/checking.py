@@ -5,7 +5,8 @@ from collections import Counter
 from itertools import pairwise
 from typing import Any
 
-from polyevent.corpora.offsets import UTF16_CAUSE, Spans, Utf16, covered, is_whole_words, likely_cause, whole_number
+from polyevent.corpora import offsets
+from polyevent.corpora.offsets import Corrections, Miscount, Spans, Utf16, covered, is_whole_words, whole_number
 from polyevent.corpora.records import Mark, Record, shown
 from polyevent.document import Trigger
 from polyevent.errors import PolyeventError
@@ -14,6 +15,7 @@ TOLERATED = 0.01  # bad annotations must stay under this share of a corpus
 MAX_MESSAGES = 1000
 MAX_UNQUOTED = 1000  # characters: a few bytes of offsets must not cost megabytes each
 BAD = "bad annotations"
+FIRST_SAMPLED, THEN_EVERY = 1000, 20  # which spans are tried under other ways of counting
 
 
 class _Fault(Exception):
@@ -24,6 +26,44 @@ class _Fault(Exception):
         self.trigger, self.text = trigger, text
 
 
+class _Miscounts:
+    """A span that the file does not quote can be wrong unnoticed. Many that are wrong in the same way cannot."""
+
+    def __init__(self) -> None:
+        self._seen = self._sampled = 0
+        self._moved: Counter[Miscount] = Counter()
+        self._mended: Counter[Miscount] = Counter()
+        self._examples: dict[Miscount, str] = {}
+        self._text, self._corrections = "", Corrections()
+
+    def add(self, place: str, text: str, spans: Spans) -> None:
+        self._seen += 1
+        if self._seen > FIRST_SAMPLED and self._seen % THEN_EVERY:
+            return
+        self._sampled += 1
+        if text is not self._text:
+            self._text, self._corrections = text, offsets.corrections(text)
+        is_sound = is_whole_words(text, spans)
+        for miscount, correct in self._corrections.items():
+            if (moved := correct(spans)) != spans:
+                self._moved[miscount] += 1
+                if not is_sound and is_whole_words(text, moved):
+                    self._mended[miscount] += 1
+                    if miscount not in self._examples:
+                        self._examples[miscount] = (
+                            f"{place}: a trigger at {spans[0][0]}-{spans[-1][1]} covers "
+                            f"{shown(covered(text, spans))}, not the word {shown(covered(text, moved))}."
+                        )
+
+    def refuse(self) -> None:
+        """If another way of counting makes whole words of most of the spans that it moves."""
+        for miscount, count in self._mended.most_common():
+            if 2 * count > self._moved[miscount] and count >= TOLERATED * self._sampled:
+                tally = f"Of {self._sampled:,} checked, {count:,} miss in the same way." if count > 1 else ""
+                alternative = "If the spans are right, quote each trigger's text beside its offsets."
+                raise PolyeventError(" ".join(filter(None, (self._examples[miscount], tally, *miscount, alternative))))
+
+
 class Checker:
     """Turns the marks of one corpus into triggers."""
 
@@ -31,9 +71,13 @@ class Checker:
         self.utf16, self.skipped = utf16, skipped
         self.total = 0
         self.messages: list[str] = []
+        self._miscounts = _Miscounts()
 
-    def check(self, record: Record, marks: list[Mark]) -> tuple[tuple[Trigger, ...], tuple[Trigger, ...]]:
-        """A record's sound triggers, and the bad ones that can still be counted. Both are sorted and distinct."""
+    def check(self, record: Record, marks: list[Mark]) -> tuple[tuple[Trigger, ...] | None, tuple[Trigger, ...]]:
+        """A record's sound triggers, and the bad ones that can still be counted. Both are sorted and distinct.
+
+        If none of its marks says that much, the record is not labelled, since it does have events.
+        """
         text, length = record.text, len(record.text)
         from_utf16 = Utf16(text)
         as_stated = not (record.trim or self.utf16)
@@ -57,24 +101,27 @@ class Checker:
             try:
                 sound.append(self._trigger(mark, record, from_utf16))
             except _Fault as error:
-                self._note(place or record.place, error)
+                self._note(place or record.place, error, quoted is not None)
                 aside += [error.trigger] if error.trigger else []
         self.total += len(marks)
-        return self._distinct(sound), self._distinct(aside)
+        return self._distinct(sound) if sound or aside or not marks else None, self._distinct(aside)
 
     def finish(self) -> None:
+        self._miscounts.refuse()
         bad = self.skipped[BAD]
         if bad and bad >= TOLERATED * self.total:
             tally = f" ({bad:,} of {self.total:,} annotations are bad; this is the first.)" if bad > 1 else ""
             raise PolyeventError(self.messages[0] + tally)
 
-    def _note(self, place: str, fault: _Fault) -> None:
+    def _note(self, place: str, fault: _Fault, is_quoted: bool) -> None:
         self.skipped[BAD] += 1
         if len(self.messages) < MAX_MESSAGES:
             cause = ""
             # Finding the cause goes over the whole text several times.
             if fault.trigger and fault.text is not None and len(fault.text) * len(self.messages) < 10**8:
-                cause = " " + likely_cause(fault.text, fault.trigger.spans, fault.trigger.text)
+                cause = " " + offsets.likely_cause(
+                    fault.text, fault.trigger.spans, fault.trigger.text if is_quoted else None
+                )
             self.messages.append(f"{place}: {fault}{cause}")
 
     def _distinct(self, triggers: list[Trigger]) -> tuple[Trigger, ...]:
@@ -94,6 +141,8 @@ class Checker:
         spans = _spans(mark, name)
         if self.utf16 and not record.derived:
             spans = from_utf16(spans)
+        if quoted is None and not record.derived:
+            self._miscounts.add(mark.place or record.place, text, spans)
         where = ";".join(f"{start}-{end}" for start, end in spans)
         if any(start >= end for start, end in spans) or any(a[1] > b[0] for a, b in pairwise(spans)):
             raise _Fault(f"{name} is at {where}, which is empty or out of order. Correct or remove it.")
@@ -117,7 +166,7 @@ class Checker:
             other = spans if self.utf16 or not from_utf16.pairs else from_utf16(spans)
             if other != spans and is_whole_words(text, other) and not is_whole_words(text, spans):
                 message = f"{name} at {where} covers {shown(found)}, not the word {shown(covered(text, other))}."
-                raise _Fault(f"{message} {UTF16_CAUSE}", at(spans, found))
+                raise _Fault(f"{message} {offsets.UTF16.question}", at(spans, found))
         elif not _same_words(quoted, found):
             raise _Fault(f"{name} is at {where}, but the text there is {shown(found)}.", at(spans, quoted), text)
         if found.isspace():

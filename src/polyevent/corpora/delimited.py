@@ -2,16 +2,17 @@
 
 import csv
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 
-from polyevent.corpora.native import fold, no_column
-from polyevent.corpora.records import ReadOptions, shown
+from polyevent.corpora.native import no_column
+from polyevent.corpora.records import Reading, ReadOptions, shown
 from polyevent.corpora.sources import MAX_RECORD, Source, too_long
+from polyevent.corpora.table_rows import text_heading
+from polyevent.delimiters import likely_delimiters
 from polyevent.errors import PolyeventError
 
-DELIMITERS = ",\t;|"
 HEADER_LINES = 30  # how far down the header may be
 MAX_COLUMNS = 16_384
 HEADERLESS = ["text", "start", "end", "type"]
@@ -20,26 +21,28 @@ HEADERLESS = ["text", "start", "end", "type"]
 class Table:
     """The header is the first row with the text column's name, and its separator is the table's."""
 
-    def __init__(self, source: Source, options: ReadOptions, skipped: Counter[str]) -> None:
-        self._name, self._refuse, self._skipped = source.name, source.refuse, skipped
-        self._lines = source.lines()
+    def __init__(self, source: Source, reading: Reading, lines: Iterator[tuple[int, str]], name: str) -> None:
+        self._name, self._refuse, self._skipped, self._lines = name, source.refuse, reading.skipped, lines
+        self._candidates = "\t,;|" if source.has_suffix(".tsv", ".tab") else ",\t;|"
         self._waiting = deque(islice(self._lines, HEADER_LINES))
         self._taken: list[tuple[int, str]] = []
         self._delimiter, self._padded = ",", False
         self._raw_header: list[str] = []
         csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
-        self.header = self._find_header(options) if any(line.strip() for _, line in self._waiting) else []
+        self.header = self._find_header(reading.options) if any(line.strip() for _, line in self._waiting) else []
 
         if len(self.header) > MAX_COLUMNS:
             raise PolyeventError(f"{self._name}: has over {MAX_COLUMNS:,} columns. Keep only those that you need.")
 
     def _find_header(self, options: ReadOptions) -> list[str]:
-        wanted = fold(options.text_column or "text")
         widest: list[str] = []
         for position, (_, line) in enumerate(self._waiting):
-            splits = {mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for mark in DELIMITERS}
-            for mark, cells in sorted(splits.items(), key=lambda split: -len(split[1])):
-                if wanted in map(fold, cells):
+            splits = {
+                mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), [])
+                for mark in likely_delimiters([line], self._candidates)
+            }
+            for mark, cells in splits.items():
+                if text_heading(cells, options):
                     self._delimiter, self._padded = mark, mark in line and line.count(mark) == line.count(f"{mark} ")
                     self._raw_header = [cell.strip() for cell in cells]
                     above = [self._waiting.popleft()[1] for _ in range(position + 1)][:-1]
@@ -67,6 +70,8 @@ class Table:
                 for cells in csv.reader(
                     self._feed(), delimiter=self._delimiter, skipinitialspace=self._padded, strict=True
                 ):
+                    if self._swallowed_rows():
+                        raise csv.Error
                     number = self._taken[0][0]
                     self._taken.clear()
                     yield number, cells
@@ -81,6 +86,13 @@ class Table:
                 remedy = "Put the whole cell in quotes, and double the quotes inside it."
                 self._bad_row(number, f"a quote is out of place in {shown(line)}. {remedy}")
 
+    def _swallowed_rows(self) -> bool:
+        """Whether two stray quotation marks have made one cell of several lines that are whole rows of a TSV file."""
+        if len(self._taken) == 1 or self._delimiter != "\t":
+            return False
+        tabs = [line.count("\t") for _, line in self._taken if line.strip()]
+        return min(tabs) == max(tabs) >= max(len(self.header) - 1, 1)
+
     def _bad_row(self, number: int, problem: str) -> None:
         self._refuse(f"{self._name}:{number}", PolyeventError(f"{self._name}:{number}: {problem}"))
 
@@ -93,7 +105,9 @@ class Table:
             elif cells[-1].strip() == self.header[-1] and [c.strip("\ufeff ") for c in cells] == self._raw_header:
                 self._skipped["repeated headers"] += 1
             elif len(cells) > width and "".join(cells[width:]).strip():
-                remedy = f"Put quotes around a cell that holds {shown(self._delimiter)}."
+                remedy = (
+                    f"Give each column a heading, and put quotes around a cell that holds {shown(self._delimiter)}."
+                )
                 self._bad_row(
                     number, f"{len(cells)} cells under {width} headings, ending in {shown(cells[-1])}. {remedy}"
                 )

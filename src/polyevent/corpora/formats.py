@@ -34,6 +34,7 @@ FORMATS = {
     "parquet": Format("parquet", (".parquet", ".pq"), "file"),
     "csv": Format("csv_file", (".csv",), "file", ("set-aside triggers", "dependency trees")),
     "tsv": Format("tsv_file", (".tsv", ".tab"), "file", ("set-aside triggers", "dependency trees")),
+    "xlsx": Format("xlsx", (".xlsx", ".xlsm")),
     "brat": Format("brat", (".ann", ".a1", ".a2", ".txt"), "folder", ("languages", *EXTRAS)),
     "bkee": Format("bkee", (".ann", ".txt")),
     "webanno": Format("webanno", (".tsv",)),

@@ -53,7 +53,8 @@ def record_of(place: str, row: dict[str, Any], reading: Reading, columns: tuple[
     for name in columns:
         if name:
             row.pop(name, None)
-    triggers, trees = row.pop("triggers", None), row.pop(TREES, None)
+    is_field = not reading.options.labels and not isinstance(row.get("triggers"), list | None)
+    triggers, trees = None if is_field else row.pop("triggers", None), row.pop(TREES, None)
     record = Record(place, key, text, None, lang, row)
     if trees is not None and isinstance(text, str):
         record.sentences = _sentences(trees, len(text), place)

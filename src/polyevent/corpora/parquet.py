@@ -1,10 +1,8 @@
 """Parquet: Polyevent's table of documents, and anyone's table of articles."""
 
-import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -19,6 +17,7 @@ from polyevent.corpora.native import TREES, dumps, find_columns, free_names, rec
 from polyevent.corpora.records import Reading, Record, shown
 from polyevent.corpora.sources import MAX_RATIO, MAX_RECORD, Source, check_unpacked
 from polyevent.corpora.spool import Spool, batches
+from polyevent.corpora.table_rows import records, seekable
 from polyevent.document import Document, Token, Trigger
 from polyevent.errors import PolyeventError
 from polyevent.tables import declare, kind_of, read_table, write_table
@@ -111,20 +110,21 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
         raise PolyeventError(f"{source.name}: holds a table of kind {kind!r}, not documents. Check the path.")
     # pandas drops the declaration when it saves our table again.
     ours = set(DOCUMENTS.names) <= set(schema.names)
+    header = [name for name in schema.names if name != "__index_level_0__"]  # pandas' row numbers
     first_rows = list(islice(rows, 1))
-    rows = chain(first_rows, rows)
+    numbered = enumerate(chain(first_rows, rows), 1)
+    placed = ((f"{source.name} (row {number})", {name: row[name] for name in header}) for number, row in numbered)
     if first_rows and tagged_tokens.fits(first_rows[0], reading.options):
-        placed = ((f"{source.name} (row {number})", row) for number, row in enumerate(rows, 1))
         yield from tagged_tokens.from_rows(placed, source, reading, tagged_tokens.class_names(schema.metadata))
         return
-    columns = find_columns(schema.names, reading.options, source.name)
-    for number, row in enumerate(rows, 1):
-        place = f"{source.name} (row {number})"
-        row.pop("__index_level_0__", None)  # pandas' row numbers
+    if not ours:
+        yield from records(header, placed, source, reading)
+        return
+    columns = find_columns(header, reading.options, source.name)
+    for place, row in placed:
         try:
-            if ours:
-                row[TREES] = row.pop("sentences")
-                row = _fields(row.pop("fields"), place) | row
+            row[TREES] = row.pop("sentences")
+            row = _fields(row.pop("fields"), place) | row
             if row[columns[0]] is None:
                 row[columns[0]] = ""
             yield record_of(place, row, reading, columns)
@@ -150,11 +150,7 @@ def _rows_at_once(metadata: pq.FileMetaData, name: str, size: int) -> int:
 
 def _rows(source: Source) -> Iterator[Any]:
     """The schema, then each row."""
-    with ExitStack() as stack:
-        stream = stack.enter_context(source.binary())
-        if not stream.seekable():
-            piped, stream = stream, stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(piped, stream)
+    with seekable(source) as stream:
         try:
             file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)  # or else whole row groups are held
             rows = _rows_at_once(file.metadata, source.name, stream.seek(0, 2))

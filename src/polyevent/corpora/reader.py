@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 AnyPath = str | PathLike[str]
 
 SHOWN_MESSAGES = 5
-WITH_NESTED_FIELDS = ("jsonl", "parquet", "huggingface", "doccano")
+WITH_NESTED_FIELDS = ("jsonl", "parquet", "csv", "tsv", "xlsx", "huggingface", "doccano")
 
 
 def read(
@@ -60,7 +60,7 @@ def read(
                     document.fields.pop(FIELD, None)
                 elif record.marks is not None:
                     document.triggers, aside = checker.check(record, record.marks)
-                    log.triggers += len(document.triggers)
+                    log.triggers += len(document.triggers or ())
                     if aside or FIELD in document.fields:
                         document = with_set_aside(document, set_aside(document) + aside)
                 log.documents += 1
