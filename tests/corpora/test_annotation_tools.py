@@ -122,6 +122,7 @@ class TestBothLayouts:
 def test_choices_alone_are_not_texts_without_events(saved, refusal):
     path = saved("a.json", [full({"from_name": "topic", "value": {"choices": ["Die"]}})])
     assert 'no span was read, though it has results of ["topic"]' in refusal(path)
+    assert 'its labels may be in ["topic"]' in refusal(saved("a.json", [flat() | {"topic": "Die"}]))
 
 
 @pytest.mark.parametrize("to_name", ["body", "text"])
@@ -178,6 +179,11 @@ def test_doccano_asks_where_words_do_not_show_the_count(prefix, start, flag, dec
 def test_one_doccano_record_shows_how_the_file_counts_emoji(saved, loaded):
     path = saved("a.jsonl", [{"text": f"😀他死亡{rest}", "label": [[3, 5, "Die"]]} for rest in ("的消息", "。")])
     assert [document.triggers[0].text for document in loaded(path)] == ["死亡", "死亡"]
+
+
+def test_a_span_past_the_end_is_not_blamed_on_counting(saved, refusal):
+    message = refusal(saved("a.jsonl", [{"text": "😀\r\nHe died", "label": [[30, 34, "Die"]]}]))
+    assert "the text ends at 10" in message and "utf16" not in message
 
 
 def test_doccano_spans_under_two_keys_need_a_choice(saved, spans, refusal):

@@ -43,6 +43,7 @@ def test_corrections_win_over_the_predictions_that_were_imported(export, saved, 
     "row",
     [
         {"tokens": TOKENS, "ner_tags": TAGS},
+        {"tokens": TOKENS, "ner_tags": ["B-PER", "O", "O"], "event_tags": ["O", "Die", "O"]},
         {"Words": TOKENS, "Tags": TAGS, "text": TEXT},
         {"tokens": TOKENS, "pos_tags": [1, 2, 3], "chunk_tags": ["B-NP", "B-VP", "O"], "ner_tags": TAGS},
     ],
@@ -53,9 +54,9 @@ def test_tokens_and_tags(row, saved, spans, tmp_path):
 
 
 def test_two_lists_of_tags_need_a_choice(saved, spans, refusal):
-    path = saved("a.jsonl", [{"tokens": TOKENS, "ner_tags": ["B-PER", "O", "O"], "event_tags": TAGS}])
+    path = saved("a.jsonl", [{"tokens": TOKENS, "ner_tags": ["B-PER", "O", "O"], "tags": TAGS}])
     assert "--label-column" in refusal(path)
-    assert spans(path, label_column="event_tags") == [DIED]
+    assert spans(path, label_column="tags") == [DIED]
 
 
 @pytest.mark.parametrize("nest", [lambda classes: {"feature": classes, "_type": "Sequence"}, lambda classes: [classes]])
@@ -112,6 +113,12 @@ def test_labels_in_an_unknown_layout_are_refused_however_late(fields, remedy, sa
     if remedy.startswith("--label-column"):
         assert spans(path, label_column=remedy.split()[1])[-1] == DIED
         assert "--label-column" in refusal(path, label_column="misspelt")
+
+
+def test_spans_in_a_parquet_column_are_asked_about(spans, refusal, tmp_path):
+    pq.write_table(pa.Table.from_pylist([{"text": TEXT, "spans": [SPAN]}]), tmp_path / "a.parquet")
+    assert "--label-column spans" in refusal(tmp_path / "a.parquet")
+    assert spans(tmp_path / "a.parquet", label_column="spans") == [DIED]
 
 
 def test_other_fields_are_not_taken_for_labels(saved, spans):

@@ -136,6 +136,10 @@ def _file_misfits(source: Source, reading: Reading) -> Counter[Counting]:
 def _best(record: Record, readings: dict[Counting, list[Mark]], misfits: Counter[Counting]) -> list[Mark]:
     """The reading under which clearly the most spans fit their words."""
     best, *others = sorted(readings, key=misfits.__getitem__)
+    if all(
+        any(type(mark.end) is not int or mark.end > len(record.text) for mark in marks) for marks in readings.values()
+    ):
+        return readings[best]  # wrong under every count, as the check will say
     for other in others:
         if readings[other] != readings[best] and misfits[other] <= 2 * misfits[best]:
             one, two = next(pair for pair in zip(readings[best], readings[other], strict=True) if pair[0] != pair[1])

@@ -76,7 +76,11 @@ def _tasks(rows: Placed) -> Iterator[tuple[str, Object, list[Object]]]:
                     {"completed_by": row.get("annotator"), "updated_at": row.get("updated_at"), "result": results}
                 )
         data = {key: value for key, value in first.items() if key not in _BOOKKEEPING and key not in controls}
-        yield place, {"id": first.get("id"), "data": data, "annotations": annotations}, [row for _, row in placed]
+        yield (
+            place,
+            {"id": first.get("id"), "data": data, "annotations": annotations, "is_flat": True},
+            [row for _, row in placed],
+        )
 
 
 def _annotations(task: Object) -> list[Object]:
@@ -116,6 +120,7 @@ class _Project:
         self._control = self._options.label_column
         self._annotators: set[str] = set()
         self._unread: set[str] = set()  # the controls whose results were passed over
+        self._flat_keys: set[str] = set()  # in a flat row, a choice looks like imported data
         self._has_spans = False
 
     def find_text_key(self, task: Object) -> None:
@@ -136,6 +141,8 @@ class _Project:
         record.id, record.trim = task.get("id") if record.id is None else record.id, True
         self._fetch_text(record, task, source)
         if self._options.labels:
+            if task.get("is_flat") and task["annotations"]:
+                self._flat_keys.update(record.fields)
             self._reading.skipped["predictions"] += len(task.get("predictions") or ())
             record.marks = self._agreed(task, record, columns[0])
         return record
@@ -151,6 +158,11 @@ class _Project:
                 remedy = "Mark each trigger's words with a Labels control"
             raise PolyeventError(
                 f"{source.name}: no span was read, though it has results of {shown(sorted(self._unread))}. {remedy}."
+            )
+        if self._flat_keys and not self._has_spans:
+            raise PolyeventError(
+                f"{source.name}: has no spans, and its labels may be in {shown(sorted(self._flat_keys))}. "
+                "Mark each trigger's words with a Labels control, or export as JSON if these texts have no events."
             )
 
     def _fetch_text(self, record: Record, task: Object, source: Source) -> None:

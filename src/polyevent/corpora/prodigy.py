@@ -26,7 +26,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
 
 def _record(place: str, task: Object, reading: Reading) -> Record:
     options = reading.options
-    spans, answer = task.get(options.label_column or "spans"), task.get("answer")
+    spans, answer = task.get(options.label_column or "spans"), str(task.get("answer") or "").strip().lower()
     if spans is None and options.labels and task.get("spans"):
         raise no_column("label", options.label_column, list(task), place)
     # These mark a question about the whole text, whose answer says nothing of spans.
@@ -37,7 +37,7 @@ def _record(place: str, task: Object, reading: Reading) -> Record:
     record.trim = True
     if not options.labels:
         return record
-    if answer not in ("accept", None):
+    if answer not in ("accept", ""):
         reading.skipped["labels of rejected or ignored tasks"] += 1
     elif spans or (answer and not is_classified):
         # The review recipes answer each span too.

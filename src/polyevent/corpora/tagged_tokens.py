@@ -6,10 +6,12 @@ from functools import lru_cache
 from typing import Any
 
 from polyevent.corpora.json_records import Object, loads, objects
+from polyevent.corpora.layers import names_events
 from polyevent.corpora.native import find_columns, fold, no_column, record_of
+from polyevent.corpora.offsets import whole_number
 from polyevent.corpora.records import Reading, ReadOptions, Record, shown
 from polyevent.corpora.sources import Source
-from polyevent.corpora.tokens import Tokens
+from polyevent.corpora.tokens import Tokens, prefixed
 from polyevent.errors import PolyeventError
 
 _TAG_KEY = re.compile(r"(?!(u?pos|xpos|chunk|dep)[a-z]*_)(.*_)?(tags?|labels?|ner|bio|iob2?)(_.*)?")
@@ -69,7 +71,8 @@ def _record(place: str, row: Object, reading: Reading, names: Mapping[str, Seque
                     f"{place}: it has {len(tokens.starts)} tokens and {found} labels. Give each token one tag."
                 )
             if set(map(str, tags)) != {"-1"}:  # how Hugging Face marks a test set's hidden tags
-                marks = tokens.tagged(_named(tags, options.tag_names or names.get(tag_key), place))
+                named = _named(tags, options.tag_names or names.get(tag_key), place)
+                marks = tokens.tagged([tag if tag == "O" else prefixed(tag.strip()) for tag in named])
     text_key = _text_key(row, options)
     if text_key and (options.labels or row[text_key] == tokens.text):
         del row[text_key]
@@ -106,21 +109,23 @@ def _tag_key(row: Object, options: ReadOptions, place: str) -> str | None:
         return keys[0]
     keys = _tag_keys(tuple(row))
     keys = [key for key in keys if isinstance(row[key], list)] or keys
+    keys = list(filter(names_events, keys)) or keys
     if len(keys) > 1:
         raise PolyeventError(f"{place}: has tags in {shown(keys)}. Name the one with the events with --label-column.")
     return keys[0] if keys else None
 
 
 def _named(tags: list[Any], names: Sequence[str] | str | None, place: str) -> list[str]:
-    if {str}.issuperset(map(type, tags)):
+    if {str}.issuperset(map(type, tags)) and not all(map(str.isdecimal, tags)):
         return tags
     if isinstance(names, str):
         names = [name.strip() for name in names.split(",")]
-    for tag in tags:
-        if type(tag) is not int or not 0 <= tag < len(names or ()):
+    numbers = list(map(whole_number, tags))
+    for tag, number in zip(tags, numbers, strict=True):
+        if number is None or number >= len(names or ()):
             known = f"is not among the {len(names)} that have names" if names else "has no name"
             raise PolyeventError(
                 f"{place}: the tag {shown(tag)} {known}. "
                 "List the names of the tags from 0 up with --tag-names, such as O,B-Die,I-Die."
             )
-    return [(names or ())[tag] for tag in tags]
+    return [(names or ())[number or 0] for number in numbers]
