@@ -35,6 +35,8 @@ LAYOUTS = {
     "tag before a part of speech": "He O PRP\ndied U-Die VBD\n. O .\n",
     "tag first": "O\tHe\nB-Die\tdied\nO\t.\n",
     "bare": "He\tO\ndied\tDie\n.\tO\n",
+    "empty column": "\tHe\tO\n\tdied\tB-Die\n\t.\tO\n",
+    "text and tag": "text\ttag\nHe\tO\ndied\tB-Die\n.\tO\n",
     "bare among blanks": "He\t_\ndied\tDie\n.\t_\n",
     "phrase chunks": "He PRP B-NP O\ndied VBD B-VP B-Die\n. . O O\n",
     "document and index": "wsj 0 He O\nwsj 1 died S-Die\nwsj 2 . O\n",
@@ -69,9 +71,20 @@ def test_spaces_in_tokens_and_types(saved, loaded):
     ]
 
 
+def test_no_word_is_dropped(saved, loaded, refusal):
+    assert loaded(saved("a.conll", "Last week O\ndied B-Die\n"))[0].text == "Last week died"
+    assert loaded(saved("a.tsv", 'died\tB-Die\n""""\tO\n'))[0].text == 'died "'
+    assert "a.conll:2: " in refusal(saved("a.conll", "He O\ndied B-Die B-End\n"))
+    assert "a.tsv:1: " in refusal(saved("a.tsv", "My work\nHe\tO\ndied\tDie\n.\tO\n"))
+
+
 def test_tags_without_a_type_or_a_prefix(saved, spans):
     assert spans(saved("a.conll", "a B\nb I\nc B\nd O\n")) == [[(0, 3, "a b", "EVENT"), (4, 5, "c", "EVENT")]]
     assert spans(saved("a.conll", "a O\n#b\tX\nc X\nd O\n")) == [[(2, 6, "#b c", "X")]]
+
+
+def test_a_first_token_may_look_like_a_header(saved, spans):
+    assert spans(saved("a.conll", "Forms X\na O\nb X\n")) == [[(0, 5, "Forms", "X"), (8, 9, "b", "X")]]
 
 
 def test_nested_levels_are_read_together(saved, spans):

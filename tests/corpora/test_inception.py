@@ -74,6 +74,7 @@ def test_a_layer_without_features_gives_its_name(saved, spans):
     [
         ("3-7", "2-6", 'a.tsv:7: the token "died" is at 2-6, but the text there is " die"'),
         ("\tDie\t", "\t*\t", 'a.tsv:7: a trigger at 3-7 has the type ""'),
+        ("\tDie\t", "", "a.tsv:7: has no column for the layer x.Event"),
         ("1-2\t", "", "a.tsv:7: "),
         ("1-2\t", "#Text=died\n2-1\t", "inside the last one"),
     ],

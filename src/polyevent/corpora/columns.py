@@ -20,6 +20,7 @@ _PLAIN_TAG = re.compile(r"[BIESLUM][-_].+")  # in lower case it may be a word: e
 
 def cells(line: str) -> list[str]:
     if "\t" in line:
+        line = line.replace('""""\t', '"\t')  # a quote, as spreadsheets save it
         return [cell.strip(" ") or cell for cell in line.rstrip("\t ").split("\t")]
     found = [cell for cell in line.split(" ") if cell]
     if len(found) == 1 and line[0] == " " and is_tag(found[0]):  # a space is a token where each character is one
@@ -56,6 +57,7 @@ class Layout:
     split: Callable[[str], list[str]] = cells
     names: list[str] = field(default_factory=list)  # of the columns, if a header or a comment gives them
     header_line: int = 0
+    has_tabs: bool = False
     width: int = 2
     token: int = 0
     tags: list[int] = field(default_factory=lambda: [1])
@@ -63,13 +65,15 @@ class Layout:
 
     def row(self, line: str, place: str) -> list[str]:
         row = self.split(line)
+        if self.has_tabs and "\t" not in line and self.tags and not _has_tag(row):
+            row = [line]  # a remark, whose last word is no bare tag
         if len(row) == self.width:
             return row
         if len(row) < self.width:
             missing = ["_"] * (self.width - len(row))
             if len(row) > max([self.token, *self.tags]):
                 return row + missing
-            if len(row) > self.token + 1 and is_tag(row[-1]):
+            if "\t" in line and len(row) > self.token + 1 and is_tag(row[-1]):
                 return row[:-1] + missing + row[-1:]
         elif self.split is cells and "\t" not in line:
             if rejoined := self._rejoined(row):
@@ -136,19 +140,21 @@ def layout_of(sample: Sequence[blocks.Block]) -> Layout:
     lines = [line for block in sample for line in block.rows]
     if not lines:
         return Layout()
-    splitters = [cells, *(partial(_quoted_cells, delimiter) for delimiter in ",;\t")]
+    splitters: list[Callable[[str], list[str]]] = [cells, *(partial(_quoted_cells, mark) for mark in ",;\t")]
     layout = Layout(max(splitters, key=lambda split: sum(_has_tag(split(line)) for _, line in lines[:100])))
     layout.names = next((block.settings for block in sample), {}).get("global.columns", "").split()
     for number, line in lines[: 0 if layout.names else HEADER_ROWS]:
         if _has_tag(row := layout.split(line)):
             break
-        if len(row) > 1 and any(map(_TOKEN_NAME.fullmatch, row)):
+        has_names = len(row) > 1 and any(_TOKEN_NAME.fullmatch(cell) or _TAG_NAME.fullmatch(cell) for cell in row)
+        # In "forms EVENT", a bare tag that other lines have too shows a token.
+        if has_names and not any(layout.split(other)[-1:] == row[-1:] for n, other in lines if n > number):
             layout.names, layout.header_line = row, number
-            break
+    layout.has_tabs = 2 * sum("\t" in line for _, line in lines) > len(lines)
     sentences = [[layout.split(line) for n, line in block.rows if n > layout.header_line] for block in sample]
     rows = [row for sentence in sentences for row in sentence]
     # Spaces in tokens and types make some rows wider, and mistakes make a few narrower.
-    widths = Counter(len(row) for row in rows if "O" in row[1:]) or Counter(len(row) for row in rows if len(row) > 1)
+    widths = Counter(len(row) for row in rows if _has_tag(row)) or Counter(len(row) for row in rows if len(row) > 1)
     layout.width = min(widths or [1], key=lambda width: (5 * widths[width] < max(widths.values(), default=0), width))
     rows = [row for row in rows if len(row) == layout.width]
     layout.values = [Counter(row[column] for row in rows) for column in range(layout.width)]
@@ -179,8 +185,8 @@ def _holds_tags(values: Counter[str]) -> bool:
 
 
 def _is_index(column: int, sentences: list[list[list[str]]], width: int) -> bool:
-    """Whether a column numbers the tokens, or names their sentence or document."""
+    """Whether a column is empty, numbers the tokens, or names their sentence or document."""
     groups = [[row[column] for row in sentence if len(row) == width] for sentence in sentences]
-    if all(re.fullmatch(r"\d[\d.:-]*", cell) for group in groups for cell in group):
+    if all(re.fullmatch(r"(\d[\d.:-]*)?", cell) for group in groups for cell in group):
         return True
     return any(len(group) > 2 for group in groups) and all(len(set(group)) <= 1 for group in groups)

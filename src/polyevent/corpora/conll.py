@@ -17,7 +17,7 @@ from polyevent.corpora.json_records import loads
 from polyevent.corpora.native import dumps, mark_of, trigger_json
 from polyevent.corpora.records import Reading, ReadOptions, Record, shown
 from polyevent.corpora.sources import Source
-from polyevent.corpora.tokens import Tokens
+from polyevent.corpora.tokens import TAG, Tokens
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 from polyevent.languages import UNSPACED_RANGES
@@ -75,18 +75,19 @@ def recognises(source: Source, options: ReadOptions) -> bool:
     if options.text_column or not layout.tags or len(lines) < (2 if "\t" in head else 3) or is_conllu(head):
         return False
     first = layout.names or layout.split(lines[0])
-    if "text" in map(str.lower, first) and not any(map(columns.is_tag, first)):
+    has_prefixes = any(map(TAG.fullmatch, layout.values[layout.tags[0]]))
+    if "text" in map(str.lower, first) and not (has_prefixes or any(map(columns.is_tag, first))):
         return False  # a table of texts
     rows = []
     for line in lines:
         with suppress(PolyeventError):
             rows.append(layout.row(line, source.name))
     tags = [row[layout.tags[0]] for row in rows if len(row[layout.token]) < 20]
+    tagged = sum(tag == "_" or columns.is_tag(tag) for tag in tags)
+    if "\t" in head:  # reading will name a stray line
+        return not {"O", "_"}.isdisjoint(tags) and 4 * tagged >= len(lines) and 2 * len(rows) > len(lines)
     # Prose may have a few lines that look like a token and its tag.
-    is_tagged = not {"O", "_"}.isdisjoint(tags) and 2 * sum(tag == "_" or columns.is_tag(tag) for tag in tags) >= len(
-        lines
-    )
-    return is_tagged and 10 * len(rows) >= 9 * len(lines)
+    return "O" in tags and 2 * tagged >= len(lines) and 10 * len(rows) >= 9 * len(lines)
 
 
 def is_conllu(head: str) -> bool:

@@ -76,7 +76,7 @@ def _labels(
     for layer, features in columns:
         layer_cells = [cell.strip() for cell in cells[first : first + len(features)]]
         first += len(features)
-        if len(layer_cells) < len(features):
+        if len(layer_cells) < len(features) or cells == [""]:
             raise PolyeventError(f"{place}: has no column for the layer {layer}. {_REMEDY}")
         stack: dict[object, dict[str, list[str]]] = {}
         for feature, cell, before in zip(features, layer_cells, ["", *features], strict=False):
