@@ -11,7 +11,9 @@ import pytest
 from polyevent import PolyeventError, tables
 from polyevent.corpora.parquet import read_documents
 from polyevent.detectors import card
+from polyevent.detectors.decoding import Decoder
 from polyevent.detectors.loading import STORAGE
+from polyevent.detectors.maxent.classifier import Classifier
 from polyevent.stages import modules_of
 from polyevent.workspace.laying import upgrade
 
@@ -39,8 +41,26 @@ def test_the_first_two_formats_are_kept_in_each_kind_that_they_had():
     assert {kind for _, kind in kept} <= STORAGE.keys()
 
 
+@pytest.fixture
+def recorded_scores(monkeypatch):
+    """Up to 0.3.0 a score was the probability of the trigger's type. The triggers themselves are left as they are."""
+    word_runs, feature_runs = Decoder.runs, Classifier.runs
+
+    def by_mean(decoder, places, events, continues):
+        for first, last, types, _ in word_runs(decoder, places, events, continues):
+            for name in types:
+                yield first, last, [name], float(events[first : last + 1, decoder.types.index(name)].mean())
+
+    def by_first_word(classifier, table, probabilities, threshold):
+        for run in feature_runs(classifier, table, probabilities, threshold):
+            yield run._replace(score=float(probabilities[run.first, 1:].max()))
+
+    monkeypatch.setattr(Decoder, "runs", by_mean)
+    monkeypatch.setattr(Classifier, "runs", by_first_word)
+
+
 @pytest.mark.parametrize(("stored", "model"), MODELS, ids=named)
-def test_a_model_finds_what_it_found(tmp_path, stored, model):
+def test_a_model_finds_what_it_found(tmp_path, recorded_scores, stored, model):
     before = json.loads((stored / "found.json").read_text())[model]
     assert len({score for document in before for *_, score in document}) > 3
     now = found_by(restore(stored, tmp_path / "work") / "models" / model)

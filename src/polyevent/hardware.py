@@ -3,6 +3,7 @@
 import functools
 import logging
 import os
+import re
 
 import torch
 
@@ -19,27 +20,34 @@ def choose_device(name: str | None = None) -> torch.device:
     """The named device, or else the GPU when there is one that this build of torch can run on."""
     if name is None:
         return _default_device()
-    if reason := _failure_on(name):
-        raise PolyeventError(f"device {name!r} cannot be used here ({reason}). Choose cpu, or leave it out.")
-    return torch.empty(0, device=name).device
+    try:
+        device = torch.device(name)
+        if device.type == "cuda" and torch.cuda.is_available() and (reason := _unsupported(device)):
+            raise PolyeventError(f"device {name!r}: {reason}. Choose cpu, or install a build of torch for this GPU.")
+        return torch.empty(0, device=device).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise PolyeventError(f"device {name!r} cannot be used here. Choose cpu, or leave it out.") from error
 
 
 @functools.cache
 def _default_device() -> torch.device:
     if not torch.cuda.is_available():
         return torch.device("cpu")
-    if reason := _failure_on("cuda"):
-        log.warning("Using the CPU, since torch %s cannot run on this GPU (%s).", torch.__version__, reason)
+    if reason := _unsupported(torch.device("cuda")):
+        log.warning("Using the CPU: %s.", reason)
     return torch.device("cpu" if reason else "cuda")
 
 
-def _failure_on(name: str) -> str | None:
-    """Runs a kernel: a GPU that torch has no kernels for, such as Volta, is still listed and still allocates."""
-    try:
-        torch.ones(2, device=name).sum().item()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        return str(error).strip().partition("\n")[0][:120] or type(error).__name__
-    return None
+def _unsupported(gpu: torch.device) -> str | None:
+    """A binary (sm_80) runs on its own generation from that revision on, and PTX (compute_80) on any later GPU."""
+    built = re.findall(r"(sm|compute)_(\d+)", " ".join(torch.cuda.get_arch_list()))  # ROCm's are named otherwise
+    major, minor = torch.cuda.get_device_capability(gpu)
+    kinds = [
+        kind for kind, arch in built if int(arch) <= 10 * major + minor and (kind != "sm" or int(arch) // 10 == major)
+    ]
+    if kinds or not built:
+        return None
+    return f"torch {torch.__version__} has no kernels for this GPU, of compute capability {major}.{minor}"
 
 
 def tagging_precision(device: torch.device) -> torch.dtype:

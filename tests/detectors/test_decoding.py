@@ -7,6 +7,13 @@ from polyevent.detectors.decoding import Decoder, Probabilities
 from polyevent.detectors.examples import Example
 
 
+@pytest.mark.parametrize(("threshold", "score"), [(0.4, 0.5), (0.5004, 0.5004), (0.5005, None)])
+def test_a_score_is_the_surest_words_probability_of_any_event(threshold, score):
+    events = np.array([[0.25, 0.2], [0.30045, 0.2]])
+    runs = Decoder(["A", "B"], threshold).runs(np.arange(2), events, np.ones(2, dtype=bool))
+    assert [run[2:] for run in runs] == [(["A"], score)] * bool(score)
+
+
 @pytest.mark.parametrize(
     ("text", "chances", "joined", "expected"),
     [

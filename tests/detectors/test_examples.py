@@ -18,13 +18,18 @@ def test_a_trigger_of_several_words_and_a_span_of_two_types():
 
 
 def test_words_are_divided_where_training_triggers_cut_them():
-    document = Document("1", "打死死亡", triggers=(Trigger(0, 1, "打", "Attack"), Trigger(1, 2, "死", "Die")))
+    document = Document("1", "打死死亡", "zh", triggers=(Trigger(0, 1, "打", "Attack"), Trigger(1, 2, "死", "Die")))
     sentences = [sentence((0, 2), (2, 4))]
     divider = Divider.learn([(document, sentences)])
     (example,) = examples_of(document, sentences, "zh", divider)
     assert (example.words, example.heads) == (["打", "死", "死亡"], [0, 1, 1])
     assert example.labels == [Label(("Attack",)), Label(("Die",)), NO_EVENT]
     assert divider.parts("炸死") == ["炸", "死"]
+
+
+def test_a_rare_name_is_not_listed_among_the_whole_words():
+    document = Document("1", "打死死亡王死甫", "zh", (Trigger(1, 2, "死", "Die"),))
+    assert Divider.learn([(document, [sentence((0, 2), (2, 4), (4, 7))])]).whole == {"死亡"}
 
 
 def test_one_word_translated_as_several_keeps_its_label_and_arcs():

@@ -3,6 +3,8 @@ import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -92,6 +94,42 @@ def test_an_unknown_language_or_a_missing_text_is_refused(model):
         model.tag(["Il est mort."], lang="fr")
     with pytest.raises(PolyeventError, match="text 1 is None"):
         list(model.tag(["", None]))
+
+
+def test_a_threshold_keeps_the_triggers_whose_score_reaches_it(model, folder):
+    texts = ["Ella murió hoy.", "murió", "José casarse muy tarde.", "Obreros bombardeó.", "Ella durmió.", "allí cantó"]
+
+    def scored(documents):
+        return {(d.id, t.start, t.end, t.type, t.score) for d in documents for t in d.triggers}
+
+    default, lowest = scored(model.tag(texts)), model.card.languages["es"].threshold
+    assert min(score for *_, score in default) >= lowest
+    for threshold in {1, *(score for *_, score in default)}:
+        assert scored(model.tag(texts, threshold=threshold)) == {found for found in default if found[-1] >= threshold}
+    assert scored(polyevent.load(folder, threshold=1).tag(texts)) < default
+    assert scored(model.tag(texts)) == default
+
+
+@pytest.mark.parametrize("threshold", [0, 50, float("nan"), "0.5", True])
+def test_a_threshold_that_is_no_probability_is_refused(model, threshold):
+    with pytest.raises(PolyeventError, match="Give a number above 0 and at most 1"):
+        model.tag(["Murió."], threshold=threshold)
+
+
+@pytest.mark.parametrize("kind", [dict, pd.DataFrame, pa.table])
+def test_a_tables_column_names_are_not_tagged(model, kind):
+    with pytest.raises(PolyeventError, match=r'model\.tag\(table\["text"\]\)'):
+        model.tag(kind({"text": ["Ella murió."]}))
+
+
+def test_each_text_may_have_a_language_by_code_or_name(model):
+    table = pd.DataFrame({"text": ["He died.", "Él murió.", "Él murió."], "lang": ["English", "spa", None]}, [2, 1, 0])
+    tagged = [(d.lang, d.triggers[0].text) for d in model.tag(table["text"], table["lang"])]
+    assert tagged == [("English", "died"), ("spa", "murió"), ("es", "murió")]
+    with pytest.raises(PolyeventError, match="3 texts, but lang has 1"):
+        model.tag(table["text"], ["en"])
+    with pytest.raises(PolyeventError, match="Only texts has an entry 1"):
+        list(model.tag(table["text"], iter(["en"])))
 
 
 def test_a_newer_format_is_refused(copy):

@@ -24,18 +24,9 @@ def test_a_shared_copy_and_a_link_have_the_same_name(model, tmp_path):
     assert (model_name(tmp_path / "current"), content_hash(copy)) == (model_name(model), content_hash(model))
 
 
-@pytest.mark.parametrize("start", [0, 1_234_567, (4 << 20) - 16_384])
-def test_a_change_to_a_256th_of_the_weights_changes_the_name(model, start):
-    before = model_name(model)
-    with (model / "student.safetensors").open("r+b") as stream:
-        stream.seek(start)
-        stream.write(bytes(16_384))
+@pytest.mark.parametrize("start", [0, 5000, 1_234_567, (4 << 20) - 1])
+def test_one_damaged_byte_changes_the_name(model, start):
+    before, weights = model_name(model), bytearray((model / "student.safetensors").read_bytes())
+    weights[start] ^= 1
+    (model / "student.safetensors").write_bytes(weights)
     assert model_name(model) != before
-
-
-def test_any_byte_changes_the_content_hash(model):
-    before = content_hash(model)
-    with (model / "student.safetensors").open("r+b") as stream:
-        stream.seek(5000)
-        stream.write(b"changed")
-    assert content_hash(model) != before

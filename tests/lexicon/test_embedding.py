@@ -92,7 +92,7 @@ def test_subwords_are_those_of_running_text(tiny_encoder):
 
 
 def test_a_folder_that_is_no_encoder_is_refused(tmp_path):
-    with pytest.raises(PolyeventError, match="cannot be loaded as an encoder"):
+    with pytest.raises(PolyeventError, match="cannot be loaded as a model for encoding"):
         Encoder.load(str(tmp_path))
 
 

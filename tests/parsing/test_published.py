@@ -6,6 +6,7 @@ import shutil
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 import torch
@@ -14,7 +15,7 @@ from stanza.resources import common
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.parsing import load_parser, load_saved_parser, parser_files
-from polyevent.parsing.folders import PUBLISHED_VERSION
+from polyevent.parsing.folders import PUBLISHED_VERSION, indexed_paths
 
 TEXT = [Document("a", "José murió ayer.")]
 
@@ -50,7 +51,7 @@ def site(models, tmp_path, monkeypatch):
     server.server_close()
 
 
-@pytest.mark.parametrize("lang", ["es", "spa"])
+@pytest.mark.parametrize("lang", ["es", "spa", "es-mx"])
 def test_models_download_once_and_are_saved_by_name(site, spanish, tmp_path, lang):
     parser = load_parser("Stanza", lang)
     assert parser.parse(TEXT) == spanish.parse(TEXT)
@@ -68,6 +69,29 @@ def test_a_folder_that_stanza_downloaded_is_read_through_its_index(site, spanish
     spec = load_parser(str(site.root), "es").save(tmp_path / "model")
     assert load_saved_parser(spec, "es", tmp_path / "model").parse(TEXT) == spanish.parse(TEXT)
     assert site.asked == []
+
+
+@pytest.mark.parametrize(
+    ("lang", "package"),
+    [("pt-br", "pt"), ("zh-tw", "zh-hant"), ("zh-hant-hk", "zh-hant"), ("zh-cn", "zh-hans"), ("zh-hans-tw", "zh-hans")],
+)
+def test_a_regional_code_finds_its_package(tmp_path, lang, package):
+    names = dict.fromkeys(("tokenize", "pos", "depparse"), "model")
+    entry = {"packages": {"default": names}} | {processor: {"model": {}} for processor in names}
+    index = dict.fromkeys(("pt", "zh-hans", "zh-hant"), entry) | {"zh": {"alias": "zh-hans"}}
+    (tmp_path / "resources.json").write_text(json.dumps(index))
+    assert indexed_paths(tmp_path, lang)["default"]["pos_model_path"] == tmp_path / package / "pos/model.pt"
+
+
+def test_simplified_models_in_a_folder_serve_a_region_that_has_none(models, tmp_path):
+    text, spec = [Document("a", "軍隊攻擊城市和機場。")], load_parser(str(models), "zh-tw").save(tmp_path)
+    assert load_saved_parser(spec, "zh-tw", tmp_path).parse(text) == load_parser(str(models), "zh").parse(text)
+
+
+def test_the_device_reaches_stanza(models, monkeypatch):
+    monkeypatch.setattr("stanza.Pipeline", pipeline := mock.MagicMock())
+    load_saved_parser("parser-es", "es", shutil.copytree(models, models.parent / "saved/parser-es").parent, "meta")
+    assert pipeline.call_args.kwargs["device"] == "meta"
 
 
 def test_an_index_cannot_point_outside_its_folder(site):

@@ -1,10 +1,11 @@
 """A model's card: what it is, and what it was made from."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, field_serializer, model_validator
 
 from polyevent.detectors.decoding import Decoder
 from polyevent.errors import PolyeventError
@@ -13,6 +14,17 @@ from polyevent.params import LanguageCode
 
 CARD = "card.json"
 FORMAT_VERSION = 2
+
+
+def without_paths(value: Any, key: str = "") -> Any:
+    """With only the last part of each URL, and of each path that leads out of the workspace."""
+    if isinstance(value, dict):
+        return {name: without_paths(part, name) for name, part in value.items()}
+    if isinstance(value, list):
+        return [without_paths(part, key) for part in value]
+    if key != "terms" and isinstance(value, str) and re.match(r"/|~|\.\./|[\w+:]+://", value):
+        return Path(value.partition("?")[0]).name
+    return value
 
 
 class LanguageCard(BaseModel):
@@ -33,6 +45,10 @@ class Card(BaseModel):
     types: list[str]
     data: list[dict[str, Any]] = []  # the corpora, dictionaries, vectors and encoder behind it, with their terms
     training: dict[str, Any] = {}
+
+    @field_serializer("data", "training")
+    def _without_paths(self, value: Any) -> Any:
+        return without_paths(value)
 
 
 class DecodedCard(Card):

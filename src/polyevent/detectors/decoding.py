@@ -15,9 +15,6 @@ SPILL_RATIO = 0.8  # beside a surer word of the same trigger, a word below this 
 SEPARATORS = frozenset(".,;:()[]。，、；：（）،؛۔।॥։።፣")
 
 
-Scores = list[tuple[str, float]]
-
-
 class Probabilities(NamedTuple):
     """For each word of one sentence."""
 
@@ -29,14 +26,21 @@ def logit(probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
+def trigger_score(probability: float, threshold: float) -> float:
+    """Rounded down, so that a score reaches a threshold of up to three decimals exactly when the probability does."""
+    return min(max(math.floor(probability * 1000) / 1000, threshold), 1.0)
+
+
 @dataclass(frozen=True)
 class Decoder:
     types: Sequence[str]
     threshold: float  # on the probability of any event
     several_types: bool = False  # whether the training data gives one span several types
 
-    def runs(self, places: np.ndarray, events: np.ndarray, continues: np.ndarray) -> Iterator[tuple[int, int, Scores]]:
-        """Each trigger's first row, its last, and its types with their scores. A row is the word at its place."""
+    def runs(
+        self, places: np.ndarray, events: np.ndarray, continues: np.ndarray
+    ) -> Iterator[tuple[int, int, list[str], float]]:
+        """Each trigger's first row, its last, its types and its surest word's score. A row is the word at its place."""
         sureness = events.sum(axis=1)
         if not len(rows := np.flatnonzero(sureness >= self.threshold)):
             return
@@ -44,22 +48,22 @@ class Decoder:
         joined = (np.diff(places[rows]) == 1) & (np.diff(best) == 0) & continues[rows[1:]]
         openings = np.flatnonzero(np.append(True, ~joined))
         firsts, lasts = rows[openings], rows[np.append(openings[1:], len(rows)) - 1]
-        scores = events[firsts]
+        means, peaks = events[firsts], np.maximum.reduceat(sureness[rows], openings)
         for run in np.flatnonzero(lasts > firsts):
-            own = sureness[firsts[run] : lasts[run] + 1]
-            firsts[run], lasts[run] = firsts[run] + np.flatnonzero(own >= SPILL_RATIO * own.max())[[0, -1]]
-            scores[run] = events[firsts[run] : lasts[run] + 1].mean(axis=0)
-        for first, last, kind, row in zip(
-            firsts.tolist(), lasts.tolist(), best[openings].tolist(), scores, strict=True
+            sure = sureness[firsts[run] : lasts[run] + 1] >= SPILL_RATIO * peaks[run]
+            firsts[run], lasts[run] = firsts[run] + np.flatnonzero(sure)[[0, -1]]
+            means[run] = events[firsts[run] : lasts[run] + 1].mean(axis=0)
+        for first, last, kind, mean, peak in zip(
+            firsts.tolist(), lasts.tolist(), best[openings].tolist(), means, peaks.tolist(), strict=True
         ):
-            kept = np.flatnonzero(row >= SECOND_TYPE_RATIO * row.max()).tolist() if self.several_types else [kind]
-            yield first, last, [(self.types[own], round(row.item(own), 3)) for own in kept]
+            kept = np.flatnonzero(mean >= SECOND_TYPE_RATIO * mean.max()).tolist() if self.several_types else [kind]
+            yield first, last, [self.types[number] for number in kept], trigger_score(peak, self.threshold)
 
     def triggers(self, text: str, example: Example, probabilities: Probabilities) -> Iterator[Trigger]:
         events = events_of(example, probabilities)
-        for first, last, scores in self.runs(np.arange(len(events)), events, probabilities.continues >= 0.5):
+        for first, last, types, score in self.runs(np.arange(len(events)), events, probabilities.continues >= 0.5):
             start, end = example.spans[first][0], example.spans[last][1]
-            yield from (Trigger(start, end, text[start:end], name, score) for name, score in scores)
+            yield from (Trigger(start, end, text[start:end], name, score) for name in types)
 
 
 def events_of(example: Example, probabilities: Probabilities) -> np.ndarray:

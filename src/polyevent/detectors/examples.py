@@ -12,6 +12,10 @@ import numpy as np
 from polyevent.batches import by_length
 from polyevent.document import Document, Sentence, Span
 from polyevent.languages import UNSPACED
+from polyevent.lexicon.privacy import MIN_COUNT, common_words
+from polyevent.lexicon.spelling import word_key
+
+DICTIONARY_WORDS = 100_000
 
 
 class Label(NamedTuple):
@@ -70,7 +74,9 @@ class Divider:
     def learn(cls, parsed: Iterable[tuple[Document, Sequence[Sentence]]]) -> "Divider":
         pieces: set[str] = set()
         balance: Counter[str] = Counter()  # times a word was kept whole, less the times that it was cut
+        lang = ""
         for document, sentences in parsed:
+            lang = document.lang or lang
             spans = [span for trigger in document.triggers or () for span in trigger.spans]
             edges = sorted({edge for span in spans for edge in span})
             for token in (token for sentence in sentences for token in sentence):
@@ -81,7 +87,10 @@ class Divider:
                     balance[word] -= 1
                     inside = (document.text[max(a, token.start) : min(b, token.end)] for a, b in spans)
                     pieces.update(piece for piece in inside if piece and piece != word)
-        return cls(pieces, (word for word, n in balance.items() if n > 0 and any(piece in word for piece in pieces)))
+        # The card lists the words that are kept whole, so a rare one must be in a public list.
+        public = set(common_words(lang, DICTIONARY_WORDS)) if pieces else ()
+        whole = (word for word, n in balance.items() if n > 0 and any(piece in word for piece in pieces))
+        return cls(pieces, (word for word in whole if balance[word] >= MIN_COUNT or word_key(word, lang) in public))
 
     def parts(self, word: str) -> list[str]:
         if word in self.whole or not UNSPACED.search(word):

@@ -5,6 +5,7 @@ import os
 import tempfile
 import weakref
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -60,9 +61,10 @@ def _loaded(folder: Path, options: LoadOptions, content: str | None) -> Tagger:
     if options.threads is not None and options.threads < 1:
         raise PolyeventError(f"threads is {options.threads}. Give 1 or more.")
     folder, threshold = folder.resolve(), checked_threshold(options.threshold)
-    with collecting_seldom():
+    with collecting_seldom(), ThreadPoolExecutor(1) as pool:
+        hashing = pool.submit(content_hash, folder)  # while the libraries are imported
         model: Tagger = importlib.import_module(STORAGE[method]).load_model(folder, options)
-    model.name, model.threshold = model_name(folder), threshold
-    if content and content_hash(folder) != content:
+    model.name, model.threshold = model_name(folder, hashing.result()), threshold
+    if content and hashing.result() != content:
         raise PolyeventError(f"{folder}: holds another model, {model.name}.")
     return model

@@ -1,6 +1,5 @@
 """What tells one model from another: its folder's name, and a hash of its files."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,20 +8,13 @@ from polyevent.fingerprints import fingerprint, sha256_of
 
 FIELD = "polyevent_model"  # of tagged output
 SELECTOR = "selector.safetensors"
-NOT_FOR_TAGGING = ("choices.parquet", SELECTOR)
-BLOCK, BLOCKS = 4096, 256
+NOT_FOR_TAGGING = ("choices.parquet", SELECTOR)  # models up to 0.3.0 hold the first
 
 
-def model_name(folder: str | os.PathLike[str]) -> str:
-    """Such as `fast@3fa2c1d09b7e`. Training changes weights all over a file, so a large one is only sampled."""
-    folder, digest = Path(folder).resolve(), hashlib.sha256()
-    for name, path in _files(folder):
-        with path.open("rb", buffering=0) as stream:
-            size = os.fstat(stream.fileno()).st_size
-            digest.update(b"%b\0%d\0" % (name, size))
-            for start in [*range(0, size, max(BLOCK, size // BLOCKS)), max(size - BLOCK, 0)]:
-                digest.update(os.pread(stream.fileno(), BLOCK, start))
-    return f"{os.fsencode(folder.name).decode(errors='replace')}@{digest.hexdigest()[:12]}"
+def model_name(folder: str | os.PathLike[str], content: str | None = None) -> str:
+    """Such as `fast@3fa2c1d09b7e`. `content` is the folder's `content_hash`, where that is known."""
+    name = os.fsencode(Path(folder).resolve().name).decode(errors="replace")
+    return f"{name}@{(content or content_hash(folder))[:12]}"
 
 
 def content_hash(folder: str | os.PathLike[str]) -> str:

@@ -5,20 +5,22 @@ import itertools
 import numbers
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 
 from polyevent.corpora.set_aside import FIELD as SET_ASIDE
 from polyevent.detectors.card import Card
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
-from polyevent.languages import base_language
+from polyevent.languages import base_language, normalise_language
+from polyevent.parsing.script import fallback_codes
 from polyevent.parsing.segment import PASSAGE, encodable, passage_spans
 
 BATCH_CHARACTERS = 100_000
 BATCH_DOCUMENTS = 1024
 
 Found = list[list[Trigger]]  # for each passage of a batch
+Languages = str | Iterable[str | None] | None  # of all texts, or of each
 
 
 class Tagger(ABC):
@@ -43,13 +45,14 @@ class Tagger(ABC):
         """The triggers of texts in one of the model's languages, each of at most `PASSAGE` characters or with trees."""
 
     def tag(
-        self, texts: Iterable[str | Document], lang: str | None = None, *, threshold: float | None = None
+        self, texts: Iterable[str | Document], lang: Languages = None, *, threshold: float | None = None
     ) -> Iterator[Document]:
         """A tagged document for each text, lazily and in order. A document's own language wins over `lang`."""
-        default = default_language(self.card, lang)
+        texts = [texts] if isinstance(texts, str | Document) else texts
+        _refuse_table(texts, "texts", 'model.tag(table["text"])')
         model = copy.copy(self)  # shares the weights, and leaves other threads their threshold
         model.threshold = checked_threshold(threshold) or self.threshold
-        return model._tagged(_documents([texts] if isinstance(texts, str | Document) else texts, default))
+        return model._tagged(_documents(_with_languages(self.card, texts, lang)))
 
     def find_all(self, batches: Iterator[list[Document]]) -> Iterator[Found]:
         """`find` for each batch in turn. Its passages may be in several languages."""
@@ -101,9 +104,9 @@ def served_language(card: Card, lang: str | None, place: str, of_document: bool 
     place, choices = f"document {place!r}" if of_document else place, ", ".join(languages)
     if not lang:
         raise PolyeventError(f"{place} states no language, and the model has several. Give --lang or lang=: {choices}.")
-    code = lang.strip().lower().replace("_", "-")
-    related = (own for own in languages if base_language(own) == base_language(code))
-    if served := code if code in languages else next(related, None):
+    code, known = normalise_language(lang) or lang, {normalise_language(name) or name: name for name in languages}
+    related = (other for other in known if base_language(other) == base_language(code))
+    if served := next((known[other] for other in (*fallback_codes(code), *related) if other in known), None):
         return served
     raise PolyeventError(f"{place} is {lang!r}, but the model knows only {choices}. Add it to targets and train again.")
 
@@ -114,8 +117,35 @@ def with_triggers(document: Document, triggers: Iterable[Trigger]) -> Document:
     return Document(document.id, document.text, document.lang, tuple(triggers), document.sentences, fields)
 
 
-def _documents(texts: Iterable[str | Document], lang: str | None) -> Iterator[Document]:
-    for number, text in enumerate(texts):
+def _refuse_table(values: object, name: str, example: str) -> None:
+    """Iterating over a dict or a data frame gives the names of its columns."""
+    if isinstance(values, Mapping) or hasattr(type(values), "columns") or not isinstance(values, Iterable):
+        raise PolyeventError(f"{name} is a {type(values).__name__}. Give a list or one column, as in {example}.")
+
+
+def _with_languages(card: Card, texts: Iterable[object], lang: Languages) -> Iterator[tuple[object, str | None]]:
+    """Each text with the language that the caller gave it, by position."""
+    if lang is None or isinstance(lang, str):
+        return zip(texts, itertools.repeat(default_language(card, lang)))
+    _refuse_table(lang, "lang", 'lang=table["lang"]')
+    remedy = "Give one language for all texts, or one for each."
+    if isinstance(texts, Sized) and isinstance(lang, Sized) and len(texts) != len(lang):
+        raise PolyeventError(f"There are {len(texts):,} texts, but lang has {len(lang):,} entries. {remedy}")
+
+    def pairs() -> Iterator[tuple[object, str | None]]:
+        ended, default = object(), default_language(card, None)
+        for number, (text, code) in enumerate(itertools.zip_longest(texts, lang, fillvalue=ended)):
+            if text is ended or code is ended:
+                raise PolyeventError(f"Only {'lang' if text is ended else 'texts'} has an entry {number}. {remedy}")
+            if not isinstance(code, str) and str(code) not in ("None", "nan", "<NA>"):  # as pandas marks a gap
+                raise PolyeventError(f"lang {number} is {code!r:.60}, not a string. Give a code such as 'es'.")
+            yield text, (isinstance(code, str) and code) or default
+
+    return pairs()
+
+
+def _documents(texts: Iterable[tuple[object, str | None]]) -> Iterator[Document]:
+    for number, (text, lang) in enumerate(texts):
         if isinstance(text, str):
             yield Document(str(number), text, lang)
         elif isinstance(text, Document):

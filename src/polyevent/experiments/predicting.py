@@ -9,6 +9,7 @@ from typing import Any
 
 import polyevent
 from polyevent.corpora.parquet import read_documents, write_documents
+from polyevent.detectors.maxent.model import add_translation_files
 from polyevent.detectors.naming import SELECTOR
 from polyevent.document import Document, Sentence
 from polyevent.experiments import results
@@ -45,6 +46,7 @@ class RememberedParser:
 @keeping()
 def run(params: Params, result: str, folder: str, split: str) -> None:
     model = polyevent.load(folder, trust_code=True)  # any code in it is this workspace's own
+    add_translation_files(model, params)
     if hasattr(model, "parser"):
         model.parser = functools.cache(functools.partial(RememberedParser, params, model.parser))
     documents, card, train = (

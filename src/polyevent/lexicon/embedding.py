@@ -1,6 +1,7 @@
 """Making a language's vectors from any of the four sources."""
 
 import functools
+import itertools
 import logging
 from collections import Counter
 from collections.abc import Container, Iterable
@@ -12,9 +13,9 @@ import numpy as np
 
 from polyevent import corpora
 from polyevent.errors import PolyeventError
-from polyevent.languages import base_language
 from polyevent.lexicon.dictionaries import Dictionary
 from polyevent.lexicon.encoders.hub import revision_of
+from polyevent.lexicon.privacy import MIN_COUNT, common_words
 from polyevent.lexicon.settings import EmbedSettings, VectorSource
 from polyevent.lexicon.spelling import has_letters, is_translation, word_key
 from polyevent.lexicon.vector_files import read_vectors
@@ -60,6 +61,7 @@ def embed(
         words = list(dict.fromkeys([*(word for word, _ in counts.most_common()), *_frequent(lang, settings)]))
         words = words or list(dict.fromkeys(listed))
         embedding = Embedding(WordVectors.from_raw(lang, words, embedder(words)), embedder)
+        embedding.vectors.listed_rows = 0
         origin |= {"name": source.name, **revision_of(source.name)}
     elif source.kind == "skipgram":
         embedding = _skipgram(lang, sentences, source, settings.max_words)
@@ -68,6 +70,7 @@ def embed(
 
         path = Path(source.path).expanduser() if source.path else fasttext.published_vectors(lang, settings.max_words)
         embedding = Embedding(_from_file(lang, path, settings.max_words))
+        embedding.vectors.listed_rows = len(embedding.vectors.words)
         origin |= {"name": path.name} if source.path else {"terms": fasttext.TERMS}
     embedding.vectors.origin = origin
     embedding.add(counts)
@@ -102,15 +105,9 @@ def _encoder(name: str, device: str | None) -> "Encoder":
 
 
 def _frequent(lang: str, settings: EmbedSettings) -> list[str]:
-    import wordfreq
-
-    code = base_language(lang)
-    if not settings.frequent_words:
-        return []
-    if code not in wordfreq.available_languages():
+    if not (words := common_words(lang, settings.frequent_words)) and settings.frequent_words:
         log.warning("%s has no list of frequent words: its vocabulary comes from its text and the dictionary.", lang)
-        return []
-    return [word_key(word, lang) for word in wordfreq.top_n_list(code, settings.frequent_words) if has_letters(word)]
+    return list(filter(has_letters, words))
 
 
 def _from_file(lang: str, path: Path, max_words: int) -> WordVectors:
@@ -139,4 +136,6 @@ def _skipgram(lang: str, sentences: list[list[str]], source: VectorSource, max_w
     if not sentences:
         raise PolyeventError(f"{lang} has no text to train vectors on. Name some in embed.vectors.{lang}.text.")
     words, raw, ngrams = train_skipgram(sentences, source.dimensions, source.epochs, max_words, source.seed)
-    return Embedding(WordVectors.from_raw(lang, words, raw), functools.partial(ngram_vectors, ngrams), ngrams)
+    vectors, counts = WordVectors.from_raw(lang, words, raw), Counter(itertools.chain.from_iterable(sentences))
+    vectors.listed_rows = sum(counts[word] >= MIN_COUNT for word in words)  # the most frequent come first
+    return Embedding(vectors, functools.partial(ngram_vectors, ngrams), ngrams)

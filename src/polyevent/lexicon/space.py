@@ -62,7 +62,8 @@ class SharedSpace:
         with self._lock:
             language = self._language(lang)
             rows = np.fromiter(map(language.row, forms), np.int64, len(forms))
-            matrix = language.mapped[rows]
+            matrix = np.empty((len(rows), language.mapped.shape[1]), dtype=np.float32)
+            matrix[rows >= 0] = language.mapped[rows[rows >= 0]]
             if missing := np.flatnonzero(rows < 0).tolist():
                 if len(language.unseen) > CACHED_WORDS:
                     language.unseen.clear()
@@ -75,16 +76,19 @@ class SharedSpace:
 
     def save(self, folder: Path, languages: Sequence[str]) -> None:
         folder.mkdir(parents=True)
+        aliases: dict[str, str] = {}  # for the encoders' names, which may be paths
         for lang in languages:
             language = self._language(lang)
-            shutil.copyfile(table_path(self._vectors, lang), table_path(folder, lang))
-            if language.matrix is not None:
-                save_map(language.matrix, map_path(folder, lang))
-            origin = language.vectors.origin
+            vectors, origin = language.vectors.shareable(), language.vectors.origin
             if origin["from"] == "skipgram":
                 shutil.copyfile(ngrams_path(self._vectors, lang), ngrams_path(folder, lang))
-            elif origin["from"] == "encoder" and not (copy := _encoder_copy(folder, origin["name"])).exists():
-                self._encoder(origin["name"]).save(copy)
+            elif origin["from"] == "encoder":
+                vectors.origin = origin | {"name": aliases.setdefault(origin["name"], f"encoder {len(aliases)}")}
+            vectors.save(table_path(folder, lang))
+            if language.matrix is not None:
+                save_map(language.matrix, map_path(folder, lang))
+        for name, alias in aliases.items():
+            self._encoder(name).save(_encoder_copy(folder, alias))
 
     def _load_language(self, lang: str) -> _Language:
         matrix = None if lang == self._source else load_map(map_path(self._maps, lang))

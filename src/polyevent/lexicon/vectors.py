@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from polyevent.lexicon.privacy import common_words
 from polyevent.lexicon.spelling import word_key
 from polyevent.tables import declare, read_table, write_table
 
@@ -48,6 +49,7 @@ class WordVectors:
     counts: Rows  # occurrences in the training text
     mean: Matrix  # what centring took away, so that a new word's vector can be treated alike
     origin: dict[str, Any] = field(default_factory=dict)  # the settings that made them
+    listed_rows: int | None = None  # how many of the first rows a saved model may list
 
     @classmethod
     def from_raw(cls, lang: str | None, words: list[str], raw: Matrix) -> "WordVectors":
@@ -75,11 +77,19 @@ class WordVectors:
     def extended(self, words: list[str], matrix: Matrix) -> "WordVectors":
         counts = np.concatenate([self.counts, np.zeros(len(words), dtype=np.int64)])
         whole = np.concatenate([self.matrix, matrix])
-        return WordVectors(self.lang, self.words + words, whole, counts, self.mean, self.origin)
+        return replace(self, words=self.words + words, matrix=whole, counts=counts)
+
+    def shareable(self) -> "WordVectors":
+        """For a saved model: sorted, with no counts and no rare word of the text. `unseen_vectors` remakes the rest."""
+        listed = len(self.words) if self.listed_rows is None else self.listed_rows
+        common = set(common_words(self.lang or "")) if self.origin["from"] == "encoder" else ()
+        rows = [row for key, row in sorted(self.rows.items()) if row < listed or key in common]
+        words, counts = [self.words[row] for row in rows], np.zeros(len(rows), dtype=np.int64)
+        return replace(self, words=words, matrix=self.matrix[rows], counts=counts, listed_rows=None)
 
     def save(self, path: Path) -> None:
-        origin = json.dumps({"lang": self.lang, "mean": self.mean.tolist(), "origin": self.origin})
-        schema = VECTORS.with_metadata({**VECTORS.metadata, ORIGIN_KEY: origin})
+        about = {"lang": self.lang, "mean": self.mean.tolist(), "origin": self.origin, "listed_rows": self.listed_rows}
+        schema = VECTORS.with_metadata({**VECTORS.metadata, ORIGIN_KEY: json.dumps(about)})
         write_table(pa.table([self.words, self.counts, list_column(self.matrix)], schema=schema), path)
 
     @classmethod
@@ -88,7 +98,8 @@ class WordVectors:
         about = json.loads(table.schema.metadata[ORIGIN_KEY])
         words, counts = table["word"].to_pylist(), table["count"].to_numpy()
         mean = np.array(about["mean"], dtype=np.float32)
-        return cls(about["lang"], words, column_matrix(table["vector"]), counts, mean, about["origin"])
+        matrix = column_matrix(table["vector"]) if words else np.empty((0, len(mean)), dtype=np.float32)
+        return cls(about["lang"], words, matrix, counts, mean, about["origin"], about.get("listed_rows"))
 
 
 def unseen_vectors(vectors: WordVectors, embedder: Embedder | None, keys: Sequence[str]) -> Matrix:

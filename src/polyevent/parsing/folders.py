@@ -7,6 +7,7 @@ from typing import Any
 
 from polyevent.errors import PolyeventError
 from polyevent.files import read_json, replacing
+from polyevent.parsing.script import fallback_codes
 
 PUBLISHED = "stanza"
 PUBLISHED_VERSION = "1.15.0"
@@ -29,6 +30,11 @@ class Models:
     paths: dict[str, Path]  # by the name of Stanza's option, such as `pos_model_path`
     index: Path | None = None
     version: str | None = None  # set for published models
+
+    @property
+    def lang(self) -> str:
+        """The language that they were trained for: `pt` where they serve `pt-br`."""
+        return self.paths["tokenize_model_path"].parents[1].name
 
     @property
     def files(self) -> list[Path]:
@@ -56,13 +62,16 @@ def find_models(root: Path, lang: str) -> Models:
         for paths in indexed_paths(root, lang).values():
             if all(path.is_file() for path in paths.values()):
                 return Models(root, paths, root / INDEX)
-    return Models(root, _only_paths(root, lang))
+    return Models(
+        root, _only_paths(root, next((code for code in fallback_codes(lang) if (root / code).is_dir()), lang))
+    )
 
 
 def indexed_paths(root: Path, lang: str) -> dict[str, dict[str, Path]]:
     """The files of each package in the index that can parse `lang`, the preferred package first."""
     index = read_json(root / INDEX)
     try:
+        lang = next((code for code in fallback_codes(lang) if code in index), lang)
         lang = index.get(lang, {}).get("alias", lang)
         listed = index.get(lang, {}).get("packages", {})
         return {

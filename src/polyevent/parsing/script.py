@@ -6,6 +6,16 @@ from polyevent.languages import base_language, simplifier
 
 _UNSPACED = {"bo", "ja", "km", "lo", "lzh", "my", "th", "yue", "zh"}
 _SIMPLIFIED = {"zh", "zh-cn", "zh-hans"}
+_TRADITIONAL_REGIONS = {"tw", "hk", "mo"}
+
+
+def fallback_codes(lang: str) -> list[str]:
+    """The codes of the models that can serve a language, best first: `zh-tw`, `zh-hant`, `zh`."""
+    base, *subtags = lang.split("-")
+    scripts = [subtag for subtag in subtags if len(subtag) == 4]
+    if base == "zh" and not scripts:
+        scripts = ["hant" if _TRADITIONAL_REGIONS.intersection(subtags) else "hans"]
+    return [lang, *(f"{base}-{script}" for script in scripts), base]
 
 
 def unspaced(lang: str) -> bool:

@@ -55,7 +55,7 @@ class _Draft(NamedTuple):
 class StanzaParser:
     def __init__(self, models: Models, lang: str, device: str | None = None) -> None:
         self.models, self.lang = models, lang
-        self._pipeline = _load(models, lang, choose_device(device))
+        self._pipeline = _load(models, models.lang, choose_device(device))
         self._pipeline.processors["depparse"].trainer.model.decode_graph_predictions = decode_arcs
         self._lock = threading.Lock()
 
@@ -64,7 +64,9 @@ class StanzaParser:
 
     def parse(self, documents: Sequence[Document]) -> list[tuple[Sentence, ...]]:
         parses: list[list[Sentence]] = [[] for _ in documents]
-        passages = (part for at, document in enumerate(documents) for part in _passages(at, document.text, self.lang))
+        passages = (
+            part for at, document in enumerate(documents) for part in _passages(at, document.text, self.models.lang)
+        )
         while batch := list(islice(passages, BATCH_PASSAGES)):
             with self._lock, torch.no_grad():
                 drafts = list(self._tokenize(batch))

@@ -16,6 +16,7 @@ from stanza.models import lemmatizer, mwt_expander, parser, tagger, tokenizer
 
 from polyevent.errors import PolyeventError
 from polyevent.files import replacing
+from polyevent.hardware import choose_device
 from polyevent.parsing import training_data as data
 from polyevent.parsing.folders import EMBEDDINGS, PROCESSORS
 from polyevent.parsing.script import unspaced
@@ -29,7 +30,9 @@ CHECKS = 5  # times that a model is scored on them
 MODEL = "model.pt"
 
 
-def train_parser(treebanks: Sequence[Path], lang: str, folder: Path, seed: int = 0, effort: float = 1.0) -> None:
+def train_parser(
+    treebanks: Sequence[Path], lang: str, folder: Path, seed: int = 0, effort: float = 1.0, device: str | None = None
+) -> None:
     """Write `folder/lang`, whole or not at all. `effort` scales the number of training steps."""
     target = (folder / lang).absolute()
     _check_replaceable(target)
@@ -40,7 +43,7 @@ def train_parser(treebanks: Sequence[Path], lang: str, folder: Path, seed: int =
     with replacing(target) as models, tempfile.TemporaryDirectory() as scratch:
         # Stanza stores its arguments in each model, so relative names keep the user's paths out of them.
         with contextlib.chdir(scratch):
-            _Run(lang, seed, effort, trees).train()
+            _Run(lang, seed, effort, trees, str(choose_device(device))).train()
         models.mkdir()
         for trained in Path(scratch).glob(f"*/{MODEL}"):
             (models / trained.parent.name).mkdir()
@@ -67,6 +70,7 @@ class _Run:
     seed: int
     effort: float
     trees: list[Tree]
+    device: str
 
     def train(self) -> None:
         train, dev = _split(self.trees)
@@ -96,7 +100,7 @@ class _Run:
         started = time.monotonic()
         common = f"--shorthand {self.lang}_polyevent --seed {self.seed} --save_dir {processor} --save_name {MODEL}"
         with contextlib.redirect_stdout(io.StringIO()):
-            trainer.main(f"{common} {options}".split())
+            trainer.main(f"{common} --device {self.device} {options}".split())
         if not Path(processor, MODEL).is_file():  # Stanza only logs a failure to save
             raise PolyeventError(f"{Path.cwd()}: Stanza saved no {processor} model. Check that the disk has room.")
         log.info(f"{self.lang}: trained {processor} in {time.monotonic() - started:.0f} s")

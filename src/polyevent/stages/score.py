@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 import polyevent
 from polyevent.corpora.parquet import read_documents, write_documents
+from polyevent.detectors.maxent.model import add_translation_files
 from polyevent.detectors.settings import TrainSettings
 from polyevent.detectors.tagger import Tagger
 from polyevent.document import Document
@@ -75,7 +76,8 @@ def run(params: Params) -> None:
 
 def _models(params: Params) -> dict[str, Tagger]:
     if params.method == "wei2017":
-        return {ACCURATE: polyevent.load(layout.ACCURATE, device=params.device)}
+        add_translation_files(model := polyevent.load(layout.ACCURATE, device=params.device), params)
+        return {ACCURATE: model}
     own_code = params.section("train", TrainSettings).detector_file is not None
     return {
         name: polyevent.load(folder, device=params.device if name == ACCURATE else None, trust_code=own_code)

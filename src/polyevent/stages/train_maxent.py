@@ -48,7 +48,7 @@ def run(params: Params) -> None:
     gate.skipped["training documents outside maxent.label_share"] = len(documents) - len(drawn)
 
     began, rows = time.process_time(), _rows_of(table, drawn)
-    classifier = fit(rows, features.columns, iob_labels(rows, drawn, gate.skipped), settings.variance)
+    classifier = fit(rows, features.columns, iob_labels(rows, drawn, gate.skipped), settings.variance, params.source)
     log.info("Fitted %s features in %.1f CPU seconds.", f"{len(classifier.names):,}", time.process_time() - began)
     largest = pd.DataFrame({"label": classifier.labels, "weight": np.abs(classifier.weights).max(axis=0)})
     gate.check("weights", largest, between("weight", 0, 1e3, "training diverged. Lower maxent.variance."))

@@ -31,7 +31,7 @@ def test_thinning_common_words_gives_the_fit_on_all_of_them(kinds):
     rows += [("shot", ["x", "y", kind], kind) for kind in kinds] * 5
     words, features, labels = map(list, zip(*rows, strict=True))
     table = table_of(words, features)
-    classifier = fit(table, ["base"], np.array(labels, dtype=object), 2.0)
+    classifier = fit(table, ["base"], np.array(labels, dtype=object), 2.0, "en")
     matrix = DictVectorizer(sparse=False).fit_transform(dict.fromkeys(own, 1) for own in features)
     plain = LogisticRegression(C=2.0, tol=1e-8).fit(matrix, labels)
     expected = plain.predict_proba(matrix)[:, [list(plain.classes_).index(label) for label in classifier.labels]]
@@ -42,7 +42,7 @@ def test_thinning_common_words_gives_the_fit_on_all_of_them(kinds):
 
 def test_data_without_triggers_is_refused():
     with pytest.raises(PolyeventError, match="0 of the 2 training words"):
-        fit(table_of(["a", "b"]), ["base"], np.array(["O", "O"], dtype=object), 1.0)
+        fit(table_of(["a", "b"]), ["base"], np.array(["O", "O"], dtype=object), 1.0, "en")
 
 
 def test_a_trigger_continues_only_within_its_type_and_sentence():

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 
+import pyarrow.parquet as pq
 import pytest
 
 import polyevent
@@ -85,6 +86,28 @@ def test_a_moved_model_finds_an_unseen_trigger_by_its_translation(model):
     assert found(loaded.tag([""])) == [[]]
     assert loaded.card.training["note"].endswith("dictionary word) for es")
     assert str(model.parents[1]) not in (model / "card.json").read_text()
+
+
+def test_a_score_is_what_the_threshold_applies_to(model):
+    loaded = polyevent.load(model)
+    [trigger] = next(loaded.tag("Jose slew today.")).triggers
+    assert next(loaded.tag("Jose slew today.", threshold=trigger.score)).triggers == (trigger,)
+    assert next(loaded.explain("Jose slew today.", threshold=trigger.score + 0.001)).triggers == ()
+
+
+def test_a_model_holds_no_sentence_rare_neighbour_or_path(tmp_path):
+    lay(tmp_path, f"translate.sentences.es={{from: file, path: {tmp_path / 'es.csv'}}}")
+    for number in range(3):
+        record = {"text": f"Zyxquor{number} killed today.", "triggers": [{"start": 9, "end": 15, "type": "Life:Die"}]}
+        for name, line in (("en.jsonl", json.dumps(record)), ("es.csv", f"{record['text']},mató")):
+            (tmp_path / name).write_text(f"{(tmp_path / name).read_text('utf-8')}\n{line}", encoding="utf-8")
+    assert run(tmp_path, MAXENT_STAGES[:6])
+    assert json.loads((tmp_path / "reports/scores.json").read_text())["accurate"]["en"]["f1"] == 100
+    tables = "".join(str(pq.read_table(path).to_pylist()) for path in (tmp_path / "models").rglob("*.parquet")).lower()
+    assert "previous and own lemma=she killed" in tables
+    assert "zyxquor" not in tables
+    assert "shekilled" not in tables
+    assert str(tmp_path) not in (tmp_path / "models/accurate/card.json").read_text()
 
 
 def test_explanations_keep_their_offsets_in_a_long_text(model, cli, tmp_path):

@@ -78,7 +78,7 @@ def taught_targets(example: Example, probabilities: Probabilities, decoder: Deco
     events = events_of(example, probabilities)
     targets = np.column_stack([events, np.zeros(len(events))])
     left_out = events.sum(axis=1) >= decoder.threshold
-    for first, last, _ in decoder.runs(np.arange(len(events)), events, probabilities.continues >= 0.5):
+    for first, last, *_ in decoder.runs(np.arange(len(events)), events, probabilities.continues >= 0.5):
         left_out[first : last + 1] = False
         targets[first + 1 : last + 1, -1] = 1
     targets[left_out] = 0

@@ -40,10 +40,10 @@ class FastModel(Tagger):
         decoder = self.card.decoder(lang, self.threshold)
         found: Found = [[] for _ in passages]
         # Adding the owner keeps the last word of one text apart from the first of the next.
-        for first, last, scores in decoder.runs(centres + words.owners[centres], events, logits[:, -1] >= 0):
+        for first, last, types, score in decoder.runs(centres + words.owners[centres], events, logits[:, -1] >= 0):
             start, end = starts[first], starts[last] + len(words.forms[kinds[last]])
             text = passages[owners[first]].text[start:end]
-            found[owners[first]] += [Trigger(start, end, text, name, score) for name, score in scores]
+            found[owners[first]] += [Trigger(start, end, text, name, score) for name in types]
         return found
 
     def _logits(self, words: Words, lang: str) -> tuple[np.ndarray, np.ndarray]:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse, special
 
+from polyevent.detectors.decoding import trigger_score
 from polyevent.lexicon.vectors import Matrix
 
 OUTSIDE = "O"  # the first label. The others are B-TYPE and I-TYPE
@@ -53,12 +54,13 @@ class Classifier:
         for row, sentence in zip(rows.tolist(), sentences, strict=True):
             best = 1 + int(probabilities[row, 1:].argmax())
             place, _, kind = self.labels[best].partition("-")
+            score = trigger_score(float(1 - probabilities[row, 0]), threshold)
             if run and place == "I" and (run.last + 1, run.type, previous) == (row, kind, sentence):
-                run = run._replace(last=row)
+                run = run._replace(last=row, score=max(run.score, score))
                 continue
             if run:
                 yield run
-            run, previous = Run(row, row, kind, round(float(probabilities[row, best]), 3)), sentence
+            run, previous = Run(row, row, kind, score), sentence
         if run:
             yield run
 

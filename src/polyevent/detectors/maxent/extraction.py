@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 from pydantic import BaseModel
 
+from polyevent.detectors.card import without_paths
 from polyevent.detectors.maxent.entities import EntityTagger
 from polyevent.detectors.maxent.features import (
     TABLES,
@@ -73,13 +74,7 @@ class FeatureSet(BaseModel):
 
     def to_json(self) -> dict[str, Any]:
         """With the sources as `params.yaml` spells them, and without the folders of one machine."""
-
-        def portable(value: Any) -> Any:
-            if isinstance(value, dict):
-                return {key: portable(own) for key, own in value.items()}
-            return Path(value).name if isinstance(value, str) and Path(value).expanduser().is_absolute() else value
-
-        return portable(self.model_dump(by_alias=True, exclude_unset=True))
+        return without_paths(self.model_dump(by_alias=True, exclude_unset=True))
 
     def tables(self) -> list[Path]:
         """What it reads in the folder of lexicons."""
@@ -87,8 +82,8 @@ class FeatureSet(BaseModel):
         return [table_path(Path(), name) for name in dict.fromkeys(name for own in names for name in own)]
 
     def models(self) -> list[Path]:
-        """What it reads in the folder of models."""
-        translators = [Path(SENTENCES, lang) for lang, own in self.languages.items() if own and own.kind != "apertium"]
+        """The Hugging Face models that it reads. A file of translations spells out the text, and stays behind."""
+        translators = [Path(SENTENCES, lang) for lang, own in self.languages.items() if own and own.kind == "model"]
         return [Path(ENTITIES)] * bool(self.entities) + translators
 
 

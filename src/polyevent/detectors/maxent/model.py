@@ -15,10 +15,13 @@ from polyevent.corpora.native import free_names
 from polyevent.detectors.card import Card
 from polyevent.detectors.maxent.classifier import Classifier, Run, design_matrix
 from polyevent.detectors.maxent.extraction import Extractor, FeatureSet
-from polyevent.detectors.tagger import Found, Tagger
+from polyevent.detectors.tagger import Found, Languages, Tagger
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
+from polyevent.languages import normalise_language
 from polyevent.lexicon.translation.sentences import read_translations
+from polyevent.lexicon.translation.settings import TranslateSettings
+from polyevent.params import Params
 from polyevent.parsing import Parser
 
 EXPLANATIONS = "explanations"
@@ -69,7 +72,7 @@ class MaxentModel(Tagger):
         return found
 
     def explain(
-        self, texts: Iterable[str | Document], lang: str | None = None, *, threshold: float | None = None
+        self, texts: Iterable[str | Document], lang: Languages = None, *, threshold: float | None = None
     ) -> Iterator[Document]:
         """As `tag`, with the field `explanations`: for each trigger, its strongest features and their weights."""
         explaining = copy.copy(self)
@@ -77,14 +80,22 @@ class MaxentModel(Tagger):
         return map(_with_explanations, explaining.tag(texts, lang, threshold=threshold))
 
     def add_translations(self, lang: str, path: str | os.PathLike[str]) -> None:
-        """Take the translations of new sentences, for a language whose translations come from a file."""
+        """Take the translations of the sentences to tag, for a language whose translations come from a file."""
         translators = {code: own for code, own in self.extractor.translators.items() if own.settings.kind == "file"}
-        if (code := lang.strip().lower().replace("_", "-")) not in translators:
+        if (code := lang if lang in translators else normalise_language(lang) or lang) not in translators:
             raise PolyeventError(
                 f"{path}: the model takes no file of translations for {lang!r}. "
                 + (f"Name one of {', '.join(translators)}." if translators else "Leave it out.")
             )
         translators[code].added |= read_translations(Path(path))
+
+
+def add_translation_files(model: Tagger, params: Params) -> None:
+    """Give a workspace's own model the files that it was trained with, which it does not hold."""
+    if isinstance(model, MaxentModel):
+        for lang, source in params.section("translate", TranslateSettings).sentences.items():
+            if source.path and lang in model.extractor.translators:
+                model.add_translations(lang, Path(source.path).expanduser())
 
 
 def _with_explanations(document: Document) -> Document:

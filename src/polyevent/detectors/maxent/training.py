@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from polyevent.detectors.maxent.classifier import BIAS, OUTSIDE, Classifier, design_matrix
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
+from polyevent.lexicon.privacy import MIN_COUNT, common_words
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,16 @@ def _thinned(table: pa.Table, inside: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return rows, (counts / np.bincount(words[rows]))[words[rows]]
 
 
-def fit(table: pa.Table, columns: Sequence[str], labels: np.ndarray, variance: float) -> Classifier:
+def _without_rare_neighbours(features: set[str], table: pa.Table, lang: str) -> set[str]:
+    """A model lists its features, and a rare word beside a trigger may be a name or an id number."""
+    base = pc.list_flatten(table["base"])
+    counts = pc.value_counts(base.filter(pc.starts_with(base, "lemma="))).to_pylist()
+    lemmas = (row["values"] for row in counts if row["counts"] >= MIN_COUNT or row["values"] in features)
+    allowed = {"<start>", "<end>", *common_words(lang), *(word for name in lemmas for word in name[6:].split())}
+    return {name for name in features if allowed.issuperset(name.partition("lemma=")[2].split())}
+
+
+def fit(table: pa.Table, columns: Sequence[str], labels: np.ndarray, variance: float, lang: str) -> Classifier:
     """Only the features that some trigger has get weights."""
     inside = labels != OUTSIDE
     if inside.all() or not inside.any():
@@ -61,6 +71,8 @@ def fit(table: pa.Table, columns: Sequence[str], labels: np.ndarray, variance: f
         )
     triggers = table.filter(inside)
     seen = {name for column in columns for name in pc.unique(pc.list_flatten(triggers[column])).to_pylist()}
+    if "base" in columns:
+        seen = _without_rare_neighbours(seen, table, lang)
     names = pa.array([BIAS, *sorted(seen)], pa.string())
     kinds = [OUTSIDE, *sorted(set(labels[inside]))]
     rows, weights = _thinned(table, inside)

@@ -2,17 +2,14 @@
 
 import functools
 import itertools
-import os
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-
 import numpy as np
 import torch
-import transformers
 from safetensors.torch import save
 from tokenizers import Tokenizer
 from tqdm import tqdm
@@ -20,14 +17,27 @@ from tqdm import tqdm
 from polyevent.errors import PolyeventError
 from polyevent.hardware import mixed_precision
 from polyevent.languages import UNSPACED
-from polyevent.lexicon.encoders.hub import model_folder
 from polyevent.lexicon.encoders.packing import Watch, token_states
+from polyevent.lexicon.encoders.pretrained import load_network, load_tokenizer, loading
 from polyevent.lexicon.vectors import Matrix
 
 WORD_START = "▁"
 MAX_WINDOW = 512
 CACHED_WORDS = 1 << 18
 BATCH_SUBWORDS = 2048
+TASK = "encoding"
+
+
+def _set_dropout(config: Any, rate: float) -> None:
+    """Each architecture has its own names for the rates. Attention gets dropout only where nothing else has any."""
+    keys = [
+        key
+        for key, value in config.to_dict().items()
+        if re.search("dropout|pdrop", key) and type(value) in (int, float) and not re.match("classif|summary|pool", key)
+    ]
+    outside_attention = [key for key in keys if not re.search("attention|attn", key)]
+    for key in keys:
+        setattr(config, key, rate if key in (outside_attention or keys) else 0.0)
 
 
 class Encoder(torch.nn.Module):
@@ -52,43 +62,22 @@ class Encoder(torch.nn.Module):
         cls, name: str, dropout: float = 0.0, layer_share: float = 1.0, dtype: torch.dtype = torch.float32
     ) -> "Encoder":
         """`layer_share` of its layers are kept, from the bottom."""
-        folder = model_folder(name)
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        safely = {"local_files_only": True, "trust_remote_code": False}
-        try:
-            config = transformers.AutoConfig.from_pretrained(folder, **safely)
-            for key, rate in (("hidden_dropout_prob", dropout), ("attention_probs_dropout_prob", 0.0)):
-                if hasattr(config, key):
-                    setattr(config, key, rate)
+
+        def configure(config: Any) -> None:
+            _set_dropout(config, float(dropout))
             config.num_hidden_layers = max(round(layer_share * config.num_hidden_layers), 1)
             if getattr(config, "layer_types", None):
                 config.layer_types = config.layer_types[: config.num_hidden_layers]
-            # Fused attention only pays on a GPU, or for sequences much longer than a sentence.
-            attention = None if torch.cuda.is_available() else "eager"
-            network, loaded = transformers.AutoModel.from_pretrained(
-                folder,
-                config=config,
-                dtype=dtype,
-                weights_only=True,
-                output_loading_info=True,
-                attn_implementation=attention,
-                **safely,
-            )
-            if (folder / "tokenizer.json").is_file():
-                tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            else:
-                tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely).backend_tokenizer
-        except Exception as error:  # `tokenizers` and `safetensors` raise nothing narrower
-            reason = str(error).strip().splitlines()[0]
-            raise PolyeventError(f"{name}: cannot be loaded as an encoder ({reason}). Get its files again.") from error
-        if config.is_encoder_decoder:
+
+        # Fused attention only pays on a GPU, or for sequences much longer than a sentence.
+        network = load_network(name, TASK, dtype, None if torch.cuda.is_available() else "eager", configure)
+        if network.config.is_encoder_decoder:
             raise PolyeventError(f"{name}: is an encoder with a decoder. Name an encoder alone, such as XLM-R.")
-        if missing := sorted(key for key in loaded["missing_keys"] if not key.startswith("pooler.")):
-            raise PolyeventError(f"{name}: its weights lack {missing[0]}, which would be random. Get its files again.")
+        with loading(name, TASK) as folder:
+            tokenizer = Tokenizer.from_file(str(path)) if (path := folder / "tokenizer.json").is_file() else None
         if getattr(network, "pooler", None) is not None:
             network.pooler = None
-        return cls(network.eval(), tokenizer)
+        return cls(network, tokenizer or load_tokenizer(name, TASK).backend_tokenizer)
 
     def save(self, folder: Path) -> None:
         """In half precision, which halves the folder and changes outputs less than bf16 arithmetic does."""

@@ -1,7 +1,9 @@
-"""A Hugging Face model for a task, such as translation: copied into a folder, and run from there."""
+"""Loading any Hugging Face model: from local files, with no code or kernel from the hub."""
 
 import os
 import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,34 +17,67 @@ from polyevent.errors import PolyeventError
 from polyevent.hardware import choose_device, tagging_precision
 from polyevent.lexicon.encoders.hub import model_folder
 
-TASKS = {"translation": "AutoModelForSeq2SeqLM", "entity types": "AutoModelForTokenClassification"}
+TASKS = {
+    "encoding": "AutoModel",
+    "translation": "AutoModelForSeq2SeqLM",
+    "entity types": "AutoModelForTokenClassification",
+}
+SAFELY = {"local_files_only": True, "trust_remote_code": False}
 
 
-def _read(name: str, folder: Path, task: str, dtype: torch.dtype) -> tuple[Any, Any]:
+@contextmanager
+def loading(name: str, task: str) -> Iterator[Path]:
+    """Gives the model's folder, and turns any failure to read it into one error."""
+    folder = model_folder(name)
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    safely = {"local_files_only": True, "trust_remote_code": False}
     try:
-        network, loaded = getattr(transformers, TASKS[task]).from_pretrained(
-            folder, dtype=dtype, weights_only=True, output_loading_info=True, **safely
-        )
-        with warnings.catch_warnings(action="ignore"):  # Marian's recommends a package that it does not need
-            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)
-    except Exception as error:  # `tokenizers` and `safetensors` have no base class in common
+        yield folder
+    except Exception as error:  # `tokenizers` and `safetensors` raise nothing narrower
         reason = str(error).strip().partition("\n")[0]
         raise PolyeventError(
             f"{name}: cannot be loaded as a model for {task} ({reason:.200}). Get its files again."
         ) from error
-    if loaded["missing_keys"]:
-        raise PolyeventError(
-            f"{name}: its weights lack {min(loaded['missing_keys'])}. Name a model that was trained for {task}."
+
+
+def load_network(
+    name: str,
+    task: str,
+    dtype: torch.dtype,
+    attention: str | None = None,
+    configure: Callable[[Any], object] = lambda config: None,
+) -> Any:
+    """`configure` may change the model's configuration first."""
+    with loading(name, task) as folder:
+        config = transformers.AutoConfig.from_pretrained(folder, **SAFELY)
+        configure(config)
+        network, loaded = getattr(transformers, TASKS[task]).from_pretrained(
+            folder,
+            config=config,
+            dtype=dtype,
+            weights_only=True,
+            output_loading_info=True,
+            use_kernels=False,  # by default, layers on a GPU are replaced by binaries from the hub
+            attn_implementation=attention,  # even None overrides config.json, which may name such a binary
+            **SAFELY,
         )
-    return network.eval(), tokenizer
+    if missing := [key for key in loaded["missing_keys"] if not key.startswith("pooler.")]:
+        raise PolyeventError(
+            f"{name}: its weights lack {min(missing)}, which would be random. "
+            f"Get its files again, or name a model that was trained for {task}."
+        )
+    return network.eval()
+
+
+def load_tokenizer(name: str, task: str) -> Any:
+    # Marian's recommends a package that it does not need.
+    with loading(name, task) as folder, warnings.catch_warnings(action="ignore"):
+        return transformers.AutoTokenizer.from_pretrained(folder, **SAFELY)
 
 
 def copy_model(name: str, task: str, folder: Path) -> None:
     """In half precision."""
-    for part in _read(name, model_folder(name), task, torch.float16):
+    for part in (load_network(name, task, torch.float16), load_tokenizer(name, task)):
         part.save_pretrained(folder)
 
 
@@ -51,5 +86,4 @@ def open_model(folder: Path, task: str, device: str | None) -> tuple[Any, Any]:
     if not folder.is_dir():
         raise PolyeventError(f"{folder}: the model for {task} is missing. Copy the whole model again.")
     chosen = choose_device(device)
-    network, tokenizer = _read(str(folder), model_folder(str(folder)), task, tagging_precision(chosen))
-    return network.to(chosen), tokenizer
+    return load_network(str(folder), task, tagging_precision(chosen)).to(chosen), load_tokenizer(str(folder), task)

@@ -3,7 +3,7 @@
 import functools
 import logging
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,8 +37,9 @@ class UntranslatedError(PolyeventError):
         self.lang, self.sentences = lang, sentences
         super().__init__(
             f"{path}: has no {lang} translation of {len(sentences):,} sentence(s), such as {sentences[0]!r:.200}. "
-            "Give a row for each sentence or its whole document: in that file before training, or "
-            f"with `tag --translations {lang}=FILE`. Or train with translate.sentences.{lang}.missing: dictionary."
+            "Give a row for each sentence or its whole document: in that file to train and score, or "
+            f"with `tag --translations {lang}=FILE` to tag. "
+            f"Or train with translate.sentences.{lang}.missing: dictionary."
         )
 
 
@@ -95,8 +96,9 @@ class Translator:
         return remembered(texts, self._translate, lambda: self._fingerprint)
 
     @functools.cached_property
-    def _table(self) -> Lookup:
-        return Lookup(self.folder / TABLE)
+    def _table(self) -> Callable[[str], list[str]]:
+        """A model saved after 0.3.0 has none, and translates only what is `added`."""
+        return Lookup(self.folder / TABLE) if self.folder.is_dir() else lambda key: []
 
     def _look_up(self, sentences: Sequence[str], documents: Sequence[str]) -> list[str | None]:
         @functools.cache
