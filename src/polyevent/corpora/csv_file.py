@@ -93,7 +93,7 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str], d
         for batch in batches(documents):
             entries = []
             for document in batch:
-                own = join((_cell(document.id, delimiter), _cell(document.lang or "", delimiter), ""))
+                id_and_lang = join((_cell(document.id, delimiter), _cell(document.lang or "", delimiter), ""))
                 rows, fields = _trigger_cells(document, delimiter), {}
                 for _, rare in rows:
                     if rare:
@@ -101,17 +101,18 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str], d
                 for name, key in _headings(tuple(document.fields)).items():
                     fields[name] = _field_cell(document.fields[key], document, delimiter)
                 names |= fields
-                entries.append((own, _cell(document.text, delimiter), rows, fields))
+                entries.append((id_and_lang, _cell(document.text, delimiter), rows, fields))
             spool.add(entries)
         if out is not getattr(sys.stdout, "buffer", None):
             out.write(codecs.BOM_UTF8)  # without it, Excel takes the file for a legacy code page
         extra = sorted(needed)
         header = [*COLUMNS, *(RARE_COLUMNS[index] for index in extra), *names]
         out.write(f"{join(_cell(name, delimiter) for name in header)}\r\n".encode())
-        for own, text, rows, fields in chain.from_iterable(spool):
+        for id_and_lang, text, rows, fields in chain.from_iterable(spool):
             tail = delimiter + join([fields.get(name, "") for name in names]) if names else ""
             for usual, rare in rows:
                 middle = join(["", *(rare[index] for index in extra)]) if rare else delimiter * len(extra)
-                out.write(f"{own}{text}{delimiter}{usual}{middle}{tail}\r\n".encode())
-                if len(text) > LONGEST_REPEATED and not own.startswith(delimiter):  # the id ties the rows together
+                out.write(f"{id_and_lang}{text}{delimiter}{usual}{middle}{tail}\r\n".encode())
+                # The id ties the rows together.
+                if len(text) > LONGEST_REPEATED and not id_and_lang.startswith(delimiter):
                     text = ""

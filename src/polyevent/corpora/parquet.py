@@ -58,8 +58,8 @@ def to_table(documents: Iterable[Document]) -> pa.Table:
 
 def from_table(table: pa.Table) -> list[Document]:
     """The documents in a table that `to_table` made. They are not checked again."""
-    own = orjson.loads((table.schema.metadata or {}).get(FIELDS_KEY, b"[]"))
-    return [_document(row, own) for row in table.select(DOCUMENTS.names + own).to_pylist()]
+    field_columns = orjson.loads((table.schema.metadata or {}).get(FIELDS_KEY, b"[]"))
+    return [_document(row, field_columns) for row in table.select(DOCUMENTS.names + field_columns).to_pylist()]
 
 
 def write_documents(documents: Iterable[Document], path: Path) -> None:
@@ -90,9 +90,9 @@ def _json_cells(fields: list[dict[str, Any]], ids: list[str]) -> pa.Array:
     return pa.array([dumps(each, key) if each else None for each, key in zip(fields, ids, strict=True)], pa.string())
 
 
-def _document(row: dict[str, Any], own: list[str]) -> Document:
+def _document(row: dict[str, Any], field_columns: list[str]) -> Document:
     document = Document(row["id"], row["text"], row["lang"], fields=loads(row["fields"] or "{}"))
-    document.fields.update((name, row[name]) for name in own)
+    document.fields.update((name, row[name]) for name in field_columns)
     if row["triggers"] is not None:
         document.triggers = tuple(
             Trigger(**item | {"fragments": tuple(map(tuple, item["fragments"] or ()))}) for item in row["triggers"]
@@ -182,8 +182,8 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -
                     {key: value for key, value in each.items() if key not in kinds} if len(each) > len(kinds) else {}
                     for each in fields
                 ]
-                own = [pa.array([each[key] for each in fields], kind) for key, kind in kinds.items()]
-                group.append(pa.table([*columns, _json_cells(rest, columns[0].to_pylist()), *own], schema=schema))
+                plain = [pa.array([each[key] for each in fields], kind) for key, kind in kinds.items()]
+                group.append(pa.table([*columns, _json_cells(rest, columns[0].to_pylist()), *plain], schema=schema))
                 size += group[-1].get_total_buffer_size()
                 if size >= GROUP_BYTES:
                     writer.write_table(pa.concat_tables(group))

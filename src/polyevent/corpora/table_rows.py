@@ -106,8 +106,7 @@ def _parsed(cell: Any) -> Any:
 
 
 def _stripped(cell: Any) -> str:
-    text = "" if cell is None else str(cell).strip()
-    return "" if text in _MISSING else text
+    return "" if (text := str(cell).strip()) in _MISSING else text
 
 
 class _Rows:
@@ -257,7 +256,7 @@ class _Rows:
             kind,
             row.get("score") or None,
             fragments,
-            row.get("realis") or None,
+            cells.get(self.labels.get("realis", "")) or None,
             place,
         )
         if end or fragments or "trigger" not in row:

@@ -16,7 +16,7 @@ MAX_CHARACTERS = 200_000_000
 MAX_TITLE_LINES = 30
 HEADINGS = {"source", "src", "word", "term", "headword", "target", "tgt", "trg", "translation", "translations"}
 WEIGHT = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
-COMMENT = re.compile(r"\s*(?:#(?![\w\t])(?!\s+#\s*$)|//|([-=*_~%;])\1\1)")  # or a banner's rule
+COMMENT = re.compile(r"\s*(?:#(?![\w\t])(?!\s+#\s*$)|//|([-=*_~%;`])\1\1)")  # or a banner's rule
 LIST_MARK = re.compile(r"[;|；，、،؛]|,(?!\d)|\s/\s|(?<=\w{3})/(?=\w{3})")
 NOTE = re.compile(r"[(（][^()（）]*[)）]")
 
