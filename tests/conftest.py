@@ -3,6 +3,7 @@ import importlib
 import itertools
 import json
 import os
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,15 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).resolve().parents[1]
 CHAIN = ("ingest", "parse", "embed", "align", "index", "translate", "train", "distil", "score")
 PACKAGING = {"train": "package", "train_maxent": "package", "distil": "package_fast"}
+
+collect_ignore = ["lexicon/test_csls.py"]  # test_faiss_apart.py runs it in a process without torch
+
+
+def pytest_configure(config):
+    faiss_apart = runpy.run_path(str(ROOT / "tests" / "faults" / "site" / "faiss_apart.py"))
+    faiss_apart["guard"]()
+    if not all("test_csls.py" in argument for argument in config.args):
+        faiss_apart["stand_in"]()
 
 
 @pytest.fixture(scope="session")

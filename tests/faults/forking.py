@@ -62,6 +62,10 @@ def preload():
     import gc
     import importlib
 
+    import faiss_apart
+
+    faiss_apart.guard()
+    faiss_apart.stand_in()
     from polyevent.stages import modules_of
 
     for module in (

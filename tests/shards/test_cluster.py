@@ -289,3 +289,13 @@ def test_with_a_server_each_shard_is_a_task_run_and_rejects_fail_the_flow(flow, 
 
         servers.until(lambda: completed() >= {"parse en 1", "parse es 1", *shards})
     server.kill()
+
+
+@pytest.mark.parametrize("source", ["c/a.jsonl", "c", "c/*.jsonl", "*/a.json?", "**/a.jsonl"])
+def test_an_input_on_s3_is_not_written_over(cli, s3, source):
+    client, bucket = s3
+    client.pipe(f"{bucket}/c/a.jsonl", content := b'{"text": "Calm."}\n')
+    status, _, err = cli("convert", f"{bucket}/{source}", f"{bucket}/c/a.jsonl".replace("s3:", "s3a:"))
+    assert (status, "would write over an input" in err, client.cat(f"{bucket}/c/a.jsonl")) == (1, True, content)
+    assert cli("convert", f"{bucket}/{source}", f"{bucket}/b.jsonl")[0] == 0
+    assert b"Calm." in client.cat(f"{bucket}/b.jsonl")
