@@ -97,7 +97,7 @@ def test_plain_tag_takes_urls(s3, cli, fast, news, tmp_path, name):
     assert cli("tag", "--model", f"{bucket}/fast", f"{bucket}/{name}", "-o", f"{bucket}/out.jsonl")[0] == 0
     assert client.cat(f"{bucket}/out.jsonl").decode() == cli("tag", "--model", fast, tmp_path / name)[1]
     status, _, err = cli("tag", "--model", fast, f"{bucket}/{name}", "-o", f"{bucket}/{name}")
-    assert (status, "is also the input" in err) == (1, True)
+    assert (status, "would write over an input" in err) == (1, True)
 
 
 def test_a_failure_of_the_store_is_an_error_and_no_reject(s3, fast, news, tmp_path, monkeypatch):

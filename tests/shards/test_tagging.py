@@ -245,6 +245,12 @@ def test_an_output_is_not_marked_whole_while_a_file_is_unread(job, news, out, na
     assert (job().rejected, (out / "_SUCCESS").exists()) == (0, True)
 
 
+def test_an_archive_among_other_files_is_read(job, news, out):
+    with zipfile.ZipFile(news.folder / "03.zip", "w") as archive:
+        archive.writestr("03.jsonl", GOOD % 1)
+    assert (job().files, job().rejected, (out / "_SUCCESS").exists()) == (3, 0, True)
+
+
 def test_a_threshold_reaches_plain_and_sharded_tagging(cli, job, fast, news, out, tmp_path):
     job()
     scores = sorted(trigger[-1] for *_, triggers in news.rows(out) for trigger in triggers)

@@ -18,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="DIR", help="writes the models to DIR/LANG")
     parser.add_argument("--test", type=Path, metavar="TREEBANK", help="print accuracy on this treebank, from raw text")
     parser.add_argument("--effort", type=float, default=1.0, help="scales the training time (default: 1)")
+    parser.add_argument("--device", help="cpu or cuda (default: the GPU when there is one)")
     parser.add_argument("--seed", type=int, default=0, help="one seed gives one result (default: 0)")
 
 
@@ -38,9 +39,9 @@ def run(args: argparse.Namespace) -> None:
     from polyevent.parsing.treebank import read_treebank
 
     test = args.test and read_treebank(args.test, lang)  # a bad file is found before the training, not after
-    train_parser(args.treebanks, lang, args.output, args.seed, args.effort)
+    train_parser(args.treebanks, lang, args.output, args.seed, args.effort, args.device)
     if test:
-        scores = accuracy(load_parser(str(args.output.absolute()), lang), test, lang)
+        scores = accuracy(load_parser(str(args.output.absolute()), lang, args.device), test, lang)
         print(
             f"tokens {scores.tokens:.1f}  sentences {scores.sentences:.1f}  UPOS {scores.upos:.1f}  "
             f"UAS {scores.uas:.1f}  LAS {scores.las:.1f}"

@@ -58,9 +58,9 @@ class LenientCorpus:
         if not chosen:
             wanted = f"{self._format} file" if self._format else "file of a known format"
             raise PolyeventError(f"{public(location)}: holds no {wanted}. Check the location, and --from.")
-        unread = [file for kind in (ARCHIVE, None) if by_kind.get(kind) is not chosen for file in by_kind.get(kind, ())]
-        self.unread = [str(file.path) for file in unread]
-        self.skipped["files of other kinds"] += len(files) - len(chosen) - len(unread)
+        unread = {file.path for kind in (ARCHIVE, None) for file in by_kind.get(kind, ())}
+        self.unread = sorted(map(str, unread.difference(file.path for file in chosen)))
+        self.skipped["files of other kinds"] += len(files) - len(chosen) - len(self.unread)
         return chosen
 
     def stamp(self, file: Source) -> str | None:

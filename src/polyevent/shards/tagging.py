@@ -95,9 +95,8 @@ def tag_corpus(
         location: Location = files
         if workers.settings.scheduler:  # Dask gives each core a shard of its own
             location, threads = model if is_url(model) else files, threads or 1
-        spec = ModelSpec(
-            str(location), model_name(files), content_hash(files), LoadOptions(device, threads, trust_code, threshold)
-        )
+        content, load_options = content_hash(files), LoadOptions(device, threads, trust_code, threshold)
+        spec = ModelSpec(str(location), model_name(files, content), content, load_options)
         lang, size = default_language(card, lang), FAST_SHARD_BYTES if card.method == "fast" else SHARD_BYTES
         with turn(folder, TURNS) as check_turn:
             corpus = LenientCorpus(str(source), format, options, without=folder.url)
