@@ -82,11 +82,11 @@ def _identities(location: Location) -> Iterator[Identity]:
     pending, visited = [Path(os.path.realpath(location))], set()  # `new/../a` is `a`, once a writer has made `new`
     while pending:
         with suppress(OSError):  # its reader or writer reports that
-            status = (path := pending.pop()).stat()
+            status = (entry := pending.pop()).stat()
             yield from _file_identity(status)
             if stat.S_ISDIR(status.st_mode) and (status.st_dev, status.st_ino) not in visited:
                 visited.add((status.st_dev, status.st_ino))
-                pending += path.iterdir()
+                pending += entry.iterdir()
 
 
 def _remote_identity(system: Any, path: str) -> Identity:
