@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import torch
 from safetensors.numpy import load_file, save_file
 
 from polyevent import PolyeventError
@@ -12,6 +13,7 @@ from polyevent.lexicon import fasttext
 from polyevent.lexicon.embedding import embed, missing_translations
 from polyevent.lexicon.encoders.encoder import Encoder
 from polyevent.lexicon.settings import EmbedSettings
+from polyevent.lexicon.space import SharedSpace
 from polyevent.lexicon.vectors import WordVectors
 
 TEXT = [["rebels", "bombed", "there"], ["rebels", "died"]]
@@ -106,3 +108,13 @@ def test_an_encoder_that_lacks_weights_is_refused(tiny_encoder, tmp_path):
 def test_a_language_with_no_text_and_no_word_list_takes_the_dictionarys_words(tiny_encoder):
     settings = EmbedSettings.model_validate({"vectors": {"xx": {"from": "encoder", "name": str(tiny_encoder)}}})
     assert embed("xx", [], settings, ["murió", "ella", "murió"]).vectors.words == ["murió", "ella"]
+
+
+def test_a_model_that_may_list_no_word_still_has_a_vector_for_each(tiny_encoder, tmp_path):
+    settings = EmbedSettings.model_validate({"vectors": {"xx": {"from": "encoder", "name": str(tiny_encoder)}}})
+    vectors = embed("xx", [["ella", "murió", "hoy"]], settings).vectors
+    vectors.save(tmp_path / "xx.parquet")
+    SharedSpace(tmp_path, tmp_path, "xx", torch.device("cpu")).save(saved := tmp_path / "saved", ["xx"])
+    assert WordVectors.load(saved / "xx.parquet").words == []
+    remade = SharedSpace(saved, saved, "xx", torch.device("cpu"), saved=True).lookup("xx", vectors.words)
+    np.testing.assert_allclose(remade, vectors.matrix, atol=0.02)
