@@ -151,3 +151,8 @@ def test_an_upgrade_tells_the_old_outputs_from_the_users_files(enter, cli):
     assert "data/corpus/mine.jsonl: no stage wrote this" in cli("stage", "ingest")[2]
     Path("data/corpus/mine.jsonl").rename("data/raw/mine.jsonl")
     assert cli("stage", "ingest")[0] == 0
+
+
+def test_init_says_at_once_that_an_input_lies_among_the_outputs(cli, tmp_path):
+    error = cli("init", tmp_path, "--set", "ingest.corpora.en.train=data/corpus/mine.jsonl")[2]
+    assert "stage ingest replaces data/corpus" in error

@@ -39,8 +39,12 @@ def run(args: argparse.Namespace) -> None:
 def _say_what_is_lacking() -> None:
     from polyevent.corpora.settings import IngestSettings, local_inputs
     from polyevent.params import load_params
+    from polyevent.stages.outputs import refuse_overlap
+    from polyevent.stages.pipeline import outputs_of, stage_entries
 
     params = load_params()
+    for path in local_inputs(params):
+        refuse_overlap(path, outputs_of(stage_entries()))
     if missing := [str(path) for path in local_inputs(params) if not path.exists()]:
         log.info("It expects your data at %s.", ", ".join(missing))
     for lang in params.targets:

@@ -14,13 +14,13 @@ from polyevent.errors import PolyeventError
 from polyevent.files import write_json
 from polyevent.fingerprints import fingerprint
 from polyevent.params import PARAMS, Params, load_params
-from polyevent.stages import FIRST, layout, modules_of
+from polyevent.stages import layout, modules_of
 from polyevent.stages.checking import check_params
 from polyevent.stages.code import PACKAGE, files_used_by
 from polyevent.stages.file_hashes import FileHashes, files_in, stamp
 from polyevent.stages.inputs import INPUTS
-from polyevent.stages.outputs import refuse_foreign_files
-from polyevent.stages.pipeline import OUTPUT_KINDS, Entry, listed_paths, stage_entries
+from polyevent.stages.outputs import refuse_foreign_files, refuse_overlap
+from polyevent.stages.pipeline import Entry, listed_paths, outputs_of, stage_entries
 
 
 def run(params: Params) -> None:
@@ -57,28 +57,18 @@ def watching(stage: str, params: Params) -> Iterator[None]:
 
 def _write(stages: Iterable[str], params: Params) -> dict[str, dict[str, Any]]:
     entries, hashes, written = stage_entries(), FileHashes(), {}
-    outputs = {name: listed_paths(entry, *OUTPUT_KINDS) for name, entry in entries.items() if name != FIRST}
+    outputs = outputs_of(entries)
     for stage in stages:
         for path in INPUTS[stage](params).paths:
-            _check_input(path, outputs)
+            refuse_overlap(path, outputs)
+            if not path.exists():
+                raise PolyeventError(f"{path}: not found, though {PARAMS} names it. Put it there, or correct the path.")
         for folder in filter(Path.is_dir, outputs.get(stage, ())):
             refuse_foreign_files(folder)
         written[stage] = _fingerprint(stage, params, entries.get(stage, {}), hashes)
         write_json(written[stage], layout.fingerprint_path(stage))
     hashes.save()
     return written
-
-
-def _check_input(path: Path, outputs: dict[str, list[Path]]) -> None:
-    real = path.resolve()
-    for stage, output in ((stage, output) for stage, paths in outputs.items() for output in paths):
-        if real.is_relative_to(output.resolve()) or output.resolve().is_relative_to(real):
-            raise PolyeventError(
-                f"{path}: {PARAMS} names it as an input, but stage {stage} replaces {output}. "
-                "Keep your files in another folder, such as data/raw, and correct the path."
-            )
-    if not path.exists():
-        raise PolyeventError(f"{path}: not found, though {PARAMS} names it. Put it there, or correct the path.")
 
 
 def _fingerprint(stage: str, params: Params, entry: Entry, hashes: FileHashes) -> dict[str, Any]:

@@ -46,6 +46,17 @@ def refuse_foreign_files(folder: Path) -> None:
         )
 
 
+def refuse_overlap(path: Path, outputs: dict[str, list[Path]]) -> None:
+    """An input may neither lie among the stages' outputs nor hold any."""
+    real = path.resolve()
+    for stage, output in ((stage, output) for stage, paths in outputs.items() for output in paths):
+        if real.is_relative_to(output.resolve()) or output.resolve().is_relative_to(real):
+            raise PolyeventError(
+                f"{path}: params.yaml names it as an input, but stage {stage} replaces {output}. "
+                "Keep your files in another folder, such as data/raw, and correct the path."
+            )
+
+
 def _contents(folder: Path) -> Iterator[Path]:
     """Files and links."""
     for parent, folders, files in os.walk(folder):

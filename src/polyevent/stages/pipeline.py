@@ -7,6 +7,7 @@ from typing import Any
 
 from polyevent.files import open_text
 from polyevent.params import parse_yaml
+from polyevent.stages import FIRST
 
 PIPELINE = Path("dvc.yaml")
 OUTPUT_KINDS = ("outs", "metrics", "plots")
@@ -30,6 +31,11 @@ def stage_entries(path: Path = PIPELINE) -> dict[str, Entry]:
     """By the stage that each runs. Stages can also be run without a `dvc.yaml`."""
     entries = (read_pipeline(path).get("stages") or {}).values() if path.exists() else ()
     return {stage: entry for entry in entries if (stage := stage_run_by(entry))}
+
+
+def outputs_of(entries: Mapping[str, Entry]) -> dict[str, list[Path]]:
+    """Of the stages after the first."""
+    return {stage: listed_paths(entry, *OUTPUT_KINDS) for stage, entry in entries.items() if stage != FIRST}
 
 
 def listed_paths(entry: Mapping[str, Any], *kinds: str) -> list[Path]:
