@@ -101,7 +101,7 @@ def test_a_model_holds_no_sentence_rare_neighbour_or_path(tmp_path):
         record = {"text": f"Zyxquor{number} killed today.", "triggers": [{"start": 9, "end": 15, "type": "Life:Die"}]}
         for name, line in (("en.jsonl", json.dumps(record)), ("es.csv", f"{record['text']},mató")):
             (tmp_path / name).write_text(f"{(tmp_path / name).read_text('utf-8')}\n{line}", encoding="utf-8")
-    assert run(tmp_path, MAXENT_STAGES[:6])
+    assert run(tmp_path, MAXENT_STAGES[:7])
     assert json.loads((tmp_path / "reports/scores.json").read_text())["accurate"]["en"]["f1"] == 100
     tables = "".join(str(pq.read_table(path).to_pylist()) for path in (tmp_path / "models").rglob("*.parquet")).lower()
     assert "previous and own lemma=she killed" in tables
