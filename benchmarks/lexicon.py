@@ -15,13 +15,13 @@ from pathlib import Path
 import numpy as np
 import threadpoolctl
 
-from polyevent.files import replacing
-from polyevent.lexicon.alignment import usable
-from polyevent.lexicon.csls import CslsIndex
-from polyevent.lexicon.dictionaries import load_dictionary, route
-from polyevent.lexicon.procrustes import procrustes
-from polyevent.lexicon.vector_files import read_vectors
-from polyevent.lexicon.vectors import WordVectors
+from polyevent.io.files import replacing
+from polyevent.lexicon.alignment.aligning import usable
+from polyevent.lexicon.alignment.csls import CslsIndex
+from polyevent.lexicon.alignment.procrustes import procrustes
+from polyevent.lexicon.dictionaries.merging import load_dictionary, route
+from polyevent.lexicon.vectors.table import WordVectors
+from polyevent.lexicon.vectors.vector_files import read_vectors
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LANGUAGES = ("en", "es")
@@ -40,7 +40,7 @@ def write_vectors(words, matrix, path):
 def embed(lang, path):
     import wordfreq
 
-    from polyevent.lexicon.encoders.encoder import Encoder
+    from polyevent.encoders.encoder import Encoder
 
     words = wordfreq.top_n_list(lang, WORDS, wordlist="large")
     write_vectors(words, Encoder.load(ENCODER).word_vectors(words, quick=True), path)

@@ -18,7 +18,7 @@ from ruamel.yaml import YAML
 
 from polyevent.stages.pipeline import listed_paths
 from polyevent.workspace.children import environment
-from polyevent.workspace.laying import create
+from polyevent.workspace.scaffold import create
 
 
 def cpu(commands, folder):

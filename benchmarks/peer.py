@@ -23,14 +23,14 @@ from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
 
 from polyevent import Trigger, corpora
-from polyevent.corpora import downloads
-from polyevent.corpora.assemble import assemble
-from polyevent.corpora.settings import IngestSettings
-from polyevent.files import open_text
-from polyevent.hardware import choose_device, mixed_precision
+from polyevent.compute.devices import choose_device, mixed_precision
+from polyevent.corpora.ingest.assemble import assemble
+from polyevent.corpora.ingest.settings import IngestSettings
+from polyevent.io import downloads
+from polyevent.io.files import open_text
 from polyevent.languages import UNSPACED
-from polyevent.parsing.segment import segment
 from polyevent.scoring import score
+from polyevent.text.segment import segment
 
 ENCODER, EPOCHS, BATCH, LEARNING_RATE, SEED = "FacebookAI/xlm-roberta-base", 3, 8, 5e-5, 13
 PASSAGE_WORDS = 200  # longer documents are cut, so that they fit the encoder's 512 subwords

@@ -12,16 +12,16 @@ import os
 import numpy as np
 import torch
 
-from polyevent.detectors.selector import Options, Selector
-from polyevent.detectors.storage import load_selector
-from polyevent.detectors.training import selector_weights
-from polyevent.detectors.translated import TRANSLATED, translated_examples
+from polyevent.detectors.neural.selector import Options, Selector
+from polyevent.detectors.neural.storage import load_selector
+from polyevent.detectors.neural.training import selector_weights
+from polyevent.detectors.neural.translated import TRANSLATED, translated_examples
 from polyevent.experiments.pud import judged_sentences
+from polyevent.io.tables import read_table
+from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.space import SharedSpace
 from polyevent.params import load_params
 from polyevent.stages import layout
-from polyevent.tables import read_table
 
 FOLDS, EPOCHS, BATCH = 5, 4, 16
 CPU = torch.device("cpu")

@@ -15,7 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from polyevent import Document, corpora
-from polyevent.collector import collect_seldom
+from polyevent.compute.gc_tuning import collect_seldom
 from polyevent.params import Params
 from polyevent.shards.parsing import parse_corpus
 from polyevent.shards.settings import ClusterSettings

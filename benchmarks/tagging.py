@@ -23,8 +23,8 @@ from safetensors.torch import load_model
 
 import polyevent
 from polyevent import corpora
-from polyevent.corpora.parquet import read_documents
-from polyevent.hardware import tagging_precision
+from polyevent.compute.devices import tagging_precision
+from polyevent.corpora.formats.tabular.parquet import read_documents
 
 SAMPLE_PASSAGES = 400
 SENTENCE = "El ministro dimitió tras el atentado."

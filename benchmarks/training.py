@@ -16,18 +16,18 @@ from unittest.mock import patch
 import torch
 import transformers
 
-from polyevent.detectors.fitting import Trainer
-from polyevent.detectors.settings import TrainSettings
-from polyevent.detectors.training import train
-from polyevent.detectors.translated import TRANSLATED
-from polyevent.hardware import tagging_precision
+from polyevent.compute.devices import tagging_precision
+from polyevent.detectors.neural.fitting import Trainer
+from polyevent.detectors.neural.settings import TrainSettings
+from polyevent.detectors.neural.training import train
+from polyevent.detectors.neural.translated import TRANSLATED
+from polyevent.io.tables import read_table
+from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.space import SharedSpace
 from polyevent.params import load_params
 from polyevent.parsing.parsers import NeighbourParser
 from polyevent.stages import layout
 from polyevent.stages.train import read_data
-from polyevent.tables import read_table
 
 WARM_UP, STEPS = 2, 16
 CPU = torch.device("cpu")

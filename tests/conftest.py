@@ -75,7 +75,7 @@ class Toy:
     """A workspace on the toy world, whose Spanish vectors are its English ones, turned."""
 
     def __init__(self, folder, *settings):
-        from polyevent.workspace.laying import create
+        from polyevent.workspace.scaffold import create
 
         self.folder = folder
         (folder / "data" / "raw").mkdir(parents=True)

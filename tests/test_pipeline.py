@@ -200,10 +200,10 @@ def test_a_file_added_to_a_corpus_folder_is_noticed(copy, command):
 @pytest.mark.parametrize(
     ("module", "stages"),
     [
-        ("lexicon/csls.py", {"align", "index"}),
-        ("detectors/graph.py", {"train", "distil", "score"}),
+        ("lexicon/alignment/csls.py", {"align", "index"}),
+        ("detectors/neural/graph.py", {"train", "distil", "score"}),
         ("detectors/fast/fitting.py", {"distil"}),
-        ("corpora/brat.py", {"ingest"}),
+        ("corpora/formats/brat.py", {"ingest"}),
     ],
 )
 def test_an_edit_to_a_module_makes_stale_the_stages_that_import_it(copy, command, site, module, stages):

@@ -8,14 +8,15 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from polyevent import PolyeventError, tables
-from polyevent.corpora.parquet import read_documents
+from polyevent import PolyeventError
+from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.detectors import card
 from polyevent.detectors.decoding import Decoder
 from polyevent.detectors.loading import STORAGE
 from polyevent.detectors.maxent.classifier import Classifier
+from polyevent.io import tables
 from polyevent.stages import modules_of
-from polyevent.workspace.laying import upgrade
+from polyevent.workspace.scaffold import upgrade
 
 ROOT = Path(__file__).parents[1]
 RELEASES = ROOT / "tests" / "releases"

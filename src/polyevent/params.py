@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from ruamel.yaml import YAML
 
 from polyevent.errors import PolyeventError
-from polyevent.files import open_text
+from polyevent.io.files import open_text
 from polyevent.languages import normalise_language
 
 PARAMS = Path("params.yaml")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from polyevent.corpora.assemble import assemble
-from polyevent.corpora.settings import IngestSettings
+from polyevent.corpora.ingest.assemble import assemble
+from polyevent.corpora.ingest.settings import IngestSettings
 from polyevent.params import parse_yaml, validated
 from polyevent.workspace.recipes import params_text
 

@@ -12,7 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from polyevent import Document, Trigger, corpora
-from polyevent.corpora import jsonl, parquet, scratch_database
+from polyevent.corpora import scratch_database
+from polyevent.corpora.formats.json import jsonl
+from polyevent.corpora.formats.tabular import parquet
 
 
 @pytest.fixture

@@ -1,16 +1,16 @@
 import pytest
 import torch
 
-from polyevent.detectors.selector import Selector
-from polyevent.detectors.storage import save_selector
+from polyevent.detectors.neural.selector import Selector
+from polyevent.detectors.neural.storage import save_selector
 from polyevent.experiments import alignment, pud
-from polyevent.files import read_json
+from polyevent.io.files import read_json
+from polyevent.io.tables import write_table
+from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.lexicon.candidate_table import CANDIDATES
 from polyevent.lexicon.settings import AlignSettings
-from polyevent.lexicon.space import SharedSpace
 from polyevent.params import load_params
 from polyevent.stages import layout
-from polyevent.tables import write_table
 
 
 @pytest.fixture(scope="module")

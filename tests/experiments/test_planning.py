@@ -5,13 +5,13 @@ import re
 import pytest
 
 from polyevent import PolyeventError, workspace
-from polyevent.corpora.assemble import assemble
-from polyevent.corpora.settings import IngestSettings
+from polyevent.corpora.ingest.assemble import assemble
+from polyevent.corpora.ingest.settings import IngestSettings
 from polyevent.experiments.declaration import find
 from polyevent.experiments.folds import Folds
 from polyevent.experiments.planning import Options, draft
 from polyevent.params import Params, validated
-from polyevent.workspace.laying import create
+from polyevent.workspace.scaffold import create
 
 METHOD_A = ["candidates", "detectors", "dictionary-size", "directions", "lambda", "learning-curve", "transfer"]
 

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from polyevent import Document, Trigger
-from polyevent.corpora.parquet import write_documents
+from polyevent.corpora.formats.tabular.parquet import write_documents
 from polyevent.experiments import results
 from polyevent.experiments.cases import sample_cases
 from polyevent.experiments.declaration import Declaration
@@ -13,7 +13,7 @@ from polyevent.experiments.results import Result
 from polyevent.experiments.rows import Outcome, tabulate
 from polyevent.experiments.text import describe
 from polyevent.experiments.variants import Variant
-from polyevent.files import write_json
+from polyevent.io.files import write_json
 
 DIED, FIRED = Trigger(3, 7, "died", "Die"), Trigger(12, 17, "fired", "Attack")
 DECLARATION = Declaration.model_validate({"variants": {"a": {}}, "types": True})

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import pytest
 
-from polyevent.workspace.laying import create
+from polyevent.workspace.scaffold import create
 
 HERE = Path(__file__).parent
 COMMIT = "c0" * 20

@@ -69,7 +69,7 @@ def preload():
     from polyevent.stages import modules_of
 
     for module in (
-        "polyevent.lexicon.encoders.pretrained",
+        "polyevent.encoders.pretrained",
         *modules_of("encoder").values(),
         *modules_of("wei2017").values(),
     ):

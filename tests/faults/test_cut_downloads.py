@@ -9,10 +9,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from polyevent.corpora import downloads
+from polyevent.detectors.maxent.resources.databases import Database
 from polyevent.errors import PolyeventError
-from polyevent.lexicon import fasttext
-from polyevent.lexicon.resources.databases import Database
+from polyevent.io import downloads
+from polyevent.lexicon.vectors import fasttext
 
 BODY = b"2 2\ndied 0.25 0.75 \nthere 0.5 0.125 \n"
 SHA256 = hashlib.sha256(BODY).hexdigest()

@@ -3,9 +3,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from polyevent.lexicon.alignment.csls import CslsIndex
 from polyevent.lexicon.candidates import rank_candidates
-from polyevent.lexicon.csls import CslsIndex
-from polyevent.lexicon.vectors import WordVectors
+from polyevent.lexicon.vectors.table import WordVectors
 
 IDENTITY = np.eye(8, dtype=np.float32)
 

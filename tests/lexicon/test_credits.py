@@ -3,7 +3,7 @@ import pytest
 from polyevent.lexicon.credits import with_credits
 from polyevent.lexicon.settings import AlignSettings, EmbedSettings
 from polyevent.params import load_params
-from polyevent.workspace.laying import create
+from polyevent.workspace.scaffold import create
 
 WIKTIONARY = "align.dictionaries={default: [wiktionary]}"
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from polyevent.document import Document, Token
 from polyevent.errors import PolyeventError
 from polyevent.parsing import load_parser, load_saved_parser, parser_files
-from polyevent.parsing.segment import MAX_TOKENS
+from polyevent.text.segment import MAX_TOKENS
 
 PIECES = [
     *[

@@ -5,10 +5,10 @@ import shutil
 import pytest
 import torch
 
+from polyevent.corpora.trees import Word, merge
 from polyevent.document import Document, Token
 from polyevent.errors import PolyeventError
 from polyevent.parsing import load_parser, load_saved_parser, parser_files
-from polyevent.trees import Word, merge
 
 WEDDING = [Document("a", "Salió del país para casarse.")]
 

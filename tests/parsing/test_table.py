@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from polyevent.document import Document, Token
+from polyevent.io.tables import write_table
 from polyevent.parsing.table import TOKENS, read_parses, to_table
-from polyevent.tables import write_table
 
 DOCUMENTS = [Document("a", "Go. 🔥 Ran", "en"), Document("b", " ", "en"), Document("a", "Ya", "es")]
 PARSES = [

@@ -110,7 +110,7 @@ def record(release):
 
     from polyevent import stages
     from polyevent.cli import main
-    from polyevent.workspace.laying import create
+    from polyevent.workspace.scaffold import create
 
     records = conftest.toy_records
     conftest.toy_records = lambda lang: list(records(lang))[::3]

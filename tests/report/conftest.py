@@ -5,16 +5,16 @@ import pyarrow as pa
 import pytest
 
 from polyevent import Document, Trigger
-from polyevent.corpora.parquet import write_documents
-from polyevent.detectors.translated import TRANSLATED, choices_table
+from polyevent.corpora.formats.tabular.parquet import write_documents
+from polyevent.detectors.neural.translated import TRANSLATED, choices_table
 from polyevent.document import Token
-from polyevent.files import write_json
+from polyevent.io.files import write_json
+from polyevent.io.tables import write_table
 from polyevent.params import Params
 from polyevent.parsing.table import to_table
 from polyevent.report.experiment_tables import CASES, RESULTS
 from polyevent.scoring import score
 from polyevent.stages import report
-from polyevent.tables import write_table
 
 MARKUP = """</script><!--<script>"'><img src=x onerror=alert(1)>&amp;"""
 DIE, ATTACK = "Life:Die", "Conflict:Attack"

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pytest
 
 from polyevent import PolyeventError
+from polyevent.io.tables import write_table
 from polyevent.report import translation
 from polyevent.report.charts import Point, chart
 from polyevent.report.experiment_tables import RESULTS
 from polyevent.report.experiments import read_experiment
-from polyevent.tables import write_table
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from polyevent.files import write_json
+from polyevent.io.files import write_json
 from polyevent.report.summary import describe_scores
 from polyevent.report.terminal import printable
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyevent import Document, Trigger, corpora
-from polyevent.corpora.token_tables import read_token_tables
+from polyevent.corpora.formats.token_tables import read_token_tables
 from polyevent.scoring import score
 from polyevent.scoring.counts import Counts
 

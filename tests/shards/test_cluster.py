@@ -16,7 +16,7 @@ import requests
 
 import polyevent
 from polyevent import PolyeventError, TransientError
-from polyevent.shards import installation, parsing, turns
+from polyevent.shards import installation, output_lock, parsing
 from polyevent.shards.folder import Folder
 from polyevent.shards.settings import ClusterSettings
 from polyevent.shards.tagging import tag_corpus
@@ -125,11 +125,11 @@ def test_jobs_on_s3_take_turns(s3, caplog, servers):
     folder, events = Folder(f"{s3[1]}/out"), []
 
     def second():
-        with turns.turn(folder, "turn"):
+        with output_lock.turn(folder, "turn"):
             events.append("second")
 
     with ThreadPoolExecutor(1) as pool:
-        with turns.turn(folder, "turn") as check:
+        with output_lock.turn(folder, "turn") as check:
             waiting = pool.submit(second)
             servers.until(lambda: "another job has this output" in caplog.text or waiting.done())
             check()
@@ -140,16 +140,16 @@ def test_jobs_on_s3_take_turns(s3, caplog, servers):
 
 def test_a_live_job_renews_its_turn_and_a_silent_one_loses_it(s3, servers, monkeypatch):
     folder = Folder(f"{s3[1]}/out")
-    monkeypatch.setattr(turns, "LEASE_SECONDS", 0.3)
-    with turns.turn(folder, "turn"):
+    monkeypatch.setattr(output_lock, "LEASE_SECONDS", 0.3)
+    with output_lock.turn(folder, "turn"):
         (own,) = folder.sizes("turn")
         servers.until(lambda: int(folder.read(own)) > 1)
     with monkeypatch.context() as patch:
         idle = SimpleNamespace(Event=threading.Event, Thread=lambda **_: threading.Thread())
-        patch.setattr(turns, "threading", idle)  # it never renews
-        silent = turns.turn(folder, "turn")
+        patch.setattr(output_lock, "threading", idle)  # it never renews
+        silent = output_lock.turn(folder, "turn")
         check = silent.__enter__()
-    with turns.turn(folder, "turn"), pytest.raises(TransientError, match="another job took this output"):
+    with output_lock.turn(folder, "turn"), pytest.raises(TransientError, match="another job took this output"):
         check()
     silent.__exit__(None, None, None)
 

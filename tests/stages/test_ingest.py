@@ -6,9 +6,9 @@ import pytest
 
 from polyevent import PolyeventError, Trigger
 from polyevent.corpora import set_aside
-from polyevent.corpora.assemble import assemble
-from polyevent.corpora.parquet import read_documents
-from polyevent.corpora.settings import IngestSettings
+from polyevent.corpora.formats.tabular.parquet import read_documents
+from polyevent.corpora.ingest.assemble import assemble
+from polyevent.corpora.ingest.settings import IngestSettings
 from polyevent.params import Params
 from polyevent.stages import ingest, layout
 from polyevent.stages.gate import Gate

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from polyevent import PolyeventError
-from polyevent.lexicon.vectors import WordVectors
+from polyevent.lexicon.vectors.table import WordVectors
 from polyevent.stages.align import check_map
 from polyevent.stages.embed import check_vectors
 from polyevent.stages.gate import Gate

@@ -1,9 +1,9 @@
 import pytest
 
-from polyevent.corpora.parquet import write_documents
+from polyevent.corpora.formats.tabular.parquet import write_documents
 from polyevent.document import Document, Token
 from polyevent.errors import PolyeventError
-from polyevent.files import read_json
+from polyevent.io.files import read_json
 from polyevent.params import Params
 from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses

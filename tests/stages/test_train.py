@@ -7,7 +7,7 @@ import pytest
 
 import polyevent
 from polyevent import PolyeventError
-from polyevent.detectors import fitting
+from polyevent.detectors.neural import fitting
 
 UP_TO_TRAIN = ("ingest", "parse", "embed", "align", "index", "translate")
 

@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from polyevent import PolyeventError, workspace
-from polyevent.files import write_json
+from polyevent.io.files import write_json
 
 TEXTS = ["a|b", "`x` ``y``", "<img src=x>", "[a](http://localhost) *b* _c_ &amp;", "# 被打死"]
 

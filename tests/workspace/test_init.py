@@ -3,7 +3,7 @@ import json
 import pytest
 
 from polyevent.params import load_params, parse_yaml
-from polyevent.workspace import laying
+from polyevent.workspace import scaffold
 from polyevent.workspace.recipes import RECIPES
 
 
@@ -57,7 +57,7 @@ def test_upgrade_refreshes_only_what_the_user_left_alone(cli, tmp_path, monkeypa
     for name in ("dvc.yaml", "prefect.yaml", "params.yaml", "flows/new.py"):
         (release / name).write_text("newer")
     (own / "prefect.yaml").write_text("edited")
-    monkeypatch.setattr(laying, "TEMPLATE", release)
+    monkeypatch.setattr(scaffold, "TEMPLATE", release)
     status, _, err = cli("init", own, "--upgrade")
     assert [(own / name).read_text() for name in ("dvc.yaml", "flows/new.py", "prefect.yaml")] == [
         "newer",
@@ -66,4 +66,4 @@ def test_upgrade_refreshes_only_what_the_user_left_alone(cli, tmp_path, monkeypa
     ]
     assert (status, load_params(own / "params.yaml").source) == (0, "en")
     assert "prefect.yaml: kept" in err
-    assert "flows/new.py" in json.loads((own / laying.RECORD).read_text())
+    assert "flows/new.py" in json.loads((own / scaffold.RECORD).read_text())

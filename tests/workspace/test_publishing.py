@@ -6,7 +6,7 @@ import pytest
 
 import polyevent
 from polyevent import PolyeventError, workspace
-from polyevent.detectors.naming import model_name
+from polyevent.detectors.model_hash import model_name
 
 PUBLISHED = Path("models/published")
 CURRENT = PUBLISHED / "current"

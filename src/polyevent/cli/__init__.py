@@ -12,9 +12,9 @@ import os
 import sys
 from collections.abc import Sequence
 
-from polyevent.collector import collect_seldom
+from polyevent.compute.gc_tuning import collect_seldom
 from polyevent.errors import MAKE_ROOM, NO_ROOM, PolyeventError
-from polyevent.overwriting import protecting_inputs
+from polyevent.io.overwriting import protecting_inputs
 
 COMMANDS = {
     "init": "lay down a workspace",

@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from polyevent.overwriting import refuse_overwrite
+from polyevent.io.overwriting import refuse_overwrite
 
 
 def _positive(text: str) -> int:
@@ -27,12 +27,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from polyevent.lexicon.alignment import align, describe
+    from polyevent.io.tables import write_table
+    from polyevent.lexicon.alignment.aligning import align, describe
     from polyevent.lexicon.candidates import rank_candidates
-    from polyevent.lexicon.dictionaries import WordList, merge
-    from polyevent.lexicon.vector_files import read_vectors
-    from polyevent.lexicon.vectors import WordVectors
-    from polyevent.tables import write_table
+    from polyevent.lexicon.dictionaries.merging import WordList, merge
+    from polyevent.lexicon.vectors.table import WordVectors
+    from polyevent.lexicon.vectors.vector_files import read_vectors
 
     word_lists = (WordList(name).path for name in (*args.dictionary, args.test) if name)
     refuse_overwrite(args.output, args.source, args.target, *word_lists)

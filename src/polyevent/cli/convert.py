@@ -5,8 +5,8 @@ import logging
 
 from polyevent import corpora
 from polyevent.cli import corpus_options
-from polyevent.locations import public
-from polyevent.overwriting import refuse_overwrite
+from polyevent.io.overwriting import refuse_overwrite
+from polyevent.io.remote import public
 
 logger = logging.getLogger(__name__)
 

@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from polyevent.workspace.laying import create, upgrade
+    from polyevent.workspace.scaffold import create, upgrade
 
     if args.upgrade and (args.recipe or args.set):
         raise PolyeventError("--upgrade leaves params.yaml alone, so it takes no --recipe or --set. Edit that file.")
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _say_what_is_lacking() -> None:
-    from polyevent.corpora.settings import IngestSettings, local_inputs
+    from polyevent.corpora.ingest.settings import IngestSettings, local_inputs
     from polyevent.params import load_params
     from polyevent.stages.outputs import refuse_overlap
     from polyevent.stages.pipeline import outputs_of, stage_entries

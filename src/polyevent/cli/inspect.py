@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from polyevent.cli.corpus_options import add_reading, read_corpus
-from polyevent.overwriting import check_input
+from polyevent.io.overwriting import check_input
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

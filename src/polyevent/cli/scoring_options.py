@@ -12,9 +12,9 @@ from typing import Any
 from polyevent import corpora
 from polyevent.cli import corpus_options
 from polyevent.corpora import schemas
-from polyevent.corpora.token_tables import read_token_tables
+from polyevent.corpora.formats.token_tables import read_token_tables
 from polyevent.errors import PolyeventError
-from polyevent.overwriting import check_input
+from polyevent.io.overwriting import check_input
 from polyevent.scoring.metrics import METRICS, score
 from polyevent.scoring.scores import SEED, Scores
 

@@ -10,9 +10,9 @@ import polyevent
 from polyevent import corpora
 from polyevent.cli.corpus_options import add_reading, add_writing, read_corpus, read_options
 from polyevent.corpora.writer import output_format
-from polyevent.detectors.naming import FIELD
-from polyevent.locations import public
-from polyevent.overwriting import refuse_overwrite
+from polyevent.detectors.model_hash import FIELD
+from polyevent.io.overwriting import refuse_overwrite
+from polyevent.io.remote import public
 
 if TYPE_CHECKING:
     from polyevent.detectors.tagger import Tagger

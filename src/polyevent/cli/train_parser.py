@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from polyevent.errors import PolyeventError
-from polyevent.overwriting import refuse_overwrite
+from polyevent.io.overwriting import refuse_overwrite
 from polyevent.params import Language
 
 MAX_EFFORT = 1000

@@ -14,8 +14,8 @@ from polyevent.corpora.set_aside import FIELD
 from polyevent.corpora.sources import PAPERWORK, Reject, Source, members_of, not_utf8
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.locations import is_url, public
-from polyevent.overwriting import refuse_overwrite
+from polyevent.io.overwriting import refuse_overwrite
+from polyevent.io.remote import is_url, public
 
 ARCHIVE = "archives"
 

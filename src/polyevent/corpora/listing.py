@@ -12,9 +12,9 @@ from typing import Any
 
 from polyevent.corpora.sources import Source, in_folder, is_clutter, members_of, on_disk, opened
 from polyevent.errors import transient_cause
-from polyevent.files import reading
-from polyevent.locations import files_under, filesystem, is_local, is_url, last_name, public, reaching
-from polyevent.overwriting import check_input, check_remote_input
+from polyevent.io.files import reading
+from polyevent.io.overwriting import check_input, check_remote_input
+from polyevent.io.remote import files_under, filesystem, is_local, is_url, last_name, public, reaching
 
 BLOCK = 8 << 20  # bytes in one request
 # What fsspec's file systems call the part of a listing that changes with a file's content, the surest first.

@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from polyevent.delimiters import likely_delimiters
 from polyevent.errors import PolyeventError
-from polyevent.files import open_text
+from polyevent.io.delimiters import likely_delimiters
+from polyevent.io.files import open_text
 
 HEADER_ROWS = 5  # how far down a header may be, under a title
 

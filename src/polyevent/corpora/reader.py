@@ -13,6 +13,7 @@ from pathlib import Path
 
 from polyevent.corpora import formats
 from polyevent.corpora.checking import Checker
+from polyevent.corpora.formats.json.spans import read_chosen_spans, refuse_unread_labels
 from polyevent.corpora.listing import opened_anywhere
 from polyevent.corpora.native import free_names
 from polyevent.corpora.recognition import recognise
@@ -20,11 +21,10 @@ from polyevent.corpora.records import Reading, ReadLog, ReadOptions, Record, sho
 from polyevent.corpora.scratch_database import SpillingDict
 from polyevent.corpora.set_aside import FIELD, set_aside, with_set_aside
 from polyevent.corpora.sources import PAPERWORK, Source, opened
-from polyevent.corpora.spans import read_chosen_spans, refuse_unread_labels
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
+from polyevent.io.remote import is_url, public
 from polyevent.languages import normalise_language
-from polyevent.locations import is_url, public
 
 logger = logging.getLogger(__name__)
 

@@ -5,9 +5,10 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import dropwhile, islice
 
-from polyevent.corpora import conllu, doccano, labelstudio, tagged_tokens
 from polyevent.corpora.formats import READABLE, by_suffix, load, taking
-from polyevent.corpora.json_records import Object, objects
+from polyevent.corpora.formats.json import doccano, labelstudio, tagged_tokens
+from polyevent.corpora.formats.json.objects import Object, objects
+from polyevent.corpora.formats.token_per_line import conllu
 from polyevent.corpora.records import ReadOptions
 from polyevent.corpora.sources import Source
 from polyevent.errors import PolyeventError

@@ -19,8 +19,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from polyevent.errors import PolyeventError
-from polyevent.files import reading
-from polyevent.overwriting import check_input
+from polyevent.io.files import reading
+from polyevent.io.overwriting import check_input
 
 MAX_RECORD = 64 << 20  # characters in one line, one JSON record or one document
 FREE_UNPACKED = 128 << 20  # bytes that any compressed file may unpack to

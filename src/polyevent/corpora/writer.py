@@ -14,9 +14,9 @@ from polyevent.corpora.set_aside import FIELD
 from polyevent.corpora.sources import ARCHIVES, STDIN
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.files import replacing
-from polyevent.locations import is_url, last_name, public, uploading
-from polyevent.overwriting import protecting_inputs
+from polyevent.io.files import replacing
+from polyevent.io.overwriting import protecting_inputs
+from polyevent.io.remote import is_url, last_name, public, uploading
 
 logger = logging.getLogger(__name__)
 

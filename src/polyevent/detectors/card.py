@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError, field_serializer, model_
 
 from polyevent.detectors.decoding import Decoder
 from polyevent.errors import PolyeventError
-from polyevent.files import read_json
+from polyevent.io.files import read_json
 from polyevent.params import LanguageCode
 
 CARD = "card.json"

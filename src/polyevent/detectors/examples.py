@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyevent.batches import by_length
+from polyevent.compute.batches import by_length
 from polyevent.document import Document, Sentence, Span
 from polyevent.languages import UNSPACED
-from polyevent.lexicon.privacy import MIN_COUNT, common_words
-from polyevent.lexicon.spelling import word_key
+from polyevent.lexicon.vectors.privacy import MIN_COUNT, common_words
+from polyevent.text.spelling import word_key
 
 DICTIONARY_WORDS = 100_000
 

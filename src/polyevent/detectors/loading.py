@@ -10,17 +10,17 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from polyevent.collector import collecting_seldom
+from polyevent.compute.gc_tuning import collecting_seldom
 from polyevent.detectors.card import CARD, Card, read_card
-from polyevent.detectors.naming import NOT_FOR_TAGGING, content_hash, model_name
+from polyevent.detectors.model_hash import NOT_FOR_TAGGING, content_hash, model_name
 from polyevent.detectors.tagger import Tagger, checked_threshold
 from polyevent.errors import PolyeventError
-from polyevent.locations import download_folder, is_url, public
+from polyevent.io.remote import download_folder, is_url, public
 
 # By the card's method: the module that has `load_model(folder, options)`.
 STORAGE = {
-    "liu2019": "polyevent.detectors.storage",
-    "encoder": "polyevent.detectors.storage",
+    "liu2019": "polyevent.detectors.neural.storage",
+    "encoder": "polyevent.detectors.neural.storage",
     "wei2017": "polyevent.detectors.maxent.storage",
     "fast": "polyevent.detectors.fast.storage",
 }

@@ -13,8 +13,8 @@ from polyevent.detectors.card import Card
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 from polyevent.languages import base_language, normalise_language
-from polyevent.parsing.script import fallback_codes
-from polyevent.parsing.segment import PASSAGE, encodable, passage_spans
+from polyevent.text.script import fallback_codes
+from polyevent.text.segment import PASSAGE, encodable, passage_spans
 
 BATCH_CHARACTERS = 100_000
 BATCH_DOCUMENTS = 1024

@@ -6,8 +6,8 @@ from typing import Any
 from polyevent.detectors.card import CARD, Card, DecodedCard, read_card
 from polyevent.detectors.fast.settings import DistilSettings
 from polyevent.detectors.maxent.settings import MaxentSettings
-from polyevent.detectors.settings import THRESHOLD_KEYS, TrainSettings
-from polyevent.files import read_json, write_json
+from polyevent.detectors.neural.settings import THRESHOLD_KEYS, TrainSettings
+from polyevent.io.files import read_json, write_json
 from polyevent.params import Params
 
 

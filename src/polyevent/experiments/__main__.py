@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-from polyevent.collector import collect_seldom
+from polyevent.compute.gc_tuning import collect_seldom
 from polyevent.errors import PolyeventError
 from polyevent.params import load_params
 

@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from polyevent.corpora.downloads import fetch, is_pinned
 from polyevent.experiments.measures import Figure
-from polyevent.files import read_json, write_json
+from polyevent.io.downloads import fetch, is_pinned
+from polyevent.io.files import read_json, write_json
 from polyevent.languages import base_language
-from polyevent.lexicon.alignment import usable
-from polyevent.lexicon.dictionaries import load_dictionary
-from polyevent.lexicon.seeds import align_with_fewer
+from polyevent.lexicon.alignment.aligning import usable
+from polyevent.lexicon.alignment.seeds import align_with_fewer
+from polyevent.lexicon.dictionaries.merging import load_dictionary
 from polyevent.lexicon.settings import AlignSettings
-from polyevent.lexicon.vector_files import read_vectors
-from polyevent.lexicon.vectors import WordVectors
+from polyevent.lexicon.vectors.table import WordVectors
+from polyevent.lexicon.vectors.vector_files import read_vectors
 from polyevent.params import Params
 from polyevent.stages import layout
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from polyevent.errors import PolyeventError
-from polyevent.files import open_text
+from polyevent.io.files import open_text
 from polyevent.params import MAX_CHARACTERS, PARAMS, AnyCase, Listed, Params, Settings, parse_yaml, validated
 
 BUILT_IN = Path(__file__).with_name("declarations")

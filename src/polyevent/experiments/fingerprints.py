@@ -4,8 +4,8 @@ import functools
 from collections.abc import Iterable
 from pathlib import Path
 
-from polyevent.files import read_json
-from polyevent.fingerprints import fingerprint, sha256_of
+from polyevent.io.files import read_json
+from polyevent.io.fingerprints import fingerprint, sha256_of
 from polyevent.stages.code import files_used_by
 from polyevent.stages.layout import FINGERPRINTS
 

@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from polyevent.corpora.parquet import write_documents
-from polyevent.corpora.roles import read_roles
-from polyevent.corpora.settings import ROLES, IngestSettings
+from polyevent.corpora.formats.tabular.parquet import write_documents
+from polyevent.corpora.ingest.roles import read_roles
+from polyevent.corpora.ingest.settings import ROLES, IngestSettings
 from polyevent.experiments.variants import Content, scored_languages
-from polyevent.fingerprints import fingerprint
+from polyevent.io.fingerprints import fingerprint
 from polyevent.params import Params, validated
 
 

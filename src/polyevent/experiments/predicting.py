@@ -8,21 +8,21 @@ from pathlib import Path
 from typing import Any
 
 import polyevent
-from polyevent.corpora.parquet import read_documents, write_documents
+from polyevent.corpora.formats.tabular.parquet import read_documents, write_documents
 from polyevent.detectors.maxent.model import add_translation_files
-from polyevent.detectors.naming import SELECTOR
+from polyevent.detectors.model_hash import SELECTOR
 from polyevent.document import Document, Sentence
 from polyevent.experiments import results
 from polyevent.experiments.fingerprints import of_paths
-from polyevent.files import read_json, replacing, write_json
-from polyevent.fingerprints import fingerprint
+from polyevent.io.files import read_json, replacing, write_json
+from polyevent.io.fingerprints import fingerprint
+from polyevent.io.tables import write_table
 from polyevent.lexicon.translation.cache import keeping
 from polyevent.params import Params
 from polyevent.parsing import Parser
 from polyevent.parsing.table import read_parses, to_table
 from polyevent.scoring.covered import of_types
 from polyevent.stages import layout
-from polyevent.tables import write_table
 
 PARSES = Path(".polyevent/gold-parses")
 

@@ -5,26 +5,26 @@ from pathlib import Path
 
 import torch
 
-from polyevent.corpora.downloads import fetch, is_pinned
 from polyevent.detectors.examples import NO_EVENT, Candidates, Example
-from polyevent.detectors.selector import Selector
-from polyevent.detectors.settings import TrainSettings
-from polyevent.detectors.storage import load_selector
-from polyevent.detectors.training import selector_weights
-from polyevent.detectors.translated import candidates_by_word
+from polyevent.detectors.neural.selector import Selector
+from polyevent.detectors.neural.settings import TrainSettings
+from polyevent.detectors.neural.storage import load_selector
+from polyevent.detectors.neural.training import selector_weights
+from polyevent.detectors.neural.translated import candidates_by_word
 from polyevent.errors import PolyeventError
 from polyevent.experiments.measures import Figure
-from polyevent.files import write_json
+from polyevent.io.downloads import fetch, is_pinned
+from polyevent.io.files import write_json
+from polyevent.io.tables import read_table
 from polyevent.languages import base_language
+from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.lexicon.candidate_table import CANDIDATES
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.space import SharedSpace
-from polyevent.lexicon.spelling import word_key
 from polyevent.params import Params
-from polyevent.parsing.script import unspaced
 from polyevent.parsing.treebank import Tree, read_treebank
 from polyevent.stages import layout
-from polyevent.tables import read_table
+from polyevent.text.script import unspaced
+from polyevent.text.spelling import word_key
 
 CONTENT = {"NOUN", "VERB", "ADJ", "ADV"}
 LONGEST = 4  # tokens that one candidate may span

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from polyevent.corpora.parquet import read_documents
+from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.document import Document
 from polyevent.experiments.fingerprints import of_code
-from polyevent.files import read_json
+from polyevent.io.files import read_json
 
 HOME = Path(".polyevent/experiments")
 STORE = HOME / "results"

@@ -13,7 +13,7 @@ from polyevent.experiments.declaration import Declaration
 from polyevent.experiments.measures import Figure
 from polyevent.experiments.results import Result
 from polyevent.experiments.variants import Variant
-from polyevent.files import read_json
+from polyevent.io.files import read_json
 from polyevent.report.experiment_tables import F1, RESULTS
 from polyevent.scoring.comparison import pooled_p_value
 from polyevent.scoring.counts import Array, total

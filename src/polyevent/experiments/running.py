@@ -19,14 +19,14 @@ from polyevent.experiments.rows import Outcome, tabulate
 from polyevent.experiments.support import Support, quietly
 from polyevent.experiments.text import describe
 from polyevent.experiments.variants import Content, Variant, meaning
-from polyevent.fingerprints import fingerprint
-from polyevent.locks import holding
+from polyevent.io.fingerprints import fingerprint
+from polyevent.io.locks import holding
+from polyevent.io.tables import write_table
 from polyevent.params import Params, validated
 from polyevent.report.experiment_tables import F1, cases_path, results_path
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages import layout
 from polyevent.stages.layout import MODELS
-from polyevent.tables import write_table
 from polyevent.workspace.dvc_commands import execute
 from polyevent.workspace.graph import Graph
 from polyevent.workspace.scratch import Scratch

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from polyevent.corpora.assemble import assemble
-from polyevent.corpora.settings import IngestSettings
-from polyevent.detectors.settings import TrainSettings
+from polyevent.corpora.ingest.assemble import assemble
+from polyevent.corpora.ingest.settings import IngestSettings
+from polyevent.detectors.neural.settings import TrainSettings
 from polyevent.errors import PolyeventError
 from polyevent.experiments.variants import Content, scored_languages
-from polyevent.fingerprints import fingerprint
+from polyevent.io.fingerprints import fingerprint
 from polyevent.lexicon.translation.apertium import Apertium
 from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import Params, lowered

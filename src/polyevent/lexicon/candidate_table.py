@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from polyevent.tables import declare
+from polyevent.io.tables import declare
 
 CANDIDATES = declare(
     "candidates",

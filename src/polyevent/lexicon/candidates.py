@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from polyevent.lexicon.alignment.csls import CslsIndex
 from polyevent.lexicon.candidate_table import CANDIDATES
-from polyevent.lexicon.csls import CslsIndex
-from polyevent.lexicon.dictionaries import Dictionary
-from polyevent.lexicon.vectors import Matrix, WordVectors
+from polyevent.lexicon.dictionaries.merging import Dictionary
+from polyevent.lexicon.vectors.table import Matrix, WordVectors
 
 # With bonuses, a word further down the CSLS order may win.
 POOL_FACTOR = 4
@@ -41,7 +41,7 @@ def rank_candidates(
     )
     forms: dict[str, list[str]] = {}
     if dictionary and inflection_bonus:
-        from polyevent.lexicon.inflection import inflected
+        from polyevent.lexicon.dictionaries.inflection import inflected
 
         forms = inflected(dictionary, (source.keys[row] for row in rows), source.lang, target.rows, target.lang)
     pairs = []

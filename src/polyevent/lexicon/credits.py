@@ -4,9 +4,9 @@ from typing import Any
 
 import wordfreq
 
+from polyevent.encoders.hub import revision_of
 from polyevent.languages import base_language
-from polyevent.lexicon.encoders.hub import revision_of
-from polyevent.lexicon.inflection import has_lemmas
+from polyevent.lexicon.dictionaries.inflection import has_lemmas
 from polyevent.lexicon.settings import SMALL_ENCODER, EmbedSettings, IndexSettings
 from polyevent.params import Params
 from polyevent.parsing import parser_files

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from polyevent.corpora import downloads
+from polyevent.io import downloads
 from polyevent.languages import base_language
-from polyevent.lexicon.dictionaries import Leg, route
+from polyevent.lexicon.dictionaries.merging import Leg, route
 from polyevent.params import AnyCase, LanguageOrDefault, Listed, Params, Settings, for_language
 
 SMALL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

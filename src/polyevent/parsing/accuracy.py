@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
+from polyevent.corpora.trees import merge
 from polyevent.document import Document, Sentence
 from polyevent.parsing.parsers import Parser
 from polyevent.parsing.treebank import Tree, paragraphs, running_text
-from polyevent.trees import merge
 
 PARAGRAPH = 5  # sentences in each text that the parser is given
 

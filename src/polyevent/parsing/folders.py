@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from polyevent.errors import PolyeventError
-from polyevent.files import read_json, replacing
-from polyevent.parsing.script import fallback_codes
+from polyevent.io.files import read_json, replacing
+from polyevent.text.script import fallback_codes
 
 PUBLISHED = "stanza"
 PUBLISHED_VERSION = "1.15.0"

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from polyevent.document import Document, Sentence, Token
 from polyevent.errors import PolyeventError
-from polyevent.parsing.segment import segment
+from polyevent.text.segment import segment
 
 
 class Parser(Protocol):

@@ -6,7 +6,7 @@ from pathlib import Path
 from stanza.resources import common as resources
 
 from polyevent.errors import PolyeventError, download_error
-from polyevent.files import read_json, replacing
+from polyevent.io.files import read_json, replacing
 from polyevent.parsing.folders import INDEX, Models, find_models, indexed_paths
 from polyevent.parsing.stanza_parser import silence_stanza
 

@@ -15,14 +15,14 @@ import torch
 from stanza.models.tokenization.data import TokenizationDataset
 from stanza.models.tokenization.utils import predict
 
+from polyevent.compute.devices import choose_device
+from polyevent.corpora.trees import Word, merge
 from polyevent.document import Document, Sentence, Span
 from polyevent.errors import PolyeventError
-from polyevent.hardware import choose_device
 from polyevent.parsing.decoding import decode_arcs
 from polyevent.parsing.folders import INDEX, PROCESSORS, Models
-from polyevent.parsing.script import folded, spaced_words
-from polyevent.parsing.segment import cut_long, encodable, passage_spans
-from polyevent.trees import Word, merge
+from polyevent.text.script import folded, spaced_words
+from polyevent.text.segment import cut_long, encodable, passage_spans
 
 # Past 1,000 characters Stanza's tokenizer slides a window, whose padding depends on the rest of the batch.
 PASSAGE = 990

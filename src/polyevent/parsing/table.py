@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polyevent.document import Document, Sentence, Token
-from polyevent.tables import declare, read_table
+from polyevent.io.tables import declare, read_table
 
 TOKENS = declare(
     "tokens",

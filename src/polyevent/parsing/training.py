@@ -14,14 +14,14 @@ from types import ModuleType
 
 from stanza.models import lemmatizer, mwt_expander, parser, tagger, tokenizer
 
+from polyevent.compute.devices import choose_device
 from polyevent.errors import PolyeventError
-from polyevent.files import replacing
-from polyevent.hardware import choose_device
+from polyevent.io.files import replacing
 from polyevent.parsing import training_data as data
 from polyevent.parsing.folders import EMBEDDINGS, PROCESSORS
-from polyevent.parsing.script import unspaced
 from polyevent.parsing.stanza_parser import silence_stanza
 from polyevent.parsing.treebank import Tree, read_treebank
+from polyevent.text.script import unspaced
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from polyevent.parsing.script import folded, unspaced
+from polyevent.corpora.trees import Word
 from polyevent.parsing.treebank import Surface, Tree, paragraphs, running_text
-from polyevent.trees import Word
+from polyevent.text.script import folded, unspaced
 
 PARAGRAPH = 8  # sentences
 SPACED_EVERY = 6  # one paragraph in so many has a space after every token, as many corpora do

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from polyevent.corpora import blocks, conllu
+from polyevent.corpora.formats.token_per_line import blocks, conllu
+from polyevent.corpora.trees import Word, depth
 from polyevent.document import Span
 from polyevent.errors import PolyeventError
-from polyevent.files import open_text
-from polyevent.parsing.script import unspaced
-from polyevent.trees import Word, depth
+from polyevent.io.files import open_text
+from polyevent.text.script import unspaced
 
 _V1_RELATIONS = {
     "auxpass": "aux",

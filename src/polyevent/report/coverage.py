@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polyevent.lexicon.dictionaries import Dictionary
-from polyevent.lexicon.spelling import has_letters, is_translation, word_key
+from polyevent.lexicon.dictionaries.merging import Dictionary
+from polyevent.text.spelling import has_letters, is_translation, word_key
 
 MISSING_SHOWN = 50
 

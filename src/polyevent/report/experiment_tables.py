@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from polyevent.tables import declare
+from polyevent.io.tables import declare
 
 F1 = "F1"
 CASES_SUFFIX = ".cases.parquet"

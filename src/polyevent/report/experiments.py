@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
+from polyevent.io.tables import read_table
 from polyevent.report.charts import Chart, Point, chart
 from polyevent.report.experiment_tables import CASES, F1, RESULTS, cases_path, results_path
 from polyevent.report.figures import Column, Table
 from polyevent.report.marking import Mark, marked
 from polyevent.report.outcomes import MISSED
-from polyevent.tables import read_table
 
 UNPLOTTED = ("precision", "recall")  # beside F1
 

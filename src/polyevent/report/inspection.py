@@ -11,14 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from polyevent.columns import aligned
 from polyevent.detectors.card import CARD
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.files import read_json
-from polyevent.lexicon.spelling import word_key
+from polyevent.io.files import read_json
+from polyevent.io.tables import kind_of, read_table
 from polyevent.report.terminal import excerpt, printable
-from polyevent.tables import kind_of, read_table
+from polyevent.text.spelling import word_key
+from polyevent.text.tabulation import aligned
 
 RECORDS = (CARD, "gold.json")  # with the files in reports/, the JSON that the stages write
 LIST_ITEMS = 5
@@ -52,7 +52,7 @@ class Inspector:
         elif ".safetensors" in suffixes:
             yield from _tensors(path)
         elif {".vec", ".bin"} & set(suffixes):
-            from polyevent.lexicon.vector_files import read_vectors
+            from polyevent.lexicon.vectors.vector_files import read_vectors
 
             words, matrix = read_vectors(path)
             yield printable(f"{len(words):,} words of {matrix.shape[1]} dimensions: {', '.join(words[: self.rows])}")

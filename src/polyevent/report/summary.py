@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from polyevent.files import read_json
+from polyevent.io.files import read_json
 
 AMPLE_WORDS = 100_000
 

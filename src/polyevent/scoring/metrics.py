@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from polyevent.corpora.token_tables import TokenTable
+from polyevent.corpora.formats.token_tables import TokenTable
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.scoring.exact import count_exact

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from polyevent.columns import aligned
+from polyevent.text.tabulation import aligned
 
 _RATES = ("precision", "recall", "f1")
 _HEADER = ("Precision", "Recall", "F1", "Correct", "Predicted", "Gold")

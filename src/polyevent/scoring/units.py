@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from polyevent.corpora.checking import Checker
+from polyevent.corpora.formats.token_tables import TokenTable
 from polyevent.corpora.records import Record
 from polyevent.corpora.standoff import Standoff, as_mark, moved
-from polyevent.corpora.token_tables import TokenTable
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 from polyevent.scoring.pairing import Pair, named

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
-from polyevent.files import replacing
-from polyevent.locations import filesystem, is_local, public, reaching
+from polyevent.io.files import replacing
+from polyevent.io.remote import filesystem, is_local, public, reaching
 
 
 class Folder:

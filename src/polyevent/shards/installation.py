@@ -4,7 +4,7 @@ import functools
 from importlib import metadata
 from pathlib import Path
 
-from polyevent.fingerprints import of_files
+from polyevent.io.fingerprints import of_files
 
 PACKAGE = Path(__file__).resolve().parents[1]
 LIBRARIES = ("icu4py", "opencc", "sentencex", "stanza", "tokenizers", "torch", "transformers")  # they decide results

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from polyevent.corpora.sources import REJECTS, WHOLE, is_clutter
 from polyevent.errors import PolyeventError
-from polyevent.fingerprints import LENGTH
+from polyevent.io.fingerprints import LENGTH
 from polyevent.shards.folder import Folder
 
 STATE = ".shards"

@@ -13,8 +13,9 @@ from tqdm import tqdm
 
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.files import replacing
-from polyevent.fingerprints import fingerprint, of_files
+from polyevent.io.files import replacing
+from polyevent.io.fingerprints import fingerprint, of_files
+from polyevent.io.tables import read_table
 from polyevent.params import Params
 from polyevent.parsing import Parser, load_parser, parser_files
 from polyevent.parsing.table import TOKENS, to_table
@@ -22,7 +23,6 @@ from polyevent.shards.cutting import cut, documents_of, line_of
 from polyevent.shards.installation import versions
 from polyevent.shards.on_worker import check_versions, not_shared, once
 from polyevent.shards.workers import Workers
-from polyevent.tables import read_table
 
 STORE = Path(".polyevent/shards")  # in a workspace: outside the stage's outputs, which DVC deletes before it starts
 SHARD_BYTES = 100_000  # a few seconds of Stanza's time

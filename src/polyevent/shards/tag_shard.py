@@ -7,9 +7,9 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from polyevent.corpora.parquet import DOCUMENTS, FIELDS_KEY, to_table
+from polyevent.corpora.formats.tabular.parquet import DOCUMENTS, FIELDS_KEY, to_table
 from polyevent.detectors.loading import LoadOptions, open_model
-from polyevent.detectors.naming import FIELD as MODEL
+from polyevent.detectors.model_hash import FIELD as MODEL
 from polyevent.detectors.tagger import Tagger
 from polyevent.errors import PolyeventError
 from polyevent.shards.cutting import documents_of

@@ -17,17 +17,17 @@ from polyevent.corpora.records import ReadOptions
 from polyevent.corpora.sources import REJECTS, Source
 from polyevent.detectors.card import Card, read_card
 from polyevent.detectors.loading import LoadOptions, local_folder
-from polyevent.detectors.naming import FIELD, content_hash, model_name
+from polyevent.detectors.model_hash import FIELD, content_hash, model_name
 from polyevent.detectors.tagger import checked_threshold, default_language, served_language
 from polyevent.errors import PolyeventError
-from polyevent.fingerprints import fingerprint
-from polyevent.locations import LocationError, is_url
+from polyevent.io.fingerprints import fingerprint
+from polyevent.io.remote import LocationError, is_url
 from polyevent.shards.cutting import cut, line_of
 from polyevent.shards.folder import Folder
 from polyevent.shards.installation import versions
 from polyevent.shards.output import MANIFEST, TURNS, Group, Manifest, Output, check_ours
+from polyevent.shards.output_lock import turn
 from polyevent.shards.tag_shard import PART, SOURCE, ModelSpec, TagShard, part_bytes
-from polyevent.shards.turns import turn
 from polyevent.shards.workers import Workers
 
 log = logging.getLogger(__name__)

@@ -5,19 +5,19 @@ import logging
 import numpy as np
 import pandas as pd
 
-from polyevent.files import write_json
-from polyevent.lexicon.alignment import describe
-from polyevent.lexicon.dictionaries import Dictionary, load_dictionary
+from polyevent.io.files import write_json
+from polyevent.lexicon.alignment.aligning import describe
+from polyevent.lexicon.alignment.procrustes import save_map
+from polyevent.lexicon.alignment.seeds import align_with_fewer
+from polyevent.lexicon.dictionaries.merging import Dictionary, load_dictionary
 from polyevent.lexicon.paths import crowding_path, map_path, table_path
-from polyevent.lexicon.procrustes import save_map
-from polyevent.lexicon.seeds import align_with_fewer
 from polyevent.lexicon.settings import AlignSettings
-from polyevent.lexicon.spelling import has_letters
-from polyevent.lexicon.vectors import Matrix, WordVectors
+from polyevent.lexicon.vectors.table import Matrix, WordVectors
 from polyevent.params import Params
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between
 from polyevent.stages.outputs import output_folder
+from polyevent.text.spelling import has_letters
 
 log = logging.getLogger(__name__)
 

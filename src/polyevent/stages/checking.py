@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from polyevent.corpora.settings import IngestSettings
+from polyevent.corpora.ingest.settings import IngestSettings
 from polyevent.detectors.fast.settings import DistilSettings
 from polyevent.detectors.maxent.settings import FeatureSettings, LexiconSettings, MaxentSettings, check_agreement
-from polyevent.detectors.settings import TrainSettings
+from polyevent.detectors.neural.settings import TrainSettings
 from polyevent.errors import PolyeventError
 from polyevent.lexicon.settings import AlignSettings, EmbedSettings, IndexSettings
 from polyevent.lexicon.translation.settings import TranslateSettings

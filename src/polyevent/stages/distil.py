@@ -7,28 +7,28 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polyevent.corpora.parquet import read_documents
+from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.detectors.fast.distillation import Material, distil
 from polyevent.detectors.fast.settings import DistilSettings
 from polyevent.detectors.fast.storage import save_model
 from polyevent.detectors.loading import LoadOptions
-from polyevent.detectors.rewriting import ENDING_SHARE
-from polyevent.detectors.settings import TrainSettings
-from polyevent.detectors.storage import load_model
-from polyevent.detectors.training import Parsed, TrainingData
-from polyevent.detectors.translated import CHOICES, TRANSLATED
-from polyevent.files import write_json
+from polyevent.detectors.neural.rewriting import ENDING_SHARE
+from polyevent.detectors.neural.settings import TrainSettings
+from polyevent.detectors.neural.storage import load_model
+from polyevent.detectors.neural.training import Parsed, TrainingData
+from polyevent.detectors.neural.translated import CHOICES, TRANSLATED
+from polyevent.io.files import write_json
+from polyevent.io.scratch_folders import scratch_folder
+from polyevent.io.tables import read_table
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.spelling import has_letters
-from polyevent.lexicon.vectors import WordVectors
+from polyevent.lexicon.vectors.table import WordVectors
 from polyevent.params import Params
 from polyevent.parsing.table import read_parses
-from polyevent.scratch_folders import scratch_folder
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty
 from polyevent.stages.train import read_data
 from polyevent.stages.trained import packing, unpack
-from polyevent.tables import read_table
+from polyevent.text.spelling import has_letters
 
 
 def run(params: Params) -> None:

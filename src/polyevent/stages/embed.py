@@ -11,18 +11,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from safetensors.numpy import save
 
-from polyevent.lexicon.dictionaries import added_translations, load_dictionary
-from polyevent.lexicon.embedding import embed, missing_translations
+from polyevent.io.tables import read_table
+from polyevent.lexicon.dictionaries.merging import added_translations, load_dictionary
 from polyevent.lexicon.paths import ngrams_path, table_path
 from polyevent.lexicon.settings import AlignSettings, EmbedSettings
-from polyevent.lexicon.spelling import word_key
-from polyevent.lexicon.vectors import WordVectors
+from polyevent.lexicon.vectors.embedding import embed, missing_translations
+from polyevent.lexicon.vectors.table import WordVectors
 from polyevent.params import Params
 from polyevent.parsing.table import TOKENS
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty, not_null, one_of, unique
 from polyevent.stages.outputs import output_folder
-from polyevent.tables import read_table
+from polyevent.text.spelling import word_key
 
 log = logging.getLogger(__name__)
 

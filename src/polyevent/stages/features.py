@@ -9,14 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polyevent import corpora
-from polyevent.corpora.parquet import read_documents
+from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.detectors.maxent.entities import TASK
 from polyevent.detectors.maxent.extraction import ENTITIES, Extractor, FeatureSet, Parsed
 from polyevent.detectors.maxent.settings import FeatureSettings, LexiconSettings
 from polyevent.detectors.tagger import BATCH_DOCUMENTS
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.files import write_json
+from polyevent.io.files import write_json
+from polyevent.io.tables import write_table
 from polyevent.lexicon.translation.cache import keeping
 from polyevent.lexicon.translation.sentences import UntranslatedError
 from polyevent.lexicon.translation.settings import TranslateSettings
@@ -25,7 +26,6 @@ from polyevent.parsing.table import read_parses
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty, not_null, unique
 from polyevent.stages.outputs import output_folder
-from polyevent.tables import write_table
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ def run(params: Params) -> None:
         for translator in extractor.translators.values():
             translator.gather()
         if features.entities:
-            from polyevent.lexicon.encoders.pretrained import copy_model
+            from polyevent.encoders.pretrained import copy_model
 
             copy_model(features.entities, TASK, folder / ENTITIES)
         table = _extract(extractor, parsed)

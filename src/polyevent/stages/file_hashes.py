@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from polyevent.errors import PolyeventError
-from polyevent.files import read_json, reading, write_json
-from polyevent.fingerprints import fingerprint, sha256_of
+from polyevent.io.files import read_json, reading, write_json
+from polyevent.io.fingerprints import fingerprint, sha256_of
 from polyevent.stages import layout
 
 SETTLED_SECONDS = 2  # the coarsest file times: a newer file could change again without its times doing so

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from polyevent.errors import PolyeventError
-from polyevent.files import write_json
-from polyevent.fingerprints import fingerprint
+from polyevent.io.files import write_json
+from polyevent.io.fingerprints import fingerprint
 from polyevent.params import PARAMS, Params, load_params
 from polyevent.stages import layout, modules_of
 from polyevent.stages.checking import check_params

@@ -10,7 +10,7 @@ from great_expectations import expectations as gxe
 from great_expectations.data_context.types.base import ProgressBarsConfig
 
 from polyevent.errors import PolyeventError
-from polyevent.files import write_json
+from polyevent.io.files import write_json
 from polyevent.stages.layout import REPORTS
 
 ROWS_SHOWN = 5

@@ -1,18 +1,18 @@
 """The `index` stage: each source word's translation candidates."""
 
+from polyevent.io.tables import write_table
+from polyevent.lexicon.alignment.csls import CslsIndex
+from polyevent.lexicon.alignment.procrustes import load_map
 from polyevent.lexicon.candidates import rank_candidates
-from polyevent.lexicon.csls import CslsIndex
-from polyevent.lexicon.dictionaries import added_pairs, load_dictionary
+from polyevent.lexicon.dictionaries.merging import added_pairs, load_dictionary
 from polyevent.lexicon.paths import crowding_path, map_path, table_path
-from polyevent.lexicon.procrustes import load_map
 from polyevent.lexicon.settings import AlignSettings, IndexSettings
-from polyevent.lexicon.spelling import has_letters
-from polyevent.lexicon.vectors import WordVectors
+from polyevent.lexicon.vectors.table import WordVectors
 from polyevent.params import Params
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty, not_null, unique
 from polyevent.stages.outputs import output_folder
-from polyevent.tables import write_table
+from polyevent.text.spelling import has_letters
 
 
 def run(params: Params) -> None:

@@ -5,13 +5,13 @@ from collections import Counter
 
 import pandas as pd
 
-from polyevent.corpora.assemble import Corpus, assemble
+from polyevent.corpora.formats.tabular.parquet import write_documents
+from polyevent.corpora.ingest.assemble import Corpus, assemble
+from polyevent.corpora.ingest.settings import IngestSettings
+from polyevent.corpora.ingest.splits import text_key
 from polyevent.corpora.offsets import covered
-from polyevent.corpora.parquet import write_documents
-from polyevent.corpora.settings import IngestSettings
-from polyevent.corpora.splits import text_key
 from polyevent.document import Document
-from polyevent.files import write_json
+from polyevent.io.files import write_json
 from polyevent.params import Params
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, equal, not_empty, not_null, one_of, unique

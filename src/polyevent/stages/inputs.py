@@ -7,16 +7,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from polyevent.corpora import downloads
-from polyevent.corpora.settings import local_inputs
+from polyevent.corpora.ingest.settings import local_inputs
 from polyevent.detectors.fast.settings import DistilSettings
 from polyevent.detectors.loading import STORAGE
 from polyevent.detectors.maxent.features import CANGJIE, tables_of
+from polyevent.detectors.maxent.resources import english
+from polyevent.detectors.maxent.resources.databases import UNIHAN, WORDNET
 from polyevent.detectors.maxent.settings import FeatureSettings, LexiconSettings, MaxentSettings, local_model
-from polyevent.detectors.settings import EncoderSettings, TrainSettings
+from polyevent.detectors.neural.settings import EncoderSettings, TrainSettings
 from polyevent.detectors.thresholds import without_thresholds
-from polyevent.lexicon.resources import english
-from polyevent.lexicon.resources.databases import UNIHAN, WORDNET
+from polyevent.io import downloads
 from polyevent.lexicon.settings import EmbedSettings, dictionary_files, vector_files
 from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import Params

@@ -6,22 +6,22 @@ from typing import Any
 
 import pandas as pd
 
-from polyevent.corpora import downloads
 from polyevent.detectors.maxent.features import CANGJIE, tables_of
+from polyevent.detectors.maxent.resources import english
+from polyevent.detectors.maxent.resources.characters import cangjie_codes
+from polyevent.detectors.maxent.resources.databases import UNIHAN, WORDNET
 from polyevent.detectors.maxent.settings import LexiconSettings
-from polyevent.files import write_json
-from polyevent.lexicon.dictionaries import load_dictionary
+from polyevent.io import downloads
+from polyevent.io.files import write_json
+from polyevent.io.tables import write_table
+from polyevent.lexicon.dictionaries.lookup import lookup_table
+from polyevent.lexicon.dictionaries.merging import load_dictionary
+from polyevent.lexicon.dictionaries.ranking import rank
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.resources import english
-from polyevent.lexicon.resources.characters import cangjie_codes
-from polyevent.lexicon.resources.databases import UNIHAN, WORDNET
-from polyevent.lexicon.resources.lookup import lookup_table
-from polyevent.lexicon.resources.ranking import rank
 from polyevent.params import Params
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty
 from polyevent.stages.outputs import output_folder
-from polyevent.tables import write_table
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +60,7 @@ def _tables(settings: LexiconSettings, source: str) -> Iterator[tuple[str, engli
         yield CANGJIE, {key: [code] for key, code in cangjie_codes().items()}, credit("Unihan", UNIHAN.terms)
     embed, ranker = None, []
     if settings.encoder and settings.languages:
-        from polyevent.lexicon.subword_vectors import SubwordVectors
+        from polyevent.lexicon.vectors.subword_vectors import SubwordVectors
 
         embed, ranker = SubwordVectors(settings.encoder), [{"role": "encoder", "name": settings.encoder}]
     for lang in settings.languages:

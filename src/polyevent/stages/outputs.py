@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from polyevent.errors import PolyeventError
-from polyevent.files import read_json, replacing, write_json
-from polyevent.scratch_folders import SUFFIX
+from polyevent.io.files import read_json, replacing, write_json
+from polyevent.io.scratch_folders import SUFFIX
 
 WRITTEN = ".written"
 LITTER = (WRITTEN, ".DS_Store", "__pycache__")

@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from polyevent.corpora.parquet import read_documents
+from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.document import Document
+from polyevent.io.tables import write_table
 from polyevent.params import Params
 from polyevent.shards.parsing import STORE, parse_corpus
 from polyevent.shards.settings import ClusterSettings
 from polyevent.shards.workers import Workers
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, equal, not_empty, not_null, one_of, unique
-from polyevent.tables import write_table
 
 REMEDY = "With `parser: given`, mend the corpus's trees; otherwise choose another parser."
 

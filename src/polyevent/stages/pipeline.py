@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from polyevent.files import open_text
+from polyevent.io.files import open_text
 from polyevent.params import parse_yaml
 from polyevent.stages import FIRST
 

@@ -6,13 +6,14 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from polyevent.corpora.parquet import read_documents
+from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.detectors.card import CARD
-from polyevent.detectors.translated import CHOICES, TRANSLATED
+from polyevent.detectors.neural.translated import CHOICES, TRANSLATED
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.files import read_json, replacing
-from polyevent.lexicon.dictionaries import load_dictionary
+from polyevent.io.files import read_json, replacing
+from polyevent.io.tables import read_table
+from polyevent.lexicon.dictionaries.merging import load_dictionary
 from polyevent.lexicon.paths import table_path
 from polyevent.lexicon.settings import AlignSettings
 from polyevent.lexicon.translation.settings import TranslateSettings
@@ -28,7 +29,6 @@ from polyevent.scoring import score
 from polyevent.scoring.covered import of_types
 from polyevent.stages import layout, modules_of
 from polyevent.stages.outputs import output_folder
-from polyevent.tables import read_table
 
 log = logging.getLogger(__name__)
 

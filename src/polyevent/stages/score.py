@@ -7,13 +7,13 @@ import pandas as pd
 from tqdm import tqdm
 
 import polyevent
-from polyevent.corpora.parquet import read_documents, write_documents
+from polyevent.corpora.formats.tabular.parquet import read_documents, write_documents
 from polyevent.detectors.maxent.model import add_translation_files
-from polyevent.detectors.settings import TrainSettings
+from polyevent.detectors.neural.settings import TrainSettings
 from polyevent.detectors.tagger import Tagger
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.files import read_json, write_json
+from polyevent.io.files import read_json, write_json
 from polyevent.lexicon.translation.cache import keeping
 from polyevent.params import Params
 from polyevent.report.summary import describe_scores

@@ -7,19 +7,20 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from polyevent.corpora.parquet import read_documents
-from polyevent.detectors.settings import EncoderSettings, TrainSettings
-from polyevent.detectors.storage import save_model, save_selector
+from polyevent.compute.devices import choose_device
+from polyevent.corpora.formats.tabular.parquet import read_documents
+from polyevent.detectors.neural.settings import EncoderSettings, TrainSettings
+from polyevent.detectors.neural.storage import save_model, save_selector
+from polyevent.detectors.neural.training import Parsed, TrainingData, selector_weights, train
+from polyevent.detectors.neural.translated import TRANSLATED, choices_table, translated_examples
 from polyevent.detectors.thresholds import without_thresholds
-from polyevent.detectors.training import Parsed, TrainingData, selector_weights, train
-from polyevent.detectors.translated import TRANSLATED, choices_table, translated_examples
 from polyevent.document import Document
-from polyevent.files import read_json, write_json
-from polyevent.fingerprints import fingerprint, of_files
-from polyevent.hardware import choose_device
+from polyevent.io.files import read_json, write_json
+from polyevent.io.fingerprints import fingerprint, of_files
+from polyevent.io.tables import read_table, write_table
+from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.lexicon.credits import with_credits
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.space import SharedSpace
 from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import Params
 from polyevent.parsing import load_parser
@@ -27,7 +28,6 @@ from polyevent.parsing.table import read_parses
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty, not_null
 from polyevent.stages.trained import packing
-from polyevent.tables import read_table, write_table
 
 
 def run(params: Params) -> None:

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polyevent.corpora.parquet import read_documents
+from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.detectors.maxent.classifier import Classifier, design_matrix
 from polyevent.detectors.maxent.extraction import FeatureSet
 from polyevent.detectors.maxent.model import MaxentCard, triggers_of
@@ -22,7 +22,8 @@ from polyevent.detectors.maxent.training import fit, iob_labels
 from polyevent.detectors.tagger import with_triggers
 from polyevent.detectors.thresholds import without_thresholds
 from polyevent.document import Document, Trigger
-from polyevent.files import read_json, write_json
+from polyevent.io.files import read_json, write_json
+from polyevent.io.tables import read_table
 from polyevent.params import Params
 from polyevent.parsing import parser_files
 from polyevent.parsing.folders import PUBLISHED, PUBLISHED_VERSION, find_models
@@ -30,7 +31,6 @@ from polyevent.scoring import score
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between
 from polyevent.stages.trained import packing
-from polyevent.tables import read_table
 
 log = logging.getLogger(__name__)
 

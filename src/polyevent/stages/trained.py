@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from polyevent.errors import PolyeventError
-from polyevent.files import reading, replacing
+from polyevent.io.files import reading, replacing
 
 
 @contextmanager

@@ -12,19 +12,19 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polyevent.corpora.parquet import read_documents
+from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.detectors.examples import Candidates, Divider, Example, examples_of
-from polyevent.detectors.translated import candidates_by_word, translate
+from polyevent.detectors.neural.projection import project
+from polyevent.detectors.neural.translated import candidates_by_word, translate
 from polyevent.document import Document, Sentence
 from polyevent.errors import PolyeventError
+from polyevent.io.tables import read_table, write_table
 from polyevent.lexicon.candidate_table import CANDIDATES
-from polyevent.lexicon.dictionaries import load_dictionary
+from polyevent.lexicon.dictionaries.merging import load_dictionary
+from polyevent.lexicon.dictionaries.ranking import rank
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.resources.ranking import rank
 from polyevent.lexicon.settings import AlignSettings
-from polyevent.lexicon.spelling import word_key
 from polyevent.lexicon.translation.cache import keeping
-from polyevent.lexicon.translation.projection import project
 from polyevent.lexicon.translation.sentences import Translator
 from polyevent.lexicon.translation.settings import SentenceSource, TranslateSettings
 from polyevent.params import Params
@@ -33,7 +33,7 @@ from polyevent.parsing.table import read_parses
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, not_empty, not_null, unique
 from polyevent.stages.outputs import output_folder
-from polyevent.tables import read_table, write_table
+from polyevent.text.spelling import word_key
 
 log = logging.getLogger(__name__)
 

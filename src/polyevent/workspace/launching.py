@@ -4,7 +4,7 @@ import runpy
 import signal
 import sys
 
-from polyevent.collector import collect_seldom
+from polyevent.compute.gc_tuning import collect_seldom
 
 if __name__ == "__main__":
     collect_seldom()

@@ -1,6 +1,6 @@
 """Parsing a workspace's shards from a flow, so that its `parse` stage finds them stored."""
 
-from polyevent.corpora.parquet import read_documents
+from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.params import load_params
 from polyevent.shards.parsing import STORE, parse_corpus
 from polyevent.shards.workers import Workers

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from polyevent.detectors.card import CARD
 from polyevent.errors import PolyeventError
-from polyevent.files import read_json
+from polyevent.io.files import read_json
 from polyevent.params import PARAMS, Params, lowered, validated
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages import layout

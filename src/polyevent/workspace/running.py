@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from polyevent.errors import PolyeventError
-from polyevent.files import read_json
-from polyevent.locks import holding
+from polyevent.io.files import read_json
+from polyevent.io.locks import holding
 from polyevent.report.summary import describe_examples, describe_scores
 from polyevent.stages import FIRST, layout
 from polyevent.stages.pipeline import PIPELINE, read_pipeline

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from polyevent.detectors.naming import content_hash, model_name
-from polyevent.files import read_json, replacing, write_json
-from polyevent.locks import holding
+from polyevent.detectors.model_hash import content_hash, model_name
+from polyevent.io.files import read_json, replacing, write_json
+from polyevent.io.locks import holding
 from polyevent.workspace.output import say
 
 CURRENT, RELEASE = "current", "release.json"

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from polyevent.detectors.examples import Divider
 from polyevent.detectors.fast.features import bags_of, summed
 from polyevent.detectors.fast.words import words_of
-from polyevent.parsing.segment import segment
+from polyevent.text.segment import segment
 
 PIECES = ["l'attaque", "attack's", " ", "\r", "\n", "他被打死了", "🔥", "\ud800", "\0", "3.5", "ΟΔΟΣ", "é", "_", "İ"]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=6).map("".join)

@@ -2,7 +2,7 @@ import pytest
 
 from polyevent import PolyeventError
 from polyevent.detectors.maxent.entities import TASK, EntityTagger
-from polyevent.lexicon.encoders.pretrained import copy_model
+from polyevent.encoders.pretrained import copy_model
 
 
 def test_every_word_has_a_type_however_long_the_sentence(entity_model):

@@ -1,8 +1,8 @@
 import pytest
 
 from polyevent.detectors.maxent.features import LexicalFeatures, TranslationFeatures, Word, base_features
-from polyevent.lexicon.resources.lookup import lookup_table
-from polyevent.tables import write_table
+from polyevent.io.tables import write_table
+from polyevent.lexicon.dictionaries.lookup import lookup_table
 
 SENTENCE = [
     Word("Rebels", "rebels", "rebel", "NOUN", 2, "nsubj", "ORG"),

@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 
 from polyevent.detectors.examples import NO_EVENT, Example, Label
+from polyevent.detectors.neural.projection import project
 from polyevent.document import Token
-from polyevent.lexicon.resources.stems import stemmer
-from polyevent.lexicon.translation.projection import project
+from polyevent.lexicon.dictionaries.stems import stemmer
 from polyevent.lexicon.translation.word_alignment import TranslatedSentence
 
 

@@ -18,10 +18,10 @@ from polyevent.detectors.fast.lessons import Passage, lessons_of, passage_of, ta
 from polyevent.detectors.fast.model import FastModel
 from polyevent.detectors.fast.network import REACH
 from polyevent.detectors.fast.settings import DistilSettings
-from polyevent.detectors.model import Model
-from polyevent.detectors.rewriting import rewritten_with
-from polyevent.detectors.settings import DEFAULT_THRESHOLDS, THRESHOLD_KEYS
-from polyevent.detectors.training import Parsed, TrainingData
+from polyevent.detectors.neural.model import Model
+from polyevent.detectors.neural.rewriting import rewritten_with
+from polyevent.detectors.neural.settings import DEFAULT_THRESHOLDS, THRESHOLD_KEYS
+from polyevent.detectors.neural.training import Parsed, TrainingData
 from polyevent.document import Document
 from polyevent.parsing.parsers import NeighbourParser
 from polyevent.scoring import score

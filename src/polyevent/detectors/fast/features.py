@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polyevent.detectors.fast.words import Integers, firsts_of, ranges
-from polyevent.lexicon.spelling import word_key
+from polyevent.text.spelling import word_key
 
 SIZES = (3, 4, 5)
 SYLLABLES = 0x2E80  # from here on a character is a syllable or more, so one or two of them are n-grams too

@@ -6,10 +6,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from polyevent.detectors.card import FastCard
-from polyevent.detectors.dropout import Dropout
 from polyevent.detectors.fast import network
 from polyevent.detectors.fast.lessons import Lesson
 from polyevent.detectors.fast.words import firsts_of
+from polyevent.detectors.neural.dropout import Dropout
 
 BATCH_LESSONS = 8
 TABLE_RATE, GATE_RATE, LAYER_RATE = 0.15, 0.5, 2e-3

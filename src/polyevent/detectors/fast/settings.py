@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from polyevent.detectors.settings import DEFAULT_THRESHOLDS
+from polyevent.detectors.neural.settings import DEFAULT_THRESHOLDS
 from polyevent.params import Settings
 
 

@@ -10,7 +10,7 @@ from polyevent.detectors.card import CARD, FastCard, read_card
 from polyevent.detectors.fast.model import FastModel
 from polyevent.detectors.loading import LoadOptions
 from polyevent.errors import PolyeventError
-from polyevent.files import write_json
+from polyevent.io.files import write_json
 
 WEIGHTS = "student.safetensors"
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from polyevent.detectors.examples import Divider, part_spans
 from polyevent.document import Span
-from polyevent.parsing.segment import encodable, piece_words
+from polyevent.text.segment import encodable, piece_words
 
 Integers = NDArray[np.int64]
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from scipy import sparse, special
 
 from polyevent.detectors.decoding import trigger_score
-from polyevent.lexicon.vectors import Matrix
+from polyevent.lexicon.vectors.table import Matrix
 
 OUTSIDE = "O"  # the first label. The others are B-TYPE and I-TYPE
 BIAS = "bias"  # the first feature, which every word has

@@ -10,8 +10,8 @@ from typing import Any
 
 from tqdm import tqdm
 
-from polyevent.batches import by_length
-from polyevent.fingerprints import fingerprint, of_files
+from polyevent.compute.batches import by_length
+from polyevent.io.fingerprints import fingerprint, of_files
 from polyevent.lexicon.translation.cache import remembered
 
 TASK = "entity types"
@@ -35,7 +35,7 @@ class EntityTagger:
 
     @functools.cached_property
     def _model(self) -> tuple[Any, Any]:
-        from polyevent.lexicon.encoders.pretrained import open_model
+        from polyevent.encoders.pretrained import open_model
 
         return open_model(self.folder, TASK, self.device)
 

@@ -19,13 +19,13 @@ from polyevent.detectors.maxent.features import (
 )
 from polyevent.detectors.maxent.settings import MaxentSettings, Resource
 from polyevent.document import Document, Sentence, Token
+from polyevent.io.tables import declare
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.spelling import word_key
 from polyevent.lexicon.translation.sentences import Translator
 from polyevent.lexicon.translation.settings import SentenceSource
 from polyevent.params import LanguageCode
-from polyevent.parsing.segment import encodable
-from polyevent.tables import declare
+from polyevent.text.segment import encodable
+from polyevent.text.spelling import word_key
 
 ENTITIES, SENTENCES = "entities", "sentences"  # folders of models
 PLACE = [("doc_id", pa.string()), ("sentence", pa.int32()), ("start", pa.int64()), ("end", pa.int64())]

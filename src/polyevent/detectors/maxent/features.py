@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from polyevent.detectors.maxent.resources.english import PARTS_OF_SPEECH
 from polyevent.languages import UNSPACED, base_language
+from polyevent.lexicon.dictionaries.lookup import Lookup
+from polyevent.lexicon.dictionaries.stems import stemmer
 from polyevent.lexicon.paths import table_path
-from polyevent.lexicon.resources.english import PARTS_OF_SPEECH
-from polyevent.lexicon.resources.lookup import Lookup
-from polyevent.lexicon.resources.stems import stemmer
 from polyevent.lexicon.translation.word_alignment import TranslatedSentence
 
 TABLES = {"nomlex": ["nomlex"], "brown": ["brown"], "wordnet": ["synonyms", "hypernyms"]}  # of each resource

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from polyevent.corpora.settings import Text
+from polyevent.corpora.ingest.settings import Text
 from polyevent.errors import PolyeventError
 from polyevent.languages import base_language
-from polyevent.lexicon.dictionaries import Leg, route
+from polyevent.lexicon.dictionaries.merging import Leg, route
 from polyevent.lexicon.settings import SMALL_ENCODER, WordLists
 from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import PARAMS, AnyCase, Language, Listed, Params, Settings, lowered

@@ -12,9 +12,9 @@ from polyevent.detectors.maxent.classifier import Classifier
 from polyevent.detectors.maxent.extraction import Extractor
 from polyevent.detectors.maxent.model import MaxentCard, MaxentModel
 from polyevent.errors import PolyeventError
-from polyevent.files import write_json
+from polyevent.io.files import write_json
+from polyevent.io.tables import declare, read_table, write_table
 from polyevent.parsing import load_saved_parser
-from polyevent.tables import declare, read_table, write_table
 
 WEIGHTS, LEXICON = "weights.parquet", "lexicon"
 

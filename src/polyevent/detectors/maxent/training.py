@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from polyevent.detectors.maxent.classifier import BIAS, OUTSIDE, Classifier, design_matrix
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.lexicon.privacy import MIN_COUNT, common_words
+from polyevent.lexicon.vectors.privacy import MIN_COUNT, common_words
 
 log = logging.getLogger(__name__)
 

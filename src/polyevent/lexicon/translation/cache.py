@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from polyevent.corpora.downloads import cache_folder
 from polyevent.errors import PolyeventError
+from polyevent.io.downloads import cache_folder
 
 FILE = "sentences.sqlite"
 VARIABLE = "POLYEVENT_KEEP_SENTENCES"

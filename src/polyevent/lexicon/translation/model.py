@@ -7,10 +7,10 @@ from pathlib import Path
 
 import torch
 
-from polyevent.batches import by_length
+from polyevent.compute.batches import by_length
+from polyevent.encoders.pretrained import open_model
 from polyevent.errors import PolyeventError
 from polyevent.languages import base_language
-from polyevent.lexicon.encoders.pretrained import open_model
 
 PIECE = 400  # characters: a longer sentence is translated in pieces, each of which fits 512 subwords
 MAX_SUBWORDS = 510

@@ -13,13 +13,13 @@ from polyevent import corpora
 from polyevent.corpora.native import fold
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.fingerprints import fingerprint, of_files
-from polyevent.lexicon.resources.lookup import Lookup, lookup_table
+from polyevent.io.fingerprints import fingerprint, of_files
+from polyevent.io.tables import write_table
+from polyevent.lexicon.dictionaries.lookup import Lookup, lookup_table
 from polyevent.lexicon.translation.apertium import Apertium
 from polyevent.lexicon.translation.cache import remembered
 from polyevent.lexicon.translation.settings import SentenceSource
-from polyevent.parsing.segment import encodable
-from polyevent.tables import write_table
+from polyevent.text.segment import encodable
 
 if TYPE_CHECKING:
     from polyevent.lexicon.translation.model import TranslationModel
@@ -84,7 +84,7 @@ class Translator:
         if self.settings.path:
             write_table(lookup_table(read_translations(Path(self.settings.path).expanduser())), self.folder / TABLE)
         elif self.settings.name:
-            from polyevent.lexicon.encoders.pretrained import copy_model
+            from polyevent.encoders.pretrained import copy_model
 
             copy_model(self.settings.name, "translation", self.folder)
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from polyevent.corpora.settings import Blank, Text
+from polyevent.corpora.ingest.settings import Blank, Text
 from polyevent.params import AnyCase, Language, Settings
 
 KEYS_OF_KIND = {"apertium": [], "model": ["name", "prefix"], "file": ["path", "missing"]}  # the first is required

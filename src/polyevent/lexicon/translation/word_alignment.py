@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from polyevent.languages import base_language
-from polyevent.lexicon.resources.stems import stemmer
-from polyevent.lexicon.spelling import word_key
-from polyevent.parsing.script import unspaced
-from polyevent.parsing.segment import segment
+from polyevent.lexicon.dictionaries.stems import stemmer
+from polyevent.text.script import unspaced
+from polyevent.text.segment import segment
+from polyevent.text.spelling import word_key
 
 
 class _Line:

@@ -1,0 +1,15 @@
+"""BKEE: brat files whose Vietnamese words have their syllables joined with `_`, which is read as a space."""
+
+from collections.abc import Iterator
+
+from polyevent.corpora.formats import brat
+from polyevent.corpora.records import Reading, Record
+from polyevent.corpora.sources import Source
+
+
+def read(source: Source, reading: Reading) -> Iterator[Record]:
+    for record in brat.read(source, reading):
+        record.text = record.text.replace("_", " ")
+        if record.marks:
+            record.marks = [mark._replace(text=mark.text and mark.text.replace("_", " ")) for mark in record.marks]
+        yield record

@@ -1,0 +1,1 @@
+"""JSON and JSON Lines: the native layout, annotation tools' exports and public corpora."""

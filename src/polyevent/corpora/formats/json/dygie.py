@@ -1,0 +1,22 @@
+"""DyGIE++: a document per line. Token positions count through the document, with the end included."""
+
+from collections.abc import Iterator
+
+from polyevent.corpora.formats.json.objects import Object, scalars, shaped
+from polyevent.corpora.formats.tokens import Tokens
+from polyevent.corpora.records import Reading, Record
+from polyevent.corpora.sources import Source
+
+
+def read(source: Source, reading: Reading) -> Iterator[Record]:
+    return shaped(source, "DyGIE++", _record, reading)
+
+
+def _record(place: str, item: Object) -> Record:
+    tokens = Tokens.stacked([Tokens.joined(sentence) for sentence in item["sentences"]])
+    marks = None
+    if item.get("events") is not None:
+        # An event starts with [token, type], or with [first, last, type] where triggers may be longer.
+        triggers = [event[0] for sentence in item["events"] for event in sentence]
+        marks = [tokens.mark(trigger[0], trigger[-2] + 1, trigger[-1]) for trigger in triggers]
+    return Record(place, item["doc_key"], tokens.text, marks, fields=scalars(item, "doc_key"), derived=True)

@@ -1,0 +1,1 @@
+"""CSV, TSV, Excel and Parquet."""

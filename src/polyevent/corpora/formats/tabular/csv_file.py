@@ -1,0 +1,118 @@
+"""CSV: a table of articles, or a row for each trigger with its document's text, `start`, `end` and `type`."""
+
+import codecs
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
+from typing import IO, Any
+
+from polyevent.corpora.formats.tabular.delimited import Table
+from polyevent.corpora.formats.tabular.spool import Spool, batches
+from polyevent.corpora.formats.tabular.table_rows import COLUMNS, RARE_COLUMNS, is_ours, records
+from polyevent.corpora.native import dumps, fold, free_names
+from polyevent.corpora.records import Reading, Record
+from polyevent.corpora.set_aside import FIELD
+from polyevent.corpora.sources import Source
+from polyevent.document import Document
+
+LONGEST_REPEATED = 32_767  # characters, as in a spreadsheet's cell. A longer text is only in its document's first row
+# A spreadsheet would run this cell or drop it as blank, or it looks like one that was guarded with an apostrophe.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[-=+@＝＋－＠]|\s+\Z)")
+_NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?")
+
+
+def read(source: Source, reading: Reading) -> Iterator[Record]:
+    yield from read_table(Table(source, reading, source.lines(), source.name), source, reading)
+
+
+def read_table(table: Table, source: Source, reading: Reading) -> Iterator[Record]:
+    header, rows = table.header, iter(table)
+    if is_ours(header):
+        header = [_unguarded(name) for name in header]
+        rows = ((place, [_unguarded(cell) if cell[:1] == "'" else cell for cell in cells]) for place, cells in rows)
+    if header:
+        yield from records(
+            header, ((place, dict(zip(header, cells, strict=True))) for place, cells in rows), source, reading
+        )
+
+
+def _cell(text: str, delimiter: str) -> str:
+    """Guarded and quoted. The csv module takes ten times as long over an article, a character at a time."""
+    if not text[:1].isalnum() and _FORMULA.match(text):
+        text = f"'{text}"
+    if delimiter in text or '"' in text or "\n" in text or "\r" in text:
+        return '"{}"'.format(text.replace('"', '""'))
+    return text
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _field_cell(value: Any, document: Document, delimiter: str) -> str:
+    if value is None:
+        return ""
+    if type(value) is int:
+        return str(value)
+    if not isinstance(value, str):
+        value = dumps(value, document.id).decode()
+        value = value[1:-1] if value.startswith('"') else value  # a date, say
+    return value if _NEGATIVE.fullmatch(value) else _cell(value, delimiter)
+
+
+def _trigger_cells(document: Document, delimiter: str) -> list[tuple[str, tuple[str, str, str] | None]]:
+    """For each of the document's rows, its cells from `start` to `score`, joined, and those of RARE_COLUMNS if any."""
+    if not document.triggers:
+        return [(delimiter * 4, ("", "", "no") if document.triggers is None else None)]
+    rows = []
+    for t in document.triggers:
+        score = "" if t.score is None else str(t.score)
+        usual = delimiter.join((str(t.start), str(t.end), _cell(t.text, delimiter), _cell(t.type, delimiter), score))
+        rare = None
+        if t.fragments or t.realis:
+            rare = ";".join(f"{start}-{end}" for start, end in t.fragments), _cell(t.realis or "", delimiter), ""
+        rows.append((usual, rare))
+    return rows
+
+
+@lru_cache(maxsize=256)
+def _headings(keys: tuple[str, ...]) -> dict[str, str]:
+    """The key of the field that goes under each heading."""
+    clashing = {key for key in keys if fold(key) in (*COLUMNS, *RARE_COLUMNS)}
+    return free_names({key: key for key in keys if key != FIELD}, clashing)
+
+
+def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str], delimiter: str = ",") -> None:
+    join = delimiter.join
+    names: dict[str, Any] = {}
+    needed: set[int] = set()
+    with Spool() as spool:
+        for batch in batches(documents):
+            entries = []
+            for document in batch:
+                id_and_lang = join((_cell(document.id, delimiter), _cell(document.lang or "", delimiter), ""))
+                rows, fields = _trigger_cells(document, delimiter), {}
+                for _, rare in rows:
+                    if rare:
+                        needed.update(index for index, cell in enumerate(rare) if cell)
+                for name, key in _headings(tuple(document.fields)).items():
+                    fields[name] = _field_cell(document.fields[key], document, delimiter)
+                names |= fields
+                entries.append((id_and_lang, _cell(document.text, delimiter), rows, fields))
+            spool.add(entries)
+        if out is not getattr(sys.stdout, "buffer", None):
+            out.write(codecs.BOM_UTF8)  # without it, Excel takes the file for a legacy code page
+        extra = sorted(needed)
+        header = [*COLUMNS, *(RARE_COLUMNS[index] for index in extra), *names]
+        out.write(f"{join(_cell(name, delimiter) for name in header)}\r\n".encode())
+        for id_and_lang, text, rows, fields in chain.from_iterable(spool):
+            tail = delimiter + join([fields.get(name, "") for name in names]) if names else ""
+            for usual, rare in rows:
+                middle = join(["", *(rare[index] for index in extra)]) if rare else delimiter * len(extra)
+                out.write(f"{id_and_lang}{text}{delimiter}{usual}{middle}{tail}\r\n".encode())
+                # The id ties the rows together.
+                if len(text) > LONGEST_REPEATED and not id_and_lang.startswith(delimiter):
+                    text = ""

@@ -1,0 +1,294 @@
+"""From the rows of a CSV, Excel or Parquet table to records: an article a row, or a row for each trigger."""
+
+import ast
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import chain, islice
+from typing import IO, Any
+
+from polyevent.corpora.formats.json import labelstudio
+from polyevent.corpora.formats.json.objects import loads
+from polyevent.corpora.native import find_columns, fold, record_of
+from polyevent.corpora.offsets import is_whole_words, occurrences, whole_number
+from polyevent.corpora.records import Mark, Reading, ReadOptions, Record, shown
+from polyevent.corpora.scratch_database import gathered
+from polyevent.corpora.sources import Source
+from polyevent.errors import PolyeventError
+
+COLUMNS = ("id", "lang", "text", "start", "end", "trigger", "type", "score")  # of a table that Polyevent writes
+RARE_COLUMNS = ("fragments", "realis", "labelled")  # written only when some row needs them
+TEXT_HEADINGS = ("text", "sentence", "sentence_text", "example")
+# The headings of each label column, best first. "event" is the type, unless another column is.
+LABEL_HEADINGS = {
+    "start": ("start", "start_offset", "start_char", "char_start", "start_index", "trigger_start", "begin"),
+    "end": ("end", "end_offset", "end_char", "char_end", "end_index", "trigger_end"),
+    "type": ("event_type", "eventtype", "trigger_type", "event_label", "type", "label", "category", "class", "event"),
+    "trigger": ("trigger", "trigger_text", "trigger_word", "trigger_words", "triggerword", "event_trigger", "anchor"),
+    "occurrence": ("occurrence",),
+    **{name: (name,) for name in ("score", *RARE_COLUMNS)},
+}
+# These hold triggers only if their words are in the texts.
+VAGUE_TRIGGER_HEADINGS = ("triggers", "event_word", "event", "word", "words", "verb", "span", "mention", "phrase")
+SAMPLE = 200  # rows from which the kind of table is told
+_MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "none", "-"}
+_NESTED = re.compile(r"\s*\[\s*[\[{(]")
+
+Row = tuple[str, dict[str, Any]]  # its place, and its cells by heading
+
+
+@contextmanager
+def seekable(source: Source) -> Iterator[IO[bytes]]:
+    """For the formats whose index is at the file's end."""
+    with source.binary() as stream:
+        if stream.seekable():
+            yield stream
+        else:
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(stream, copy)
+                yield copy
+
+
+def text_heading(header: list[str], options: ReadOptions) -> str | None:
+    """A row of one cell that says "Example" is a title."""
+    names = TEXT_HEADINGS if sum(map(bool, header)) > 1 else TEXT_HEADINGS[:1]
+    return _heading(header, [options.text_column] if options.text_column else names)
+
+
+def _heading(header: list[str], names: Iterable[str]) -> str | None:
+    return next((each for name in names for each in header if fold(each) == fold(name)), None)
+
+
+def is_ours(header: list[str]) -> bool:
+    return set(COLUMNS) <= set(map(fold, header))
+
+
+def records(header: list[str], rows: Iterator[Row], source: Source, reading: Reading) -> Iterator[Record]:
+    table, wants_labels = _Rows(header, source.name, reading), reading.options.labels
+    sample = list(islice(rows, SAMPLE)) if wants_labels or table.labels else []
+    rows = chain(sample, rows)
+    lists = [(name, _parsed(cells[name])) for _, cells in sample for name in table.others if not table.ours]
+    nested = {name for name, cell in lists if isinstance(cell, list)}  # the columns that hold lists, such as spans
+    if not table.ours and (
+        {"annotator", "annotation_id"} <= set(header) or any(labelstudio.is_spans(cell) for _, cell in lists)
+    ):
+        if wants_labels:
+            tasks = ((place, {k: _parsed(v) for k, v in cells.items() if v not in ("", None)}) for place, cells in rows)
+            yield from labelstudio.from_rows(tasks, source, reading)
+            return
+        is_grouped = "id" in header  # a task has a row for each annotator
+    else:
+        is_grouped = nested.isdisjoint(("triggers", table.labels.get("type"))) and table.has_row_per_trigger(sample)
+    if is_grouped:  # a document's rows may be anywhere, as after sorting in a spreadsheet
+        yield from filter(None, map(table.document, gathered(rows, table.document_key)))
+        return
+    for place, cells in rows:
+        if wants_labels:
+            for name in cells.keys() & {*nested, "triggers", table.labels.get("type", "")}:
+                is_blank = cells[name] == "" and (name in nested or name == "triggers")
+                cells[name] = None if is_blank else _parsed(cells[name])
+        try:
+            yield table.article(place, cells)
+        except PolyeventError as error:
+            source.refuse(place, error)
+
+
+def _parsed(cell: Any) -> Any:
+    """A list of spans, as JSON or as pandas writes one. Any other cell stays as it is."""
+    if isinstance(cell, str) and (cell == "[]" or _NESTED.match(cell)):
+        for parse in (loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return parse(cell)
+    return cell
+
+
+def _stripped(cell: Any) -> str:
+    return "" if (text := str(cell).strip()) in _MISSING else text
+
+
+class _Rows:
+    """What each column of one table holds."""
+
+    def __init__(self, header: list[str], name: str, reading: Reading) -> None:
+        options = reading.options
+        self.name, self.reading, self.ours = name, reading, is_ours(header)
+        self.columns = find_columns(
+            header, replace(options, text_column=text_heading(header, options) or options.text_column), name
+        )
+        self.others = [each for each in header if each not in self.columns]
+        self.labels: dict[str, str] = {}  # the heading of each role
+        chosen = {"type": options.label_column, "trigger": options.trigger_column}
+        for role, names in LABEL_HEADINGS.items():
+            free = [each for each in self.others if each not in self.labels.values()]
+            if wanted := chosen.get(role):
+                if not (found := _heading(free, [wanted])):
+                    raise self._lacks(shown(wanted), role)
+            else:
+                found = _heading([each for each in free if each not in chosen.values()], [role] if self.ours else names)
+            if found and not (self.ours and role == "occurrence"):
+                self.labels[role] = found
+
+    def _lacks(self, what: str, role: str, alternative: str = "") -> PolyeventError:
+        option = {"type": " with --label-column", "trigger": " with --trigger-column"}.get(role, f' "{role}"')
+        return PolyeventError(
+            f"{self.name}: no {what} among {shown(self.others)}. Name that column{option}.{alternative}"
+        )
+
+    def _text(self, cells: dict[str, Any]) -> str:
+        return "" if (text := cells[self.columns[0]]) is None else text
+
+    def _label(self, cells: dict[str, Any], role: str) -> str:
+        return _stripped(cells[self.labels[role]]) if role in self.labels else ""
+
+    def _quotes_texts(self, heading: str, sample: list[Row]) -> bool:
+        """Whether most of a column's cells are a few words from their row's text."""
+        pairs = [(str(self._text(cells)), words) for _, cells in sample if (words := _stripped(cells[heading]))]
+        quoting = [
+            words.count(" ") < 3 and not words.isdecimal() and bool(occurrences(text, words))
+            for text, words in pairs
+            if text and words != text
+        ]
+        return 2 * sum(quoting) > len(quoting)
+
+    def has_row_per_trigger(self, sample: list[Row]) -> bool:
+        """Refuses a table that seems to hold labels, but lacks a column for them."""
+        labels = self.labels
+        free = [each for each in self.others if each not in labels.values()]
+        quoting = []
+        if "type" in labels and not labels.keys() & {"trigger", "end"}:
+            quoting = [each for each in free if self._quotes_texts(each, sample)]
+            if found := _heading(quoting, VAGUE_TRIGGER_HEADINGS):
+                labels["trigger"] = found
+        is_complete = "type" in labels and ("trigger" in labels or {"start", "end"} <= labels.keys())
+        if not self.reading.options.labels:
+            return is_complete and self._labels_fit(sample)
+        if is_complete:
+            return True
+        missing = [role for role in ("start", "end", "type") if role not in labels]
+        alternative = " If the table has no labels, rename {}."
+        if len(missing) == 1 or "trigger" in labels:
+            present = [labels[role] for role in ("trigger", "start", "end") if role in labels]
+            raise self._lacks(f'"{missing[-1]}"', missing[-1], alternative.format(shown(present)))
+        if quoting or self.reading.options.label_column or "event_" in fold(labels.get("type", "")):
+            hint = f" Is it {shown(quoting[0])}?" if quoting else ""
+            raise self._lacks('"trigger"', "trigger", hint + alternative.format(shown(labels["type"])))
+        return False
+
+    def _labels_fit(self, sample: list[Row]) -> bool:
+        """To someone who wants the texts alone, a `start` that is a time or a year is just another column."""
+        keys = [self.document_key(row) for row in sample if _stripped(row[1].get(self.columns[1] or ""))]
+        if len(set(keys)) < len(keys):
+            return True
+        fitting = []
+        for _, cells in sample:
+            text, (start, end, words) = (
+                str(self._text(cells)),
+                (self._label(cells, r) for r in ("start", "end", "trigger")),
+            )
+            if text and words:
+                fitting.append("".join(words.lower().split()[:1]) in text.lower())
+            elif text and (start or end):
+                span = whole_number(start) or 0, whole_number(end) or 0
+                fitting.append(span[0] < span[1] and is_whole_words(text, [span]))
+        return sum(fitting) > 0.9 * len(fitting) if fitting else self.ours or bool(keys)
+
+    def document_key(self, row: Row) -> str:
+        text, key, lang = ["" if (cell := row[1].get(name or "")) is None else str(cell) for name in self.columns]
+        key = key if self.ours else key.strip()
+        return f"{len(lang)}:{lang}{len(key)}:{key or text}"
+
+    def article(self, place: str, cells: dict[str, Any]) -> Record:
+        cells[self.columns[0]] = self._text(cells)
+        record = record_of(place, cells, self.reading, self.columns)
+        if isinstance(record.id, str) and not self.ours:
+            record.id = record.id.strip()
+        return record
+
+    def document(self, group: Iterator[Row]) -> Record | None:
+        """One document, from its rows. Its text need only be in one of them."""
+        rows = list(group)
+        place, first = next((row for row in rows if self._text(row[1])), rows[0])
+        text, (key, lang) = self._text(first), (first.get(name or "") for name in self.columns[1:])
+        key = key.strip() if isinstance(key, str) and not self.ours else key
+        for other_place, cells in rows:
+            if self._text(cells) not in ("", text):
+                raise PolyeventError(
+                    f"{other_place}: the id {shown(key)} was already used at {place}, with another text. "
+                    "Give each document its own id, and the same text in all its rows."
+                )
+        marks = [mark for row in rows if (mark := self._mark(*row, str(text)))] if self.reading.options.labels else []
+        if key in ("", None) and not (text or marks):
+            self.reading.skipped["rows with no id, text or trigger"] += len(rows)
+            return None
+        is_labelled = marks or any(
+            self._label(cells, "labelled").lower() not in ("no", "false", "0") for _, cells in rows
+        )
+        return Record(
+            place, key, text, marks if is_labelled else None, lang, self._fields([cells for _, cells in rows])
+        )
+
+    def _fields(self, rows: list[dict[str, Any]]) -> dict[str, Any]:
+        """A column whose cells differ between a document's rows gives a list of them."""
+        fields = {}
+        for name in self.others:
+            if not ((self.ours or self.reading.options.labels) and name in self.labels.values()):
+                cells = [row[name] for row in rows]
+                filled = [cell for cell in cells if cell not in ("", None)] or cells
+                fields[name] = filled[0] if filled.count(filled[0]) == len(filled) else cells
+        return fields
+
+    def _mark(self, place: str, cells: dict[str, Any], text: str) -> Mark | None:
+        row = {role: _stripped(cells[name]) for role, name in self.labels.items()}
+        start, end, kind, words = row.get("start", ""), row.get("end", ""), row["type"], row.get("trigger", "")
+        if not (start or end or words) and kind.lower() in ("", "o", "no event"):
+            return None
+        fragments = [pair.split("-") for pair in row["fragments"].split(";")] if row.get("fragments") else ()
+        quoted = cells.get(self.labels.get("trigger", ""))
+        quoted = None if quoted in ("", None) else quoted
+        kind = cells[self.labels["type"]]
+        mark = Mark(
+            _number(start),
+            _number(end),
+            quoted,
+            kind,
+            row.get("score") or None,
+            fragments,
+            cells.get(self.labels.get("realis", "")) or None,
+            place,
+        )
+        if end or fragments or "trigger" not in row:
+            return mark
+        if not words:
+            return mark._replace(fault=f"the type {shown(kind)} has no trigger. Give its word, or empty both cells.")
+        if (offset := whole_number(start)) is not None:
+            return mark._replace(end=offset + len(words), text=words)
+        return mark if start else _located(mark, text, words, row.get("occurrence", ""))
+
+
+def _located(mark: Mark, text: str, words: str, occurrence: str) -> Mark:
+    """The mark of a trigger that is given by its words alone."""
+    found = occurrences(text, words)
+    number = whole_number(occurrence) if occurrence else len(found) == 1
+    if number and number <= len(found):
+        start, end = found[number - 1]
+        return mark._replace(start=start, end=end, text=text[start:end])
+    if not found:
+        problem = (
+            f"is not a whole word of {shown(text)}. Copy it from the text, with a row for each trigger. "
+            'For part of a word, give its offset in a column "start".'
+        )
+    elif occurrence:
+        problem = f"has the occurrence {shown(occurrence)}. Give a number from 1 to {len(found)}."
+    else:
+        problem = (
+            f"is ambiguous: it occurs {'twice' if len(found) == 2 else f'{len(found)} times'} in its text. "
+            'Say which in a column "occurrence": 1 for the first, 2 for the second.'
+        )
+    return mark._replace(fault=f"trigger {shown(words)} {problem}")
+
+
+def _number(cell: str) -> int | str:
+    return int(cell) if cell.isdecimal() and len(cell) < 10 else cell

@@ -1,0 +1,1 @@
+"""CoNLL, CoNLL-U and WebAnno TSV."""

@@ -1,0 +1,1 @@
+"""XML corpora and annotation exports."""

@@ -1,0 +1,210 @@
+"""From the `ingest` settings to the documents that a run trains on and is scored on. Nothing is written."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from polyevent.corpora.ingest import splits
+from polyevent.corpora.ingest.roles import Part, read_roles, report
+from polyevent.corpora.ingest.settings import CorpusSettings, IngestSettings, in_params_terms
+from polyevent.corpora.schemas import TypeMap, found_schema, load_schema
+from polyevent.corpora.set_aside import set_aside, with_set_aside
+from polyevent.document import Document, Trigger
+from polyevent.errors import PolyeventError
+
+logger = logging.getLogger(__name__)
+
+GOLD_ROLES = ("dev", "test")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    types: tuple[str, ...]
+    text: list[Document]  # all that training may see, without triggers or fields
+    train: list[Document]
+    heldout: list[Document]
+    gold: dict[str, list[Document]]  # by split
+    card: dict[str, Any]
+    gold_card: dict[str, Any]
+    skipped: Counter[str]
+
+
+def assemble(source: str, targets: Sequence[str], settings: IngestSettings) -> Corpus:
+    """Read, split and map every language's data. Training documents' ids begin with their role, as `train:4020`."""
+    skipped: Counter[str] = Counter()
+    types = load_schema(settings.event_schema)
+    corpora = {lang: settings.corpus_for(lang, lang == source) for lang in (source, *targets)}
+    seen: list[Part] = []
+    gold: list[Part] = []
+    for lang, corpus in corpora.items():
+        try:
+            parts = read_roles(corpus, lang, skipped)
+        except PolyeventError as error:
+            raise type(error)(in_params_terms(str(error))) from error
+        if not parts:
+            logger.warning("%s has no text and no gold data. Name any that you have in ingest.corpora.%s.", lang, lang)
+        seen += _training_side(parts, skipped)
+        gold += _gold_side(parts, skipped)
+
+    learnt = _to_learn(seen, source, targets, settings, skipped)
+    if types is None:
+        renaming = _Typing(None, settings, corpora, Counter())
+        types = found_schema(t.type for part in learnt for d in renaming.documents(part) for t in d.triggers or ())
+    typing = _Typing(types, settings, corpora, skipped)
+    labelled = [replace(document, fields={}) for part in learnt for document in typing.documents(part)]
+    train, heldout = splits.hold_out([document for document in labelled if document.lang == source], settings.heldout)
+    train += [document for document in labelled if document.lang != source]
+    # With no types there is nothing to match gold labels to, and the lack of training labels is the error to show.
+    scored = {
+        role: [document for part in gold if part.role == role and types for document in typing.documents(part)]
+        for role in GOLD_ROLES
+    }
+    gold_card = {
+        lang: {"note": corpus.note, "types": typing.scored(lang)}
+        for lang, corpus in corpora.items()
+        if any(document.lang == lang for documents in scored.values() for document in documents)
+    }
+    typing.report_unused_rules()
+    text = [replace(document, triggers=None, fields={}) for part in seen for document in part.documents]
+    card = {"types": list(types), "data": _data_card(seen, train, heldout)}
+    return Corpus(types, text, train, heldout, scored, card, gold_card, skipped)
+
+
+def _training_side(parts: list[Part], skipped: Counter[str]) -> list[Part]:
+    """One language's train and unlabelled parts, less the texts that it is scored on, under ids of their own."""
+    gold = {splits.text_key(d.text) for part in parts if part.role in GOLD_ROLES for d in part.documents}
+    kept = []
+    for role in ("train", "unlabelled"):
+        for number, part in enumerate((part for part in parts if part.role == role), 1):
+            worded = [document for document in part.documents if document.text.strip()]
+            unseen = [document for document in worded if splits.text_key(document.text) not in gold]
+            report(skipped, "training documents with no text", len(part.documents) - len(worded), part.input.path)
+            report(skipped, "training copies of a dev or test text", len(worded) - len(unseen), part.input.path)
+            prefix = role if number == 1 else f"{role}{number}"
+            kept.append(replace(part, documents=[replace(d, id=f"{prefix}:{d.id}") for d in unseen]))
+    return kept
+
+
+def _gold_side(parts: list[Part], skipped: Counter[str]) -> list[Part]:
+    """One language's dev and test parts, with their labelled documents."""
+    kept = []
+    texts: dict[str, set[str]] = {role: set() for role in GOLD_ROLES}
+    places: dict[tuple[str, str], Part] = {}
+    for part in (part for part in parts if part.role in GOLD_ROLES):
+        labelled = [document for document in part.documents if document.triggers is not None]
+        report(skipped, "gold documents that are not labelled", len(part.documents) - len(labelled), part.input.path)
+        for document in labelled:
+            first = places.setdefault((part.role, document.id), part)
+            if first is not part:
+                raise PolyeventError(
+                    f"{part.input.path}: the id {document.id!r} is also in {first.input.path}, and both are "
+                    f"{part.lang} {part.role} data. Scoring joins on ids: give each document its own."
+                )
+            texts[part.role].add(splits.text_key(document.text))
+        kept.append(replace(part, documents=labelled))
+    if shared := texts["dev"] & texts["test"] - {""}:
+        logger.warning("%s: texts in both dev and test: %s. Both keep them.", kept[0].lang, f"{len(shared):,}")
+    return kept
+
+
+def _to_learn(
+    seen: list[Part], source: str, targets: Sequence[str], settings: IngestSettings, skipped: Counter[str]
+) -> list[Part]:
+    """The parts cut down to the documents whose labels are learnt from. Other labels are reported."""
+    wanted, learnt = settings.target_labels, []
+    for lang in (source, *targets):
+        parts = [part for part in seen if part.lang == lang]
+        pool = [d for part in parts if part.role == "train" for d in part.documents if d.triggers is not None]
+        if lang != source and wanted != "all":
+            if wanted > len(pool):
+                raise PolyeventError(
+                    f"params.yaml: ingest.target_labels is {wanted}, but {lang} has {len(pool):,} labelled training "
+                    f"documents. Lower it, write all, or name more in ingest.corpora.{lang}.train."
+                )
+            pool = splits.subset(pool, wanted)
+        elif lang != source and not pool:
+            logger.warning("%s has no labelled training documents, though ingest.target_labels is all.", lang)
+        chosen = {document.id for document in pool}
+        for part in parts:
+            learnt.append(replace(part, documents=[d for d in part.documents if d.id in chosen]))
+            others = [document for document in part.documents if document.id not in chosen]
+            unused = sum(document.triggers is not None for document in others)
+            remedy = "Raise ingest.target_labels" if part.role == "train" else "List it under train"
+            report(
+                skipped, "labels of documents used as text only", unused, part.input.path, f"{remedy} to learn them."
+            )
+            if part.role == "train" and len(others) > unused:
+                count = f"{len(others) - unused:,}"
+                logger.warning("%s: documents that are not labelled, used as text only: %s.", part.input.path, count)
+    return learnt
+
+
+class _Typing:
+    """Gives each language's triggers the schema's types, under the user's rules and the corpus's own."""
+
+    def __init__(
+        self,
+        types: Sequence[str] | None,
+        settings: IngestSettings,
+        corpora: dict[str, CorpusSettings],
+        skipped: Counter[str],
+    ) -> None:
+        self._settings, self._corpora, self._skipped = settings, corpora, skipped
+        self._maps = {
+            lang: TypeMap(
+                types, settings.map | own.map, settings.drop + own.drop, settings.drop_unknown or own.drop_unknown
+            )
+            for lang, own in corpora.items()
+        }
+
+    def scored(self, lang: str) -> list[str] | None:
+        names = self._corpora[lang].scored
+        return names and [self._maps[lang].require(name, f"ingest.corpora.{lang}.scored") for name in names]
+
+    def documents(self, part: Part) -> list[Document]:
+        types: dict[str, str | None] = {}
+        counts: Counter[str] = Counter()
+
+        def mapped(triggers: Iterable[Trigger], document: Document) -> tuple[Trigger, ...]:
+            kept: dict[object, Trigger] = {}
+            for trigger in triggers:
+                if trigger.type not in types:
+                    place = f"{part.input.path}: document {document.id!r}, trigger {trigger.text!r}"
+                    types[trigger.type] = self._maps[part.lang](trigger.type, place)
+                if (name := types[trigger.type]) is None:
+                    counts["triggers of a dropped type"] += 1
+                elif (key := (trigger.spans, name, trigger.realis)) in kept:
+                    counts["triggers listed twice"] += 1
+                else:
+                    kept[key] = replace(trigger, type=name)
+            return tuple(kept.values())
+
+        documents = [
+            replace(with_set_aside(d, mapped(set_aside(d), d)), triggers=mapped(d.triggers or (), d))
+            for d in part.documents
+        ]
+        for reason, count in counts.items():
+            report(self._skipped, reason, count, f"{part.input.path} ({part.role})")
+        return documents
+
+    def report_unused_rules(self) -> None:
+        """A rule that meets no label is likely misspelt."""
+        used = {rule for type_map in self._maps.values() for rule in type_map.used}
+        written = [self._settings, *(own for lang, own in self._settings.corpora.items() if lang in self._corpora)]
+        if unused := [rule for rules in written for rule in (*rules.map, *rules.drop) if rule not in used]:
+            logger.warning("params.yaml: map or drop names types that no label in use has: %s.", ", ".join(unused))
+
+
+def _data_card(seen: list[Part], train: list[Document], heldout: list[Document]) -> list[dict[str, Any]]:
+    uses = {(d.lang, d.id): role for role, documents in (("train", train), ("heldout", heldout)) for d in documents}
+    rows = []
+    for part in seen:
+        counts = Counter(uses.get((document.lang, document.id), "unlabelled") for document in part.documents)
+        rows += [
+            {"name": part.name, "lang": part.lang, "role": role, "documents": counts[role], "terms": part.terms}
+            for role in ("train", "heldout", "unlabelled")
+            if counts[role]
+        ]
+    return rows

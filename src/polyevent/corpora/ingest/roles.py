@@ -1,0 +1,100 @@
+"""Reading one language's data into its roles: train, unlabelled, dev and test."""
+
+import logging
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from polyevent.corpora.ingest import splits
+from polyevent.corpora.ingest.settings import ROLES, CorpusSettings, Input, Split
+from polyevent.corpora.reader import read
+from polyevent.corpora.records import ReadLog
+from polyevent.document import Document
+from polyevent.errors import PolyeventError
+from polyevent.io import downloads
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Part:
+    """The documents that one input gives to one role."""
+
+    input: Input
+    lang: str
+    role: str
+    documents: list[Document]
+
+    @property
+    def name(self) -> str:
+        """The input's name, without the folders of one machine."""
+        path = Path(self.input.path)
+        inside_workspace = path.name and not path.is_absolute() and path.parts[0] not in ("..", "~")
+        return path.as_posix() if inside_workspace else path.expanduser().absolute().name
+
+    @property
+    def terms(self) -> str | None:
+        public = downloads.public_file(self.input.path)
+        return self.input.terms or (downloads.terms(public) if public else None)
+
+
+def report(skipped: Counter[str], reason: str, count: int, place: object, remedy: str = "") -> None:
+    """Count and say what is left out."""
+    if count:
+        skipped[reason] += count
+        logger.warning("%s: skipped %s: %s.%s", place, reason, f"{count:,}", remedy and f" {remedy}")
+
+
+def read_roles(corpus: CorpusSettings, lang: str, skipped: Counter[str]) -> list[Part]:
+    parts = [_read(entry, lang, role, skipped) for role in ROLES for entry in getattr(corpus, role)]
+    if corpus.split:
+        wholes = [_read(entry, lang, "all", skipped) for entry in corpus.all]
+        parts += _split(wholes, corpus.split, lang, skipped)
+    return parts
+
+
+def _read(entry: Input, lang: str, role: str, skipped: Counter[str]) -> Part:
+    documents = list(
+        read(downloads.locate(entry.path), entry.format, lang=lang, options=entry.options, log=ReadLog(skipped=skipped))
+    )
+    # `pt-BR` is Portuguese, but `zh-Hant` is not `zh-Hans`.
+    own = [replace(document, lang=lang) for document in documents if _agree(document.lang or lang, lang)]
+    key = f"ingest.corpora.{lang}.{role}"
+    if documents and not own:
+        raise PolyeventError(
+            f"{entry.path}: listed in {key}, but its documents give their language as {documents[0].lang!r}. "
+            "List it under that language, or mend their `lang`."
+        )
+    if not documents:
+        logger.warning("%s: holds no documents. Check %s.", entry.path, key)
+    report(skipped, "documents in another language", len(documents) - len(own), f"{entry.path} ({lang})")
+    return Part(entry, lang, role, own)
+
+
+def _agree(first: str, second: str) -> bool:
+    subtags = (code.lower().replace("_", "-").split("-") for code in (first, second))
+    return all(a == b for a, b in zip(*subtags, strict=False))
+
+
+def _split(wholes: list[Part], split: Split, lang: str, skipped: Counter[str]) -> list[Part]:
+    documents = [document for whole in wholes for document in whole.documents]
+    key = f"ingest.corpora.{lang}.split"
+    if split.folds:
+        roles = splits.by_folds(documents, split.folds, split.fold)
+    elif split.shares:
+        roles = splits.by_shares(documents, split.shares)
+    else:
+        lists = {role: downloads.locate(name) for role, name in split.lists.items()}
+        roles = splits.by_lists(documents, lists, split.rest)
+        report(skipped, "documents in no id list", len(documents) - sum(map(len, roles.values())), key)
+
+    parts = []
+    for role, chosen in roles.items():
+        if not chosen and split.shares.get(role) != 0:
+            logger.warning("%s: none of the %s documents falls to %s.", key, f"{len(documents):,}", role)
+        members = set(map(id, chosen))
+        parts += [
+            Part(whole.input, lang, role, [document for document in whole.documents if id(document) in members])
+            for whole in wholes
+        ]
+    return parts

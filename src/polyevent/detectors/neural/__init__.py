@@ -1,0 +1,1 @@
+"""The `liu2019` and `encoder` methods, with their training."""

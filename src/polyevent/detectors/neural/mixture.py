@@ -1,0 +1,51 @@
+"""What each epoch is made of."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyevent.detectors.examples import Example, batches_of
+from polyevent.detectors.neural.settings import AMPLE_SENTENCES, MethodSettings
+
+MAX_REPEATS = 3
+
+
+@dataclass
+class Mixture:
+    translated: Sequence[Sequence[Example]]  # for each target: the source sentences, with that target's candidates
+    labelled: Sequence[Example]  # the targets' own
+
+    def labelled_counts(self) -> Counter[str | None]:
+        """Each target's own sentences with triggers."""
+        return Counter(example.lang for example in self.labelled if example.has_trigger)
+
+    def draw(
+        self, settings: MethodSettings, turn: int, random: np.random.Generator, closing: bool
+    ) -> list[list[Example]]:
+        """One pass, in shuffled batches. Each source sentence goes to the next target in turn.
+
+        A `closing` pass has none for a target with ample labels, whose own conventions then have the last word.
+        """
+        source = [own[(number + turn) % len(own)] for number, own in enumerate(zip(*self.translated, strict=True))]
+        # A few target sentences are repeated, or the source would drown them.
+        repeats = min(max(len(source) // max(len(self.labelled), 1), 1), MAX_REPEATS)
+        if closing:
+            counts = self.labelled_counts()
+            source = [example for example in source if counts[example.target] < AMPLE_SENTENCES]
+        pool = [*source, *list(self.labelled) * repeats]
+        chances = random.random(len(pool))
+        examples = [e for e, chance in zip(pool, chances, strict=True) if chance < settings.negatives or e.has_trigger]
+        batches = batches_of(examples, settings.batch_words, random.permutation(len(examples)).tolist())
+        return [[examples[position] for position in batches[number]] for number in random.permutation(len(batches))]
+
+    def epoch(self, settings: MethodSettings, number: int, random: np.random.Generator) -> list[list[Example]]:
+        """As many passes as it takes to make this epoch's share of `min_updates`."""
+        closing = number >= max(settings.epochs - settings.target_epochs, 1)
+        batches = self.draw(settings, number, random, closing)
+        passes = math.ceil(settings.min_updates / settings.epochs / max(len(batches), 1))
+        return batches + [
+            batch for turn in range(1, passes) for batch in self.draw(settings, number + turn, random, closing)
+        ]

@@ -1,0 +1,37 @@
+"""A trained network that tags raw text."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from polyevent.detectors.card import NetworkCard
+from polyevent.detectors.examples import Divider, examples_of
+from polyevent.detectors.neural.network import Detector
+from polyevent.detectors.tagger import Found, Tagger
+from polyevent.document import Document, Sentence
+from polyevent.parsing import Parser
+
+
+class Model(Tagger):
+    card: NetworkCard
+
+    def __init__(self, card: NetworkCard, detector: Detector, load_parser: Callable[[str], Parser]) -> None:
+        super().__init__(card)
+        self.detector, self.parser = detector, functools.cache(load_parser)
+        self.dividers = {lang: Divider(own.pieces, own.whole) for lang, own in card.languages.items()}
+
+    def find(self, passages: Sequence[Document], lang: str) -> Found:
+        return self.find_parsed(passages, self.parser(lang).parse(passages), lang)
+
+    def find_parsed(self, documents: Sequence[Document], parses: Sequence[Sequence[Sentence]], lang: str) -> Found:
+        groups = [
+            examples_of(replace(document, triggers=None), sentences, lang, self.dividers[lang])
+            for document, sentences in zip(documents, parses, strict=True)
+        ]
+        decoder = self.card.decoder(lang, self.threshold)
+        lowest = min(decoder.threshold, *(language.threshold for language in self.card.languages.values()))
+        found = iter(self.detector.predict([example for group in groups for example in group], lowest))
+        return [
+            [trigger for example in group for trigger in decoder.triggers(document.text, example, next(found))]
+            for document, group in zip(documents, groups, strict=True)
+        ]

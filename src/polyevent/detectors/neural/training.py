@@ -1,0 +1,185 @@
+"""From the translated corpus and any target labels to a model."""
+
+import itertools
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from polyevent.detectors.card import LanguageCard, NetworkCard
+from polyevent.detectors.examples import Divider, Example, batches_of, examples_of
+from polyevent.detectors.neural.dropout import quicken_dropout
+from polyevent.detectors.neural.exits import Exits
+from polyevent.detectors.neural.fitting import Trainer
+from polyevent.detectors.neural.mixture import Mixture
+from polyevent.detectors.neural.model import Model
+from polyevent.detectors.neural.network import PREDICTION_WORDS, Detector
+from polyevent.detectors.neural.plugins import body_of
+from polyevent.detectors.neural.readers import EncoderReader, VectorReader
+from polyevent.detectors.neural.rewriting import ENDING_SHARE
+from polyevent.detectors.neural.selector import Options, Selector
+from polyevent.detectors.neural.settings import (
+    DEFAULT_THRESHOLDS,
+    THRESHOLD_KEYS,
+    EncoderSettings,
+    StaticSettings,
+    TrainSettings,
+)
+from polyevent.detectors.tagger import with_triggers
+from polyevent.document import Document, Sentence
+from polyevent.encoders.packing import is_packed
+from polyevent.errors import PolyeventError
+from polyevent.lexicon.alignment.space import SharedSpace
+from polyevent.parsing import Parser
+from polyevent.scoring import score
+
+Parsed = tuple[Document, Sequence[Sentence]]
+
+
+@dataclass
+class TrainingData:
+    source: str
+    types: list[str]
+    translated: dict[str, list[Example]]  # by target
+    labelled: list[Parsed]  # source and target documents
+    heldout: list[Parsed]  # source documents
+
+
+@dataclass
+class Trained:
+    model: Model
+    selector: Selector
+    history: list[dict[str, Any]]
+
+
+def train(
+    data: TrainingData,
+    space: SharedSpace,
+    settings: TrainSettings,
+    method: str,
+    load_parser: Callable[[str], Parser],
+    *,
+    seed: int,
+    device: torch.device,
+    checkpoint: Path | None = None,
+) -> Trained:
+    own = settings.of(method)
+    _make_repeatable(seed, device)
+    model = _untrained(data, space, own, settings, load_parser, device)
+    selector = Selector(space.dimensions(), settings.selector).to(device)
+    if settings.detector == "features" or settings.detector_file:  # no other detector can read tags
+        _copy_tags(_examples(model, data.labelled, data.source), data.translated.values())
+    mixture = Mixture(
+        list(data.translated.values()) if settings.translated_weight else [],
+        [example for lang in data.translated for example in _examples(model, data.labelled, lang)],
+    )
+    if not (mixture.translated or mixture.labelled):
+        raise PolyeventError(
+            "params.yaml: train.lambda is 0 and no target labels are used. Raise it, or ingest.target_labels."
+        )
+
+    counts = mixture.labelled_counts()
+    for lang in data.translated:
+        model.card.languages[lang].labelled_sentences = counts[lang]
+
+    heldout, parses = [document for document, _ in data.heldout], [sentences for _, sentences in data.heldout]
+
+    def heldout_f1() -> float:
+        return score(heldout, list(map(with_triggers, heldout, model.find_parsed(heldout, parses, data.source)))).f1
+
+    trainer = Trainer(model.detector, selector, space, own, settings.translated_weight, seed, heldout_f1, checkpoint)
+    history = trainer.fit(mixture)
+    if model.card.int8:
+        trainer.measure_ranges(mixture)
+    model.card.training = {"seed": seed, "heldout_f1": trainer.final_f1, **_described(settings, method)}
+    return Trained(model, selector, history)
+
+
+def _make_repeatable(seed: int, device: torch.device) -> None:
+    if device.type == "cuda":  # the CPU kernels used here are repeatable as they are
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True)
+    torch.manual_seed(seed)
+
+
+def _untrained(
+    data: TrainingData,
+    space: SharedSpace,
+    settings: StaticSettings | EncoderSettings,
+    shared: TrainSettings,
+    load_parser: Callable[[str], Parser],
+    device: torch.device,
+) -> Model:
+    reader: EncoderReader | VectorReader
+    shortcuts, depths = False, []
+    if isinstance(settings, EncoderSettings):
+        from polyevent.encoders.encoder import Encoder
+
+        encoder = Encoder.load(settings.name, settings.dropout, settings.layer_share)
+        encoder.freeze(settings.frozen_share)
+        if shortcuts := settings.shortcuts and is_packed(encoder.network):
+            depths = list(range(1, encoder.network.config.num_hidden_layers))
+        exits = Exits(depths, encoder.width) if depths else None
+        reader = EncoderReader(encoder, exits, {lang: space.frequent(lang, ENDING_SHARE) for lang in data.translated})
+        hidden = reader.width
+    else:
+        reader, hidden = VectorReader(space, device), settings.hidden
+    method, languages = "encoder" if isinstance(settings, EncoderSettings) else "liu2019", {}
+    for lang in (data.source, *data.translated):
+        divider = Divider.learn(parsed for parsed in data.labelled if parsed[0].lang == lang)
+        languages[lang] = LanguageCard(
+            parser="", threshold=DEFAULT_THRESHOLDS[method], pieces=divider.pieces, whole=sorted(divider.whole)
+        )
+    spans = [[(t.start, t.end) for t in document.triggers or ()] for document, _ in data.labelled]
+    repeated = sum(len(own) - len(set(own)) for own in spans)
+    card = NetworkCard(
+        method=method,
+        source=data.source,
+        targets=list(data.translated),
+        types=data.types,
+        several_types=repeated > 0.01 * sum(map(len, spans)),
+        detector=shared.detector,
+        exits=depths,
+        int8=shortcuts,
+        graph_layers=settings.graph_layers,
+        hidden=hidden,
+        languages=languages,
+    )
+    body = body_of(shared.detector, shared.detector_file)
+    detector = Detector(reader, card, body, settings.dropout).to(device)
+    if not shared.detector_file:
+        quicken_dropout(detector)
+    return Model(card, detector, load_parser)
+
+
+def _examples(model: Model, parsed: Sequence[Parsed], lang: str) -> list[Example]:
+    own = ((document, sentences) for document, sentences in parsed if document.lang == lang)
+    return [example for pair in own for example in examples_of(*pair, lang, model.dividers[lang])]
+
+
+def _copy_tags(originals: list[Example], translations: Iterable[list[Example]]) -> None:
+    """The translated corpus holds no tags, so its sentences take those of the source's."""
+    tags = {tuple(example.words): example.tags for example in originals if example.tags}
+    for example in itertools.chain.from_iterable(translations) if tags else ():
+        example.tags = tags.get(tuple(example.words), [])
+
+
+def _described(settings: TrainSettings, method: str) -> dict[str, Any]:
+    shared = settings.model_dump(by_alias=True, exclude={"liu2019", "encoder"})
+    return shared | settings.of(method).model_dump(exclude={"name", *THRESHOLD_KEYS})
+
+
+@torch.inference_mode()
+def selector_weights(selector: Selector, examples: list[Example], space: SharedSpace) -> list[list[float]]:
+    """For every word, in order, the weight of each of its candidates."""
+    found: dict[int, list[list[float]]] = {}
+    for batch in batches_of(examples, PREDICTION_WORDS):
+        options = Options.of([examples[position] for position in batch], space, selector.interaction.device)
+        rows = iter(selector(options).softmax(dim=-1).tolist())
+        found |= {
+            position: [next(rows)[: len(own.words)] for own in examples[position].candidates] for position in batch
+        }
+    return [weights for position in range(len(examples)) for weights in found[position]]

@@ -1,0 +1,80 @@
+"""The translated corpus: each source word with its candidates, label and arc."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from polyevent.detectors.examples import Candidates, Example, Label
+from polyevent.io.tables import declare
+from polyevent.text.spelling import word_key
+
+TRANSLATED = declare(
+    "translated",
+    [
+        ("doc_id", pa.string()),
+        ("sentence", pa.int32()),
+        ("position", pa.int32()),
+        ("word", pa.string()),
+        ("candidates", pa.list_(pa.string())),  # best first; empty where the word stays as it is
+        ("priors", pa.list_(pa.float32())),
+        ("types", pa.list_(pa.string())),
+        ("continues", pa.bool_()),
+        ("head", pa.int32()),
+    ],
+)
+CHOICES = declare(
+    "choices",
+    [
+        ("lang", pa.string()),
+        *((name, TRANSLATED.field(name).type) for name in ("doc_id", "sentence", "position", "word", "candidates")),
+        ("weights", pa.list_(pa.float32())),  # the selector's, one for each candidate
+        ("translation", pa.string()),
+    ],
+)
+
+
+def candidates_by_word(table: pa.Table) -> dict[str, Candidates]:
+    found: dict[str, Candidates] = {}
+    for word, candidate, prior in zip(
+        *(table[name].to_pylist() for name in ("word", "candidate", "prior")), strict=True
+    ):
+        words, priors = found.get(word, Candidates())
+        found[word] = Candidates((*words, candidate), (*priors, prior))
+    return found
+
+
+def translate(documents: Iterable[tuple[str, list[Example]]], candidates: dict[str, Candidates]) -> pa.Table:
+    rows = [
+        (doc_id, number, position, word, *candidates.get(word_key(word, example.lang), Candidates()), *label, head)
+        for doc_id, examples in documents
+        for number, example in enumerate(examples)
+        for position, (word, label, head) in enumerate(
+            zip(example.words, example.labels, example.heads, strict=True), 1
+        )
+    ]
+    return pa.table(list(zip(*rows, strict=True)), schema=TRANSLATED) if rows else TRANSLATED.empty_table()
+
+
+def translated_examples(table: pa.Table, source: str, target: str) -> list[Example]:
+    words, heads = table["word"].to_pylist(), table["head"].to_pylist()
+    labels = list(map(Label, map(tuple, table["types"].to_pylist()), table["continues"].to_pylist()))
+    # A word has the same candidates everywhere, so one copy serves.
+    rows = {word: row for row, word in enumerate(words)}
+    kinds = table.take(list(rows.values()))
+    lists = (map(tuple, kinds[name].to_pylist()) for name in ("candidates", "priors"))
+    candidates = dict(zip(rows, map(Candidates, *lists), strict=True))
+    firsts = np.flatnonzero(table["position"].to_numpy() == 1).tolist()
+    return [
+        Example(source, words[a:b], heads[a:b], labels[a:b], [], target, [candidates[word] for word in words[a:b]])
+        for a, b in pairwise([*firsts, len(words)])
+    ]
+
+
+def choices_table(table: pa.Table, target: str, weights: list[list[float]]) -> pa.Table:
+    """The translated corpus with the selector's hard choice for each word."""
+    options = zip(table["word"].to_pylist(), table["candidates"].to_pylist(), weights, strict=True)
+    chosen = [candidates[own.index(max(own))] if candidates else word for word, candidates, own in options]
+    copied = [table[name] for name in CHOICES.names[1:-2]]
+    return pa.table([[target] * len(table), *copied, weights, chosen], schema=CHOICES)

@@ -1,0 +1,138 @@
+"""A Hugging Face encoder, and the subwords that it reads for a word."""
+
+import functools
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.torch import save
+from tokenizers import Tokenizer
+from tqdm import tqdm
+
+from polyevent.compute.devices import mixed_precision
+from polyevent.encoders.packing import Watch, token_states
+from polyevent.encoders.pretrained import load_network, load_tokenizer, loading
+from polyevent.errors import PolyeventError
+from polyevent.languages import UNSPACED
+from polyevent.lexicon.vectors.table import Matrix
+
+WORD_START = "▁"
+MAX_WINDOW = 512
+CACHED_WORDS = 1 << 18
+BATCH_SUBWORDS = 2048
+TASK = "encoding"
+
+
+def _set_dropout(config: Any, rate: float) -> None:
+    """Each architecture has its own names for the rates. Attention gets dropout only where nothing else has any."""
+    keys = [
+        key
+        for key, value in config.to_dict().items()
+        if re.search("dropout|pdrop", key) and type(value) in (int, float) and not re.match("classif|summary|pool", key)
+    ]
+    outside_attention = [key for key in keys if not re.search("attention|attn", key)]
+    for key in keys:
+        setattr(config, key, rate if key in (outside_attention or keys) else 0.0)
+
+
+class Encoder(torch.nn.Module):
+    def __init__(self, network: Any, tokenizer: Tokenizer) -> None:
+        super().__init__()
+        self.network, self.tokenizer = network, tokenizer
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # "<s>" in a document is text
+        framed = tokenizer.encode("a")
+        first = framed.special_tokens_mask.index(0)
+        last = len(framed) - framed.special_tokens_mask[::-1].index(0)
+        self.opening, self.closing = framed.ids[:first], framed.ids[last:]
+        # RoBERTa's positions start at 2, and its configuration counts those two.
+        positions = getattr(network.config, "max_position_embeddings", MAX_WINDOW + 2) - 2
+        self.window = min(positions, MAX_WINDOW) - len(self.opening) - len(self.closing)
+        self.width: int = network.config.hidden_size
+        self.subwords = functools.lru_cache(CACHED_WORDS)(self._subwords)
+
+    @classmethod
+    def load(
+        cls, name: str, dropout: float = 0.0, layer_share: float = 1.0, dtype: torch.dtype = torch.float32
+    ) -> "Encoder":
+        """`layer_share` of its layers are kept, from the bottom."""
+
+        def configure(config: Any) -> None:
+            _set_dropout(config, float(dropout))
+            config.num_hidden_layers = max(round(layer_share * config.num_hidden_layers), 1)
+            if getattr(config, "layer_types", None):
+                config.layer_types = config.layer_types[: config.num_hidden_layers]
+
+        # Fused attention only pays on a GPU, or for sequences much longer than a sentence.
+        network = load_network(name, TASK, dtype, None if torch.cuda.is_available() else "eager", configure)
+        if network.config.is_encoder_decoder:
+            raise PolyeventError(f"{name}: is an encoder with a decoder. Name an encoder alone, such as XLM-R.")
+        with loading(name, TASK) as folder:
+            tokenizer = Tokenizer.from_file(str(path)) if (path := folder / "tokenizer.json").is_file() else None
+        if getattr(network, "pooler", None) is not None:
+            network.pooler = None
+        return cls(network, tokenizer or load_tokenizer(name, TASK).backend_tokenizer)
+
+    def save(self, folder: Path) -> None:
+        """In half precision, which halves the folder and changes outputs less than bf16 arithmetic does."""
+        folder.mkdir(parents=True)
+        self.network.config.name_or_path = ""
+        self.network.config.to_json_file(folder / "config.json")
+        self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        weights = {name: tensor.cpu() for name, tensor in self.network.state_dict().items()}
+        halved = {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
+        (folder / "model.safetensors").write_bytes(save(halved, metadata={"format": "pt"}))
+
+    def freeze(self, share: float) -> None:
+        """Fix the embeddings and this share of the layers, so that the target's subwords stay beside the source's."""
+        self.network.get_input_embeddings().requires_grad_(False)
+        stacks = (module for module in self.network.modules() if isinstance(module, torch.nn.ModuleList))
+        layers = next(stacks, torch.nn.ModuleList())
+        if frozen := int(share * len(layers)):
+            first_trained = next(layers[frozen].parameters())
+            for parameter in itertools.takewhile(lambda own: own is not first_trained, self.network.parameters()):
+                parameter.requires_grad_(False)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def states(self, sequences: Sequence[Sequence[int]], watch: Watch | None = None) -> torch.Tensor:
+        """The last layer's state for every token of sequences that have their opening and closing, in order."""
+        return token_states(self.network, sequences, self.window + len(self.opening) + len(self.closing), watch)
+
+    def _subwords(self, word: str) -> tuple[int, ...]:
+        """As in running text: after a space, unless it is punctuation or of a script that has no spaces."""
+        word = word.encode(errors="replace").decode()
+        spaced = word[:1].isalnum() and not UNSPACED.match(word)
+        encoding = self.tokenizer.encode(f" {word}" if spaced else word, add_special_tokens=False)
+        ids, tokens = encoding.ids, encoding.tokens
+        if len(ids) > 1 and tokens[0] == WORD_START and (not spaced or tokens[1].startswith(WORD_START)):
+            ids = ids[1:]
+        elif ids and not spaced and (bare := self.tokenizer.token_to_id(tokens[0].removeprefix(WORD_START))):
+            ids[0] = bare
+        return tuple(ids) or self.subwords("-")  # the tokenizer may erase a control character
+
+    @torch.inference_mode()
+    def word_vectors(self, words: Sequence[str], quick: bool = False) -> Matrix:
+        """The mean state of each word read alone. `quick` allows bf16, and shows progress."""
+        sequences = [[*self.opening, *self.subwords(word)[: self.window], *self.closing] for word in words]
+        by_length = defaultdict(list)
+        for row, sequence in enumerate(sequences):
+            by_length[len(sequence)].append(row)
+        vectors = np.empty((len(words), self.width), dtype=np.float32)
+        progress = tqdm(total=len(words), desc="embed", unit="word", leave=False, disable=not quick)
+        with progress, mixed_precision(self.device, quick):
+            for length, rows in by_length.items():
+                size = max(BATCH_SUBWORDS // length, 1)
+                for batch in (rows[start : start + size] for start in range(0, len(rows), size)):
+                    ids = torch.tensor([sequences[row] for row in batch], device=self.device)
+                    vectors[batch] = self.network(input_ids=ids).last_hidden_state.float().mean(dim=1).cpu().numpy()
+                    progress.update(len(batch))
+        return vectors

@@ -1,0 +1,1 @@
+"""Files, locks, remote locations, Parquet tables, fingerprints and pinned downloads."""

@@ -1,0 +1,1 @@
+"""Mapping one language's vectors to another's, and searching for neighbours."""

@@ -1,0 +1,1 @@
+"""Bilingual dictionaries: reading, merging and ranking them."""

@@ -1,0 +1,1 @@
+"""Word vectors, from an encoder, a file, fastText or skip-gram."""

@@ -1,0 +1,86 @@
+"""One job at a time on an output folder. Another waits its turn, and then finds the first one's work done."""
+
+import itertools
+import logging
+import random
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+
+from polyevent.errors import PolyeventError, TransientError
+from polyevent.io.locks import holding
+from polyevent.io.remote import reaching
+from polyevent.shards.folder import Folder
+
+log = logging.getLogger(__name__)
+
+LEASE_SECONDS = 60.0  # of silence, after which a job is taken for dead
+WAITING = "%s: another job has this output. Waiting for it to end."
+
+
+def turn(folder: Folder, inner: str) -> AbstractContextManager[Callable[[], None]]:
+    """Gives a function that raises if the turn has been lost. The subfolder `inner` is for this alone."""
+    folder.make(inner)
+    return _locked(folder, inner) if folder.local else _leased(folder, inner)
+
+
+@contextmanager
+def _locked(folder: Folder, inner: str) -> Iterator[Callable[[], None]]:
+    assert folder.local
+    with ExitStack() as stack:
+        with reaching(folder):
+            stack.enter_context(holding(folder.local / inner / "lock", lambda: log.warning(WAITING, folder)))
+        yield lambda: None
+
+
+@contextmanager
+def _leased(folder: Folder, inner: str) -> Iterator[Callable[[], None]]:
+    """A job writes a file of its own, and has the turn if no other is there. It keeps changing it, to show it lives.
+
+    That needs neither conditional writes nor clocks that agree: only that a listing shows what has been written.
+    """
+    own, ended = f"{inner}/{uuid.uuid4().hex}", threading.Event()
+
+    def check() -> None:
+        if own not in folder.sizes(inner):
+            raise TransientError(f"{folder}: another job took this output while this one was silent. Run again.")
+
+    def renew() -> None:
+        for beat in itertools.count(1):
+            if ended.wait(LEASE_SECONDS / 6):
+                return
+            with suppress(PolyeventError):  # the job's own next check reports it
+                check()
+                folder.write(own, b"%d" % beat)
+
+    renewing = threading.Thread(target=renew, daemon=True)
+    try:
+        _claim(folder, inner, own)
+        renewing.start()
+        yield check
+    finally:
+        ended.set()
+        if renewing.is_alive():
+            renewing.join()
+        with suppress(PolyeventError):  # then it runs out by itself
+            folder.remove(own)
+
+
+def _claim(folder: Folder, inner: str, own: str) -> None:
+    first_seen: dict[tuple[str, bytes | None], float] = {}
+    while True:
+        if not (others := folder.sizes(inner)):
+            folder.write(own, b"0")
+            if list(folder.sizes(inner)) == [own]:
+                return
+            folder.remove(own)  # two came at once, and each backs off for its own time
+        elif not first_seen:
+            log.warning(WAITING, folder)
+        states = [(name, folder.read(name)) for name in others]
+        first_seen = {state: first_seen.get(state, time.monotonic()) for state in states}
+        for (name, _), since in first_seen.items():
+            if time.monotonic() - since > LEASE_SECONDS:
+                folder.remove(name)
+        time.sleep(random.SystemRandom().uniform(0.5, 1.5) * LEASE_SECONDS / 30)

@@ -1,0 +1,1 @@
+"""Sentences, words, scripts and spelling."""
