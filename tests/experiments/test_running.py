@@ -81,7 +81,7 @@ def run(name, **options):
 
 def test_only_the_stage_that_differs_from_the_users_own_is_run(experimented):
     _, done = experimented
-    assert ran(done.stderr) == ["train"]
+    assert ran(done.stderr) == ["train", "package"]
     tasks = re.findall(r"Task run '(.+)' - Finished in state Completed", done.stderr)
     assert tasks == ["own, seed 13", "deaf, seed 13", "table"]
 
@@ -101,7 +101,7 @@ def test_the_workspace_is_untouched_and_no_model_is_kept(finished, experimented)
     assert json.loads(command(finished.folder, f"dvc status --json {CHAIN}").stdout) == {}
     assert not list((finished.folder / ".polyevent/experiments/scratch").iterdir())
     cached = (path.read_bytes() for path in (finished.folder / ".dvc/cache/files").glob("*/*/*"))
-    assert sum(b'"method": "liu2019"' in content for content in cached) == 1
+    assert sum(b'"method": "liu2019"' in content for content in cached) == 2  # the user's model, zipped and not
 
 
 def test_another_experiment_uses_the_results_and_can_be_ordered_by_scores(copy, no_training):
@@ -122,10 +122,10 @@ def test_a_change_is_noticed(copy, no_training, monkeypatch, change):
     if change == "input":
         (copy / "data/raw/en/b.jsonl").write_text('{"id": "new", "text": "Calm.", "triggers": []}\n')
     if change == "code":
-        from polyevent.stages import link
+        from polyevent.stages import fingerprint
 
-        used, extra = link.files_used_by, link.PACKAGE / "cli" / "tag.py"
-        monkeypatch.setattr(link, "files_used_by", lambda module: used(module) | {extra})
+        used, extra = fingerprint.files_used_by, fingerprint.PACKAGE / "cli" / "tag.py"
+        monkeypatch.setattr(fingerprint, "files_used_by", lambda *modules: used(*modules) | {extra})
     with pytest.raises(Training):
         run("mine", **options)
 
