@@ -12,7 +12,7 @@ import os
 import numpy as np
 import torch
 
-from polyevent.detectors.neural.selector import Options, Selector
+from polyevent.detectors.neural.selector import CandidateBatch, Selector
 from polyevent.detectors.neural.storage import load_selector
 from polyevent.detectors.neural.training import selector_weights
 from polyevent.detectors.neural.translated import TRANSLATED, translated_examples
@@ -50,7 +50,7 @@ def taught(sentences, space):
     for _ in range(EPOCHS):
         for start in range(0, len(sentences), BATCH):
             examples, verdicts = zip(*sentences[start : start + BATCH], strict=True)
-            weights = selector(Options.of(examples, space, CPU)).softmax(dim=1)
+            weights = selector(CandidateBatch.of(examples, space, CPU)).softmax(dim=1)
             rows = [[*row, *[False] * (weights.shape[1] - len(row))] for own in verdicts for row in own]
             right = torch.tensor(rows)
             (-(weights * right).sum(dim=1)[right.any(dim=1)].log().mean()).backward()

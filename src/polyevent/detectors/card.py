@@ -43,7 +43,7 @@ class Card(BaseModel):
     source: LanguageCode
     targets: list[LanguageCode]
     types: list[str]
-    data: list[dict[str, Any]] = []  # the corpora, dictionaries, vectors and encoder behind it, with their terms
+    data: list[dict[str, Any]] = []  # the corpora, dictionaries, vectors and encoder behind it, with their licences
     training: dict[str, Any] = {}
 
     @field_serializer("data", "training")

@@ -41,22 +41,24 @@ class Decoder:
         self, places: np.ndarray, events: np.ndarray, continues: np.ndarray
     ) -> Iterator[tuple[int, int, list[str], float]]:
         """Each trigger's first row, its last, its types and its surest word's score. A row is the word at its place."""
-        sureness = events.sum(axis=1)
-        if not len(rows := np.flatnonzero(sureness >= self.threshold)):
+        event_probability = events.sum(axis=1)
+        if not len(rows := np.flatnonzero(event_probability >= self.threshold)):
             return
         best = events[rows].argmax(axis=1)
         joined = (np.diff(places[rows]) == 1) & (np.diff(best) == 0) & continues[rows[1:]]
         openings = np.flatnonzero(np.append(True, ~joined))
         firsts, lasts = rows[openings], rows[np.append(openings[1:], len(rows)) - 1]
-        means, peaks = events[firsts], np.maximum.reduceat(sureness[rows], openings)
+        means, peaks = events[firsts], np.maximum.reduceat(event_probability[rows], openings)
         for run in np.flatnonzero(lasts > firsts):
-            sure = sureness[firsts[run] : lasts[run] + 1] >= SPILL_RATIO * peaks[run]
+            sure = event_probability[firsts[run] : lasts[run] + 1] >= SPILL_RATIO * peaks[run]
             firsts[run], lasts[run] = firsts[run] + np.flatnonzero(sure)[[0, -1]]
             means[run] = events[firsts[run] : lasts[run] + 1].mean(axis=0)
-        for first, last, kind, mean, peak in zip(
+        for first, last, best_type, mean, peak in zip(
             firsts.tolist(), lasts.tolist(), best[openings].tolist(), means, peaks.tolist(), strict=True
         ):
-            kept = np.flatnonzero(mean >= SECOND_TYPE_RATIO * mean.max()).tolist() if self.several_types else [kind]
+            kept = (
+                np.flatnonzero(mean >= SECOND_TYPE_RATIO * mean.max()).tolist() if self.several_types else [best_type]
+            )
             yield first, last, [self.types[number] for number in kept], trigger_score(peak, self.threshold)
 
     def triggers(self, text: str, example: Example, probabilities: Probabilities) -> Iterator[Trigger]:

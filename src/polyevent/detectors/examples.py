@@ -56,7 +56,7 @@ class Example:
         for first, group, head, label in zip(firsts[1:], parts, self.heads, self.labels, strict=True):
             heads += [firsts[head], *[first] * (len(group) - 1)]
             labels += [label, *[Label(label.types, bool(label.types))] * (len(group) - 1)]
-        tags = [own for own, group in zip(self.tags, parts, strict=False) for _ in group]
+        tags = [tag for tag, group in zip(self.tags, parts, strict=False) for _ in group]
         return Example(self.lang, [word for group in parts for word in group], heads, labels, tags=tags)
 
 

@@ -96,7 +96,7 @@ class Encoder(torch.nn.Module):
         layers = next(stacks, torch.nn.ModuleList())
         if frozen := int(share * len(layers)):
             first_trained = next(layers[frozen].parameters())
-            for parameter in itertools.takewhile(lambda own: own is not first_trained, self.network.parameters()):
+            for parameter in itertools.takewhile(lambda other: other is not first_trained, self.network.parameters()):
                 parameter.requires_grad_(False)
 
     @property

@@ -81,7 +81,7 @@ def copy_model(name: str, task: str, folder: Path) -> None:
         part.save_pretrained(folder)
 
 
-def open_model(folder: Path, task: str, device: str | None) -> tuple[Any, Any]:
+def load_for_inference(folder: Path, task: str, device: str | None) -> tuple[Any, Any]:
     """The network, in bf16 on hardware that has it, and its tokenizer."""
     if not folder.is_dir():
         raise PolyeventError(f"{folder}: the model for {task} is missing. Copy the whole model again.")

@@ -28,9 +28,12 @@ class IntegerLinear(nn.Module):
         self.bias = layer.bias.detach().float()
 
     def forward(self, states: Tensor) -> Tensor:
-        own = states.to(torch.float32, copy=True).mul_(self.smoothing)
-        scales = torch.maximum(own.amax(dim=1, keepdim=True), -own.amin(dim=1, keepdim=True)).clamp_(min=1e-12) / LIMIT
-        sums = torch._int_mm(own.mul_(1 / scales).round_().to(torch.int8), self.weight).float()
+        smoothed = states.to(torch.float32, copy=True).mul_(self.smoothing)
+        scales = (
+            torch.maximum(smoothed.amax(dim=1, keepdim=True), -smoothed.amin(dim=1, keepdim=True)).clamp_(min=1e-12)
+            / LIMIT
+        )
+        sums = torch._int_mm(smoothed.mul_(1 / scales).round_().to(torch.int8), self.weight).float()
         return torch.addcmul(self.bias, sums.mul_(scales), self.scales, out=sums).to(states.dtype)
 
 

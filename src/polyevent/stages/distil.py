@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polyevent.corpora.formats.tabular.parquet import read_documents
-from polyevent.detectors.fast.distillation import Material, distil
+from polyevent.detectors.fast.distillation import DistillationData, distil
 from polyevent.detectors.fast.settings import DistilSettings
 from polyevent.detectors.fast.storage import save_model
 from polyevent.detectors.loading import LoadOptions
@@ -33,13 +33,13 @@ from polyevent.text.spelling import has_letters
 
 def run(params: Params) -> None:
     settings, gate = params.section("distil", DistilSettings), Gate("distil")
-    data, material = read_material(params, settings, gate)
+    data, distillation = read_distillation_data(params, settings, gate)
     own_code = params.section("train", TrainSettings).detector_file is not None
     layout.TEACHER.parent.mkdir(exist_ok=True)
     with scratch_folder(layout.TEACHER) as (unpacked, _):
         unpack(layout.TRAINED["accurate"], unpacked)
         teacher = load_model(unpacked, LoadOptions(params.device, trust_code=own_code))
-        model, history = distil(teacher, data, material, settings, params.seed)
+        model, history = distil(teacher, data, distillation, settings, params.seed)
     gate.check(
         "training curve",
         pd.DataFrame(history),
@@ -52,21 +52,23 @@ def run(params: Params) -> None:
     write_json(history, layout.REPORTS / "distil.json")
 
 
-def read_material(params: Params, settings: DistilSettings, gate: Gate) -> tuple[TrainingData, Material]:
+def read_distillation_data(
+    params: Params, settings: DistilSettings, gate: Gate
+) -> tuple[TrainingData, DistillationData]:
     data = read_data(
         params, {lang: read_table(table_path(layout.TRANSLATED, lang), TRANSLATED) for lang in params.targets}
     )
     choices = read_table(layout.CHOICES, CHOICES)
-    material = Material(_unlabelled(params, data, settings.words, gate), {}, {}, {})
+    distillation = DistillationData(_unlabelled(params, data, settings.words, gate), {}, {}, {})
     for lang in params.targets:
         vectors = WordVectors.load(table_path(layout.VECTORS, lang))
         unmet = [
             word for word, count in zip(vectors.words, vectors.counts, strict=True) if not count and has_letters(word)
         ]
-        material.weights[lang] = _padded(choices.filter(pc.field("lang") == lang)["weights"])
-        material.endings[lang] = vectors.frequent(ENDING_SHARE)
-        material.vocabulary[lang] = unmet[: settings.listed_words]
-    return data, material
+        distillation.weights[lang] = _padded(choices.filter(pc.field("lang") == lang)["weights"])
+        distillation.endings[lang] = vectors.frequent(ENDING_SHARE)
+        distillation.vocabulary[lang] = unmet[: settings.listed_words]
+    return data, distillation
 
 
 def _unlabelled(params: Params, data: TrainingData, limit: int, gate: Gate) -> list[Parsed]:

@@ -52,12 +52,12 @@ def _tables(settings: LexiconSettings, source: str) -> Iterator[tuple[str, engli
     if "nomlex" in settings.resources:
         yield "nomlex", english.nominalised_verbs(), credit(english.NOMLEX, downloads.terms(english.NOMLEX))
     if "brown" in settings.resources:
-        yield "brown", english.brown_clusters(), credit("Brown clusters", english.BROWN_TERMS)
+        yield "brown", english.brown_clusters(), credit("Brown clusters", english.BROWN_LICENCE)
     if "wordnet" in settings.resources:
         for name, entries in zip(("synonyms", "hypernyms"), english.wordnet(), strict=True):
-            yield name, entries, credit("WordNet", WORDNET.terms)
+            yield name, entries, credit("WordNet", WORDNET.licence)
     if any(CANGJIE in tables_of(lang) for lang in settings.languages):
-        yield CANGJIE, {key: [code] for key, code in cangjie_codes().items()}, credit("Unihan", UNIHAN.terms)
+        yield CANGJIE, {key: [code] for key, code in cangjie_codes().items()}, credit("Unihan", UNIHAN.licence)
     embed, ranker = None, []
     if settings.encoder and settings.languages:
         from polyevent.lexicon.vectors.subword_vectors import SubwordVectors

@@ -12,35 +12,36 @@ PIECES = ["l'attaque", "attack's", " ", "\r", "\n", "他被打死了", "🔥", "
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=6).map("".join)
 
 
-def spans(words, owner):
-    own = words.owners == owner
+def spans(words, number):
+    in_text = words.document_ids == number
     return [
-        (start, start + len(words.forms[kind])) for start, kind in zip(words.starts[own], words.kinds[own], strict=True)
+        (start, start + len(words.forms[form_id]))
+        for start, form_id in zip(words.starts[in_text], words.form_ids[in_text], strict=True)
     ]
 
 
 def rows(forms, lang):
     bags = bags_of(forms, lang, 20)
-    return [own.tolist() for own in np.split(bags.rows, np.cumsum(bags.sizes))[:-1]]
+    return [bag.tolist() for bag in np.split(bags.rows, np.cumsum(bags.sizes))[:-1]]
 
 
 @pytest.mark.parametrize("lang", ["en", "fr", "zh"])
 def test_the_words_are_the_segmenters(lang):
     texts = ["L'attaque's toll: 3.5\r", "", "\n他被打死了。🔥 died", "x"]
     words = words_of(texts, lang, Divider())
-    for owner, text in enumerate(texts):
-        assert spans(words, owner) == [span for sentence in segment(text, lang) for span in sentence]
+    for number, text in enumerate(texts):
+        assert spans(words, number) == [span for sentence in segment(text, lang) for span in sentence]
 
 
 @given(st.lists(TEXTS, min_size=1, max_size=4), st.sampled_from(["en", "fr", "zh"]))
 def test_no_text_changes_anothers_words_or_features(texts, lang):
     together = words_of(texts, lang, Divider())
     features = rows(together.forms, lang)
-    for owner, text in enumerate(texts):
+    for number, text in enumerate(texts):
         alone = words_of([text], lang, Divider())
-        assert spans(together, owner) == spans(alone, 0)
-        assert [features[kind] for kind in together.kinds[together.owners == owner]] == [
-            rows([alone.forms[kind]], lang)[0] for kind in alone.kinds
+        assert spans(together, number) == spans(alone, 0)
+        assert [features[form_id] for form_id in together.form_ids[together.document_ids == number]] == [
+            rows([alone.forms[form_id]], lang)[0] for form_id in alone.form_ids
         ]
 
 

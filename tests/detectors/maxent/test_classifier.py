@@ -7,7 +7,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from polyevent import Document, PolyeventError, Trigger
-from polyevent.detectors.maxent.classifier import Classifier, Run, design_matrix
+from polyevent.detectors.maxent.classifier import Classifier, TriggerRows, design_matrix
 from polyevent.detectors.maxent.training import fit, iob_labels
 
 
@@ -32,7 +32,7 @@ def test_thinning_common_words_gives_the_fit_on_all_of_them(kinds):
     words, features, labels = map(list, zip(*rows, strict=True))
     table = table_of(words, features)
     classifier = fit(table, ["base"], np.array(labels, dtype=object), 2.0, "en")
-    matrix = DictVectorizer(sparse=False).fit_transform(dict.fromkeys(own, 1) for own in features)
+    matrix = DictVectorizer(sparse=False).fit_transform(dict.fromkeys(names, 1) for names in features)
     plain = LogisticRegression(C=2.0, tol=1e-8).fit(matrix, labels)
     expected = plain.predict_proba(matrix)[:, [list(plain.classes_).index(label) for label in classifier.labels]]
     assert classifier.probabilities(design_matrix(table, ["base"], classifier.names)) == pytest.approx(
@@ -55,4 +55,4 @@ def test_a_trigger_continues_only_within_its_type_and_sentence():
 def test_reasons_are_the_features_that_raise_the_odds():
     names, weights = pa.array(["bias", "x", "y", "z"]), np.array([[0, -2], [0, 1], [0, 3], [0, 9]], np.float32)
     matrix = design_matrix(table_of(["a", "b"], [["z"], ["x", "unseen", "y"]]), ["base"], names)
-    assert Classifier(["O", "B-A"], names, weights).reasons(matrix, Run(1, 1, "A", 1)) == [("y", 3), ("x", 1)]
+    assert Classifier(["O", "B-A"], names, weights).reasons(matrix, TriggerRows(1, 1, "A", 1)) == [("y", 3), ("x", 1)]

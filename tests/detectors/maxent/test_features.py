@@ -1,12 +1,12 @@
 import pytest
 
-from polyevent.detectors.maxent.features import LexicalFeatures, TranslationFeatures, Word, base_features
+from polyevent.detectors.maxent.features import LexicalFeatures, ParsedWord, TranslationFeatures, base_features
 from polyevent.io.tables import write_table
 from polyevent.lexicon.dictionaries.lookup import lookup_table
 
 SENTENCE = [
-    Word("Rebels", "rebels", "rebel", "NOUN", 2, "nsubj", "ORG"),
-    Word("fired", "fired", "fire", "VERB", 0, "root", "O"),
+    ParsedWord("Rebels", "rebels", "rebel", "NOUN", 2, "nsubj", "ORG"),
+    ParsedWord("fired", "fired", "fire", "VERB", 0, "root", "O"),
 ]
 TABLES = {
     "nomlex": {"rebel": ["rebel"]},
@@ -34,8 +34,8 @@ def test_base_has_every_feature_of_the_paper():
     subject, verb = base_features(SENTENCE)
     assert set(subject) == {
         *("word=rebels", "lemma=rebel", "pos=NOUN", "entity=ORG", "capitalised"),
-        *(f"previous and own {own}" for own in ("lemma=<start> rebel", "pos=<start> NOUN", "entity=<start> ORG")),
-        *(f"own and next {own}" for own in ("lemma=rebel fire", "pos=NOUN VERB", "entity=ORG O")),
+        *(f"previous and own {value}" for value in ("lemma=<start> rebel", "pos=<start> NOUN", "entity=<start> ORG")),
+        *(f"own and next {value}" for value in ("lemma=rebel fire", "pos=NOUN VERB", "entity=ORG O")),
         *("nsubj of", "nsubj of lemma=fire", "nsubj of pos=VERB", "nsubj of entity=O"),
     }
     assert {"root of", "has nsubj", "has nsubj lemma=rebel", "has nsubj pos=NOUN", "has nsubj entity=ORG"} < set(verb)
@@ -61,7 +61,7 @@ def test_lex_looks_a_word_up_under_its_part_of_speech(folder):
             "叛军射击",
             "word=射击 character=射 character=击 radical=H radical=D radical=I radical=Q radical=U",
         ),
-        ("zh-hant", None, "word=射擊 character=射 character=擊 " + " ".join(f"radical={own}" for own in "HDIJEQ")),
+        ("zh-hant", None, "word=射擊 character=射 character=擊 " + " ".join(f"radical={value}" for value in "HDIJEQ")),
         ("ja", None, "word=射る character=射 character=る radical=H radical=D radical=I"),
         ("ko", None, "word=발사 syllable=발 syllable=사"),
         ("es", "Los rebeldes dispararon", "word=disparar stem=dispar"),
@@ -71,5 +71,5 @@ def test_lex_looks_a_word_up_under_its_part_of_speech(folder):
 def test_trans(folder, lang, translation, expected):
     assert TranslationFeatures(folder, lang)(SENTENCE, translation) == [
         [],
-        [f"{lang} {own}" for own in expected.split()],
+        [f"{lang} {value}" for value in expected.split()],
     ]

@@ -39,7 +39,7 @@ def lay(folder, *settings):
         "features.entities=none",
         "maxent={groups: [base, trans], variance: 100}",
     ]
-    assert main(["init", str(folder), *(f"--set={own}" for own in (*base, *settings))]) == 0
+    assert main(["init", str(folder), *(f"--set={setting}" for setting in (*base, *settings))]) == 0
     return folder
 
 
@@ -117,7 +117,7 @@ def test_explanations_keep_their_offsets_in_a_long_text(model, cli, tmp_path):
     record = json.loads(cli("tag", "--model", model, "--explain", tmp_path / "a.jsonl")[1])
     [trigger], [explanation] = record["triggers"], record["explanations"]
     assert (trigger["start"], explanation["start"], explanation["text"]) == (30005, 30005, "slew")
-    assert {own["feature"] for own in explanation["features"][:2]} == {"es word=matar", "es stem=mat"}
+    assert {reason["feature"] for reason in explanation["features"][:2]} == {"es word=matar", "es stem=mat"}
     assert record["input_explanations"] == 1
 
 

@@ -10,7 +10,7 @@ from polyevent.detectors.examples import NO_EVENT, Example
 from polyevent.detectors.neural.architectures import BODIES, Sentences
 from polyevent.detectors.neural.settings import DETECTORS
 
-OWN = """
+PLUGIN = """
 import torch
 
 class Wide(torch.nn.Module):
@@ -72,9 +72,9 @@ def test_a_baseline_learns_and_is_saved(prepared, name):
 
 
 def test_a_users_own_class_runs_from_a_model_only_when_asked(prepared, tmp_path):
-    (prepared.folder / "mine.py").write_text(OWN)
+    (prepared.folder / "mine.py").write_text(PLUGIN)
     moved = shutil.copytree(retrained(prepared, "mine:Wide").model, tmp_path / "moved")
-    (moved / "detector.py").write_text(f"{OWN}\nopen({str(tmp_path / 'ran')!r}, 'w').close()")
+    (moved / "detector.py").write_text(f"{PLUGIN}\nopen({str(tmp_path / 'ran')!r}, 'w').close()")
     with pytest.raises(PolyeventError, match="--trust-code"):
         polyevent.load(moved)
     assert not (tmp_path / "ran").exists()
@@ -85,7 +85,11 @@ def test_a_users_own_class_runs_from_a_model_only_when_asked(prepared, tmp_path)
 
 @pytest.mark.parametrize(
     ("source", "message"),
-    [("", "no torch.nn.Module named Wide"), ("1 +", "SyntaxError"), (OWN.replace(".relu()", "[0]"), "a row for each")],
+    [
+        ("", "no torch.nn.Module named Wide"),
+        ("1 +", "SyntaxError"),
+        (PLUGIN.replace(".relu()", "[0]"), "a row for each"),
+    ],
 )
 def test_a_faulty_class_is_named(prepared, source, message):
     (prepared.folder / "mine.py").write_text(source)

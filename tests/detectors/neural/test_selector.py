@@ -4,7 +4,7 @@ import torch
 
 from polyevent.detectors.card import NetworkCard
 from polyevent.detectors.examples import NO_EVENT, Candidates, Example, Label
-from polyevent.detectors.neural.architectures import Graph
+from polyevent.detectors.neural.architectures import GraphConvolution
 from polyevent.detectors.neural.fitting import Trainer
 from polyevent.detectors.neural.mixture import Mixture
 from polyevent.detectors.neural.network import Detector
@@ -35,7 +35,7 @@ def weights_of_fire(tmp_path, form):
     target = [Example("zh", ["开火"], [0], [ATTACK]), Example("zh", ["着火"], [0], [NO_EVENT])]
     torch.manual_seed(0)
     card = NetworkCard.model_construct(types=["Attack"], graph_layers=0, hidden=5)
-    detector, selector = Detector(VectorReader(space, CPU), card, Graph), Selector(5, form)
+    detector, selector = Detector(VectorReader(space, CPU), card, GraphConvolution), Selector(5, form)
     settings = StaticSettings(epochs=1, min_updates=200, learning_rate=0.05, batch_words=64, translated_share=(1, 1))
     Trainer(detector, selector, space, settings, 0.7, 0, lambda: 0.0).fit(Mixture([source * 4], target))
     _, shooting, _, burning = selector_weights(selector, source, space)

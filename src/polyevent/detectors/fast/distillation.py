@@ -13,12 +13,12 @@ from tqdm import tqdm
 
 from polyevent.detectors.card import DecodedCard, FastCard
 from polyevent.detectors.examples import examples_of, gold_targets
-from polyevent.detectors.fast.fitting import BATCH_LESSONS, Student
-from polyevent.detectors.fast.lessons import Passage, lessons_of, passage_of, taught_targets
+from polyevent.detectors.fast.encoded_batches import Passage, encode_passages, passage_of, teacher_targets
+from polyevent.detectors.fast.fitting import BATCHES_PER_STEP, Student
 from polyevent.detectors.fast.model import FastModel
 from polyevent.detectors.fast.network import REACH
 from polyevent.detectors.fast.settings import DistilSettings
-from polyevent.detectors.neural.model import Model
+from polyevent.detectors.neural.model import NeuralModel
 from polyevent.detectors.neural.rewriting import rewritten_with
 from polyevent.detectors.neural.settings import DEFAULT_THRESHOLDS, THRESHOLD_KEYS
 from polyevent.detectors.neural.training import Parsed, TrainingData
@@ -38,7 +38,7 @@ NEGATIVES = 0.4  # the share of translated sentences without triggers in each ep
 
 
 @dataclass
-class Material:
+class DistillationData:
     """What there is to teach with, beside the teacher's own training data."""
 
     unlabelled: list[Parsed]
@@ -48,32 +48,34 @@ class Material:
 
 
 def distil(
-    teacher: Model, data: TrainingData, material: Material, settings: DistilSettings, seed: int
+    teacher: NeuralModel, data: TrainingData, distillation: DistillationData, settings: DistilSettings, seed: int
 ) -> tuple[FastModel, list[dict[str, Any]]]:
-    return fit(teacher.card, data, material, taught(teacher, data, material, seed), settings, seed)
+    return fit(teacher.card, data, distillation, label_passages(teacher, data, distillation, seed), settings, seed)
 
 
-def taught(teacher: Model, data: TrainingData, material: Material, seed: int) -> dict[str, list[Passage]]:
+def label_passages(
+    teacher: NeuralModel, data: TrainingData, distillation: DistillationData, seed: int
+) -> dict[str, list[Passage]]:
     random, passages = np.random.default_rng(seed), {}
     for lang in teacher.languages:
         labelled, unlabelled = (
-            [p for p in group if p[0].lang == lang] for group in (data.labelled, material.unlabelled)
+            [p for p in group if p[0].lang == lang] for group in (data.labelled, distillation.unlabelled)
         )
-        words = material.vocabulary.get(lang, [])
+        words = distillation.vocabulary.get(lang, [])
         shuffled = [words[number] for number in random.permutation(len(words))]
         lines = [Document("", " ".join(shuffled[n : n + LIST_WORDS]), lang) for n in range(0, len(words), LIST_WORDS)]
         listed = list(zip(lines, NeighbourParser(lang).parse(lines), strict=True))
-        passages[lang] = [*_gold(teacher, labelled, lang), *_read_by(teacher, unlabelled + listed, lang)]
+        passages[lang] = [*_gold(teacher, labelled, lang), *_teacher_labelled(teacher, unlabelled + listed, lang)]
     return passages
 
 
-def _gold(teacher: Model, parsed: Sequence[Parsed], lang: str) -> Iterator[Passage]:
+def _gold(teacher: NeuralModel, parsed: Sequence[Parsed], lang: str) -> Iterator[Passage]:
     for document, sentences in parsed:
         examples = examples_of(document, sentences, lang, teacher.dividers[lang])
         yield passage_of(document.text, examples, gold_targets(examples, teacher.types), lang, teacher.dividers[lang])
 
 
-def _read_by(teacher: Model, parsed: Sequence[Parsed], lang: str) -> Iterator[Passage]:
+def _teacher_labelled(teacher: NeuralModel, parsed: Sequence[Parsed], lang: str) -> Iterator[Passage]:
     divider, empty = teacher.dividers[lang], np.empty((0, len(teacher.types) + 1))
     decoder = teacher.card.decoder(lang, DEFAULT_THRESHOLDS[teacher.card.method])
     for start in tqdm(range(0, len(parsed), TEACHER_DOCUMENTS), desc=f"teach {lang}", unit="batch", leave=False):
@@ -81,27 +83,29 @@ def _read_by(teacher: Model, parsed: Sequence[Parsed], lang: str) -> Iterator[Pa
         groups = [examples_of(document, sentences, lang, divider) for document, sentences in batch]
         found = iter(teacher.detector.predict([example for group in groups for example in group], decoder.threshold))
         for (document, _), group in zip(batch, groups, strict=True):
-            targets = np.concatenate([empty, *(taught_targets(example, next(found), decoder) for example in group)])
+            targets = np.concatenate([empty, *(teacher_targets(example, next(found), decoder) for example in group)])
             yield passage_of(document.text, group, targets, lang, divider)
 
 
-def _translated(data: TrainingData, material: Material, lang: str, random: np.random.Generator) -> Iterator[Passage]:
+def _translated(
+    data: TrainingData, distillation: DistillationData, lang: str, random: np.random.Generator
+) -> Iterator[Passage]:
     """The source's sentences, with translations drawn by the selector's weights."""
-    cumulative = material.weights[lang].cumsum(axis=1)
+    cumulative = distillation.weights[lang].cumsum(axis=1)
     picked = 1 + (cumulative < random.random((len(cumulative), 1)) * cumulative[:, -1:]).sum(axis=1)
     picked *= (cumulative[:, -1] > 0) & (random.random(len(picked)) < TRANSLATED_SHARE)
     first = 0
     for example in data.translated[lang]:
-        own = picked[first : (first := first + len(example.words))]
+        picks = picked[first : (first := first + len(example.words))]
         if example.has_trigger or random.random() < NEGATIVES:
-            written, _ = rewritten_with([example], own.tolist(), material.endings)
+            written, _ = rewritten_with([example], picks.tolist(), distillation.endings)
             yield Passage.of(written[0].words, gold_targets(written, data.types))
 
 
 def _card(teacher: DecodedCard, words: int) -> FastCard:
     shared = teacher.model_dump(include={"source", "targets", "types", "several_types", "languages", "data"})
-    for own in shared["languages"].values():
-        own |= {"parser": "none", "threshold": DEFAULT_THRESHOLDS["fast"]}
+    for language in shared["languages"].values():
+        language |= {"parser": "none", "threshold": DEFAULT_THRESHOLDS["fast"]}
     bits = min((words * ROWS_PER_WORD + MIN_ROWS).bit_length(), MAX_BITS)
     return FastCard(**shared, method="fast", bits=bits, width=WIDTH, reach=REACH, hidden=HIDDEN)
 
@@ -109,29 +113,29 @@ def _card(teacher: DecodedCard, words: int) -> FastCard:
 def fit(
     teacher: DecodedCard,
     data: TrainingData,
-    material: Material,
+    distillation: DistillationData,
     passages: dict[str, list[Passage]],
     settings: DistilSettings,
     seed: int,
 ) -> tuple[FastModel, list[dict[str, Any]]]:
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
-    words = sum(len({word for passage in own for word in passage.words}) for own in passages.values())
+    words = sum(len({word for passage in group for word in passage.words}) for group in passages.values())
     card = _card(teacher, words)
-    fixed = [lesson for lang, own in passages.items() for lesson in lessons_of(own, lang, card.bits)]
+    fixed = [batch for lang, group in passages.items() for batch in encode_passages(group, lang, card.bits)]
     student, history, heldout = Student(card), [], [document for document, _ in data.heldout]
     for epoch in tqdm(range(settings.epochs), desc="distil", unit="epoch", leave=False):
-        lessons = list(fixed)
-        for lang in material.weights:
-            lessons += lessons_of(_translated(data, material, lang, random), lang, card.bits)
-        lessons *= math.ceil(MIN_UPDATES * BATCH_LESSONS / settings.epochs / len(lessons))
-        loss = student.learn(lessons, (epoch / settings.epochs, (epoch + 1) / settings.epochs), random)
+        batches = list(fixed)
+        for lang in distillation.weights:
+            batches += encode_passages(_translated(data, distillation, lang, random), lang, card.bits)
+        batches *= math.ceil(MIN_UPDATES * BATCHES_PER_STEP / settings.epochs / len(batches))
+        loss = student.learn(batches, (epoch / settings.epochs, (epoch + 1) / settings.epochs), random)
         model = FastModel(card, student.weights(), threads=1)
         f1 = score(heldout, list(model.tag(heldout))).f1
         history.append({"epoch": epoch + 1, "loss": round(loss, 5), "heldout_f1": round(f1, 2)})
     log.info("the fast model: loss %.4f, held-out source F1 %.1f", loss, f1)
     read: Counter[str | None] = Counter()
-    for document, sentences in material.unlabelled:
+    for document, sentences in distillation.unlabelled:
         read[document.lang] += sum(map(len, sentences))
     card.training = {
         "seed": seed,

@@ -26,7 +26,7 @@ def bags_of(forms: Sequence[str], lang: str, bits: int) -> Bags:
     codes = np.frombuffer(keys.encode("utf-32-le", "replace"), dtype=np.uint32).astype(np.uint64)
     codes[(codes > ord("0")) & (codes <= ord("9"))] = ord("0")
     is_edge = codes == ord(EDGE)
-    edges, owners = np.flatnonzero(is_edge), np.cumsum(is_edge) - 1
+    edges, form_ids = np.flatnonzero(is_edge), np.cumsum(is_edge) - 1
     starts, lengths = edges[:-1], np.diff(edges)  # with the edge before the word
     salt = np.uint64(zlib.crc32(lang.encode()))
 
@@ -44,7 +44,7 @@ def bags_of(forms: Sequence[str], lang: str, bits: int) -> Bags:
         hashes[starts, -2] = np.add.reduceat(_mixed(_mixed(codes[:-1] + salt) + places), starts)
         hashes[starts, -1] = salt + np.fromiter(map(str.islower, forms), bool, len(forms))
         wanted[starts, -2:] = True
-    sizes = np.bincount(owners[:-1], wanted.sum(axis=1), len(forms)).astype(np.int64)
+    sizes = np.bincount(form_ids[:-1], wanted.sum(axis=1), len(forms)).astype(np.int64)
     return Bags((_mixed(hashes[wanted]) >> np.uint64(64 - bits)).astype(np.int64), sizes)
 
 
@@ -56,7 +56,7 @@ def _mixed(hashes: np.ndarray) -> np.ndarray:
 def summed(table: np.ndarray, bags: Bags) -> np.ndarray:
     """Each bag's sum of an integer table's rows, which is exact. Bags of one size are added up together."""
     sums, firsts = np.empty((len(bags.sizes), table.shape[1]), dtype=np.float32), firsts_of(bags.sizes)
-    order = np.argsort(bags.sizes, kind="stable")
+    order = np.argsort(bags.sizes, form_id="stable")
     for group in np.split(order, np.flatnonzero(np.diff(bags.sizes[order])) + 1) if len(order) else ():
         size = int(bags.sizes[group[0]])
         rows = table.take(bags.rows[np.arange(size)[:, None] + firsts[group]], axis=0)

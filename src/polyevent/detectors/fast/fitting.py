@@ -7,11 +7,11 @@ from torch.nn import functional
 
 from polyevent.detectors.card import FastCard
 from polyevent.detectors.fast import network
-from polyevent.detectors.fast.lessons import Lesson
+from polyevent.detectors.fast.encoded_batches import EncodedBatch
 from polyevent.detectors.fast.words import firsts_of
 from polyevent.detectors.neural.dropout import Dropout
 
-BATCH_LESSONS = 8
+BATCHES_PER_STEP = 8
 TABLE_RATE, GATE_RATE, LAYER_RATE = 0.15, 0.5, 2e-3
 FEATURE_DROPOUT, WINDOW_DROPOUT, CONTEXT_DROPOUT = 0.2, 0.1, 0.2
 GATE_MARGIN = 1.0  # words a little below the gate are trained on too
@@ -28,16 +28,16 @@ class Student:
         self._optimiser = torch.optim.AdamW([p.requires_grad_() for p in self.layers.values()], fused=True)
         self._dropout = Dropout(WINDOW_DROPOUT)
 
-    def learn(self, lessons: list[Lesson], done: tuple[float, float], random: np.random.Generator) -> float:
+    def learn(self, batches: list[EncodedBatch], done: tuple[float, float], random: np.random.Generator) -> float:
         """One epoch, which spans the shares `done` of all training. Gives the mean loss of a word."""
-        order, total = random.permutation(len(lessons)), 0.0
-        for start in range(0, len(order), BATCH_LESSONS):
+        order, total = random.permutation(len(batches)), 0.0
+        for start in range(0, len(order), BATCHES_PER_STEP):
             left = 1 - np.interp(start / len(order), (0, 1), done)
-            batch = Lesson.joined([lessons[number] for number in order[start : start + BATCH_LESSONS]])
+            batch = EncodedBatch.concatenate([batches[number] for number in order[start : start + BATCHES_PER_STEP]])
             total += self._step(batch, float(left), random)
-        return total / sum(len(lesson.kinds) for lesson in lessons)
+        return total / sum(len(batch.form_ids) for batch in batches)
 
-    def _step(self, batch: Lesson, rate: float, random: np.random.Generator) -> float:
+    def _step(self, batch: EncodedBatch, rate: float, random: np.random.Generator) -> float:
         rows, places = torch.from_numpy(batch.bags.rows).unique(return_inverse=True)
         used = self.table.index_select(0, rows).requires_grad_()
         kept = (random.random(len(places)) > FEATURE_DROPOUT) / (1 - FEATURE_DROPOUT)
@@ -64,25 +64,27 @@ class Student:
         gradient[:, 1:] *= steps[:, 1:]
         self.table.index_add_(0, rows, gradient.neg_())
 
-    def _loss(self, vectors: Tensor, batch: Lesson, random: np.random.Generator) -> Tensor:
-        targets = np.zeros((len(batch.kinds), batch.targets.shape[1]), dtype=np.float32)
+    def _loss(self, vectors: Tensor, batch: EncodedBatch, random: np.random.Generator) -> Tensor:
+        targets = np.zeros((len(batch.form_ids), batch.targets.shape[1]), dtype=np.float32)
         targets[batch.marked] = batch.targets
-        sureness = targets[:, :-1].sum(axis=1).clip(0, 1)
-        gates = network.gate_logits(vectors).index_select(0, torch.from_numpy(batch.kinds))
-        loss = functional.binary_cross_entropy_with_logits(gates, torch.from_numpy(sureness), reduction="sum")
+        event_probability = targets[:, :-1].sum(axis=1).clip(0, 1)
+        gates = network.gate_logits(vectors).index_select(0, torch.from_numpy(batch.form_ids))
+        loss = functional.binary_cross_entropy_with_logits(gates, torch.from_numpy(event_probability), reduction="sum")
 
         passed = gates.detach().numpy() > network.GATE - GATE_MARGIN
-        centres = np.flatnonzero(passed | (sureness > 0) | (random.random(len(passed)) < OTHER_WORDS))
-        windows = network.window_kinds(batch.kinds, batch.owners, centres, self.reach, len(vectors))
+        centres = np.flatnonzero(passed | (event_probability > 0) | (random.random(len(passed)) < OTHER_WORDS))
+        windows = network.window_form_ids(batch.form_ids, batch.document_ids, centres, self.reach, len(vectors))
         hidden = random.random(windows.shape) < CONTEXT_DROPOUT
         hidden[:, self.reach] = False
         windows[hidden] = len(vectors)
         inputs = functional.pad(torch.cat([vectors[:, :1].detach(), vectors[:, 1:]], dim=1), (0, 0, 0, 1))
         inputs = inputs.index_select(0, torch.from_numpy(windows.ravel())).view(-1, len(self.layers["hidden"]))
         logits = network.logits(self.layers, self._dropout(inputs))
-        wanted = torch.from_numpy(np.column_stack([1 - sureness[centres], targets[centres]]))
+        wanted = torch.from_numpy(np.column_stack([1 - event_probability[centres], targets[centres]]))
         loss = loss + functional.cross_entropy(logits[:, :-1], wanted[:, :-1], reduction="sum")
-        after_event = torch.from_numpy(sureness[centres] * np.append(0, sureness[:-1])[centres]).float()
+        after_event = torch.from_numpy(
+            event_probability[centres] * np.append(0, event_probability[:-1])[centres]
+        ).float()
         return loss + functional.binary_cross_entropy_with_logits(
             logits[:, -1], wanted[:, -1], after_event, reduction="sum"
         )

@@ -26,7 +26,7 @@ class FastModel(Tagger):
         super().__init__(card)
         self.weights = weights
         self.threads = threads or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count())
-        self.dividers = {lang: Divider(own.pieces, own.whole) for lang, own in card.languages.items()}
+        self.dividers = {lang: Divider(language.pieces, language.whole) for lang, language in card.languages.items()}
         self._gate = np.ascontiguousarray(weights["table"][:, :1])
         # BLAS rounds a row by its place in the batch. In double precision that is too little to change a trigger.
         self._layers = {name: weights[name].astype(np.float64) for name in LAYERS}
@@ -36,25 +36,31 @@ class FastModel(Tagger):
         centres, logits = self._logits(words, lang)
         odds = np.exp(logits[:, :-1] - logits[:, :-1].max(axis=1, keepdims=True))
         events = odds[:, 1:] / odds.sum(axis=1, keepdims=True)
-        owners, starts, kinds = (column[centres].tolist() for column in (words.owners, words.starts, words.kinds))
+        document_ids, starts, form_ids = (
+            column[centres].tolist() for column in (words.document_ids, words.starts, words.form_ids)
+        )
         decoder = self.card.decoder(lang, self.threshold)
         found: Found = [[] for _ in passages]
-        # Adding the owner keeps the last word of one text apart from the first of the next.
-        for first, last, types, score in decoder.runs(centres + words.owners[centres], events, logits[:, -1] >= 0):
-            start, end = starts[first], starts[last] + len(words.forms[kinds[last]])
-            text = passages[owners[first]].text[start:end]
-            found[owners[first]] += [Trigger(start, end, text, name, score) for name in types]
+        # Adding the document id keeps the last word of one text apart from the first of the next.
+        for first, last, types, score in decoder.runs(
+            centres + words.document_ids[centres], events, logits[:, -1] >= 0
+        ):
+            start, end = starts[first], starts[last] + len(words.forms[form_ids[last]])
+            text = passages[document_ids[first]].text[start:end]
+            found[document_ids[first]] += [Trigger(start, end, text, name, score) for name in types]
         return found
 
     def _logits(self, words: Words, lang: str) -> tuple[np.ndarray, np.ndarray]:
         """The words that pass the gate, and their logits."""
         bags = bags_of(words.forms, lang, self.card.bits)
-        centres = np.flatnonzero((network.gate_logits(self._vectors(self._gate, bags)) > network.GATE)[words.kinds])
-        windows = network.window_kinds(words.kinds, words.owners, centres, self.card.reach, len(words.forms))
+        centres = np.flatnonzero((network.gate_logits(self._vectors(self._gate, bags)) > network.GATE)[words.form_ids])
+        windows = network.window_form_ids(
+            words.form_ids, words.document_ids, centres, self.card.reach, len(words.forms)
+        )
         needed = np.flatnonzero(np.bincount(windows.ravel(), minlength=len(words.forms))[: len(words.forms)])
-        own = Bags(bags.rows[ranges(firsts_of(bags.sizes)[needed], bags.sizes[needed])], bags.sizes[needed])
+        needed_bags = Bags(bags.rows[ranges(firsts_of(bags.sizes)[needed], bags.sizes[needed])], bags.sizes[needed])
         vectors = np.zeros((len(words.forms) + 1, self.weights["table"].shape[1]))
-        vectors[needed] = self._vectors(self.weights["table"], own)
+        vectors[needed] = self._vectors(self.weights["table"], needed_bags)
         return centres, network.logits(self._layers, vectors[windows].reshape(-1, len(self._layers["hidden"])))
 
     def _vectors(self, table: np.ndarray, bags: Bags) -> np.ndarray:

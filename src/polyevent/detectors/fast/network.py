@@ -20,11 +20,15 @@ def gate_logits(vectors: Any) -> Any:
     return vectors[:, 0] + GATE_BIAS
 
 
-def window_kinds(kinds: Integers, owners: Integers, centres: Integers, reach: int, nothing: int) -> Integers:
-    """The kinds of the words around each centre, with `nothing` past the ends of its text."""
+def window_form_ids(
+    form_ids: Integers, document_ids: Integers, centres: Integers, reach: int, nothing: int
+) -> Integers:
+    """The form ids of the words around each centre, with `nothing` past the ends of its text."""
     places = centres[:, None] + np.arange(-reach, reach + 1)
-    inside = places.clip(0, len(kinds) - 1)
-    return np.where((inside == places) & (owners[inside] == owners[centres, None]), kinds[inside], nothing)
+    inside = places.clip(0, len(form_ids) - 1)
+    return np.where(
+        (inside == places) & (document_ids[inside] == document_ids[centres, None]), form_ids[inside], nothing
+    )
 
 
 def logits(layers: Mapping[str, Any], windows: Any) -> Any:

@@ -17,8 +17,8 @@ Integers = NDArray[np.int64]
 
 class Words(NamedTuple):
     forms: list[str]
-    kinds: Integers  # for each word, its place in `forms`
-    owners: Integers  # its text's number
+    form_ids: Integers  # for each word, its place in `forms`
+    document_ids: Integers  # its text's number
     starts: Integers  # its offset there
 
 
@@ -56,8 +56,10 @@ def words_of(texts: Sequence[str], lang: str, divider: Divider) -> Words:
             first_forms[number], counts[number], forms[number] = len(forms), len(spans), ""
             forms += [piece[start:end] for start, end in spans]
             offsets += [start for start, _ in spans]
-    kinds = ranges(first_forms[order], counts[order])
-    starts = np.repeat(firsts_of(lengths_of(pieces)[order]), counts[order]) + np.array(offsets, dtype=np.int64)[kinds]
+    form_ids = ranges(first_forms[order], counts[order])
+    starts = (
+        np.repeat(firsts_of(lengths_of(pieces)[order]), counts[order]) + np.array(offsets, dtype=np.int64)[form_ids]
+    )
     openings = firsts_of(lengths_of(texts) + 1)
-    owners = np.searchsorted(openings, starts, side="right") - 1
-    return Words(forms, kinds, owners, starts - openings[owners])
+    document_ids = np.searchsorted(openings, starts, side="right") - 1
+    return Words(forms, form_ids, document_ids, starts - openings[document_ids])

@@ -17,7 +17,7 @@ BIAS = "bias"  # the first feature, which every word has
 REASONS = 8
 
 
-class Run(NamedTuple):
+class TriggerRows(NamedTuple):
     """A trigger, as rows of the table."""
 
     first: int
@@ -46,7 +46,7 @@ class Classifier:
     def probabilities(self, matrix: sparse.csr_array) -> Matrix:
         return special.softmax(matrix @ self.weights, axis=1)
 
-    def runs(self, table: pa.Table, probabilities: Matrix, threshold: float) -> Iterator[Run]:
+    def runs(self, table: pa.Table, probabilities: Matrix, threshold: float) -> Iterator[TriggerRows]:
         """A word is in a trigger if all events together reach the threshold. An I with no B before it begins one."""
         rows = np.flatnonzero(1 - probabilities[:, 0] >= threshold)
         sentences = table.select(["doc_id", "sentence"]).take(rows).to_pylist()
@@ -60,15 +60,15 @@ class Classifier:
                 continue
             if run:
                 yield run
-            run, previous = Run(row, row, kind, score), sentence
+            run, previous = TriggerRows(row, row, kind, score), sentence
         if run:
             yield run
 
-    def reasons(self, matrix: sparse.csr_array, run: Run) -> list[tuple[str, float]]:
+    def reasons(self, matrix: sparse.csr_array, run: TriggerRows) -> list[tuple[str, float]]:
         """The features that most raise the log odds of the trigger's labels against no event, over its words."""
-        own = matrix[run.first : run.last + 1]
-        best = 1 + (own @ self.weights)[:, 1:].argmax(axis=1)
-        words, features = own.nonzero()
+        word_rows = matrix[run.first : run.last + 1]
+        best = 1 + (word_rows @ self.weights)[:, 1:].argmax(axis=1)
+        words, features = word_rows.nonzero()
         distinct, groups = np.unique(features, return_inverse=True)
         totals = np.bincount(groups, self.weights[features, best[words]])
         strongest = (at for at in np.argsort(-totals, kind="stable")[:REASONS] if totals[at] > 0)

@@ -35,9 +35,9 @@ class EntityTagger:
 
     @functools.cached_property
     def _model(self) -> tuple[Any, Any]:
-        from polyevent.encoders.pretrained import open_model
+        from polyevent.encoders.pretrained import load_for_inference
 
-        return open_model(self.folder, TASK, self.device)
+        return load_for_inference(self.folder, TASK, self.device)
 
     def _tag(self, keys: list[str]) -> Iterator[dict[str, list[str]]]:
         """A word has the type of its first subword. A sentence that is too long for the model is read in windows."""
@@ -59,13 +59,14 @@ class EntityTagger:
         network, tokenizer = self._model
         with self._lock, torch.inference_mode():
             inputs = tokenizer(sentences, padding=True, return_overflowing_tokens=True, return_tensors="pt", **options)
-            owners = inputs.pop("overflow_to_sample_mapping").tolist()
+            sentence_ids = inputs.pop("overflow_to_sample_mapping").tolist()
             best = network(**inputs.to(network.device)).logits.argmax(dim=-1).tolist()
         names = {number: re.sub("^[BIESLU]-", "", name) for number, name in network.config.id2label.items()}
         found: list[dict[int | None, str]] = [{} for _ in sentences]
-        for row, owner in enumerate(owners):
+        for row, sentence_id in enumerate(sentence_ids):
             for word, label in zip(inputs.word_ids(row), best[row], strict=True):
-                found[owner].setdefault(word, names[label])
+                found[sentence_id].setdefault(word, names[label])
         return [
-            [own.get(at, NO_ENTITY) for at in range(len(words))] for own, words in zip(found, sentences, strict=True)
+            [types.get(at, NO_ENTITY) for at in range(len(words))]
+            for types, words in zip(found, sentences, strict=True)
         ]

@@ -12,8 +12,8 @@ from polyevent.detectors.maxent.entities import EntityTagger
 from polyevent.detectors.maxent.features import (
     TABLES,
     LexicalFeatures,
+    ParsedWord,
     TranslationFeatures,
-    Word,
     base_features,
     tables_of,
 )
@@ -64,10 +64,12 @@ class FeatureSet(BaseModel):
         """Shown beside results."""
         notes = {
             "No sentence translation (the most likely dictionary word) for": [
-                lang for lang, own in self.languages.items() if not own
+                lang for lang, translations in self.languages.items() if not translations
             ],
             "The most likely dictionary word where the file lacks a sentence, for": [
-                lang for lang, own in self.languages.items() if own and own.missing == "dictionary"
+                lang
+                for lang, translations in self.languages.items()
+                if translations and translations.missing == "dictionary"
             ],
         }
         return ". ".join(f"{text} {', '.join(languages)}" for text, languages in notes.items() if languages) or None
@@ -78,12 +80,16 @@ class FeatureSet(BaseModel):
 
     def tables(self) -> list[Path]:
         """What it reads in the folder of lexicons."""
-        names = [*(TABLES[own] for own in self.resources), *map(tables_of, self.languages)]
-        return [table_path(Path(), name) for name in dict.fromkeys(name for own in names for name in own)]
+        names = [*(TABLES[resource] for resource in self.resources), *map(tables_of, self.languages)]
+        return [table_path(Path(), name) for name in dict.fromkeys(name for tables in names for name in tables)]
 
     def models(self) -> list[Path]:
         """The Hugging Face models that it reads. A file of translations spells out the text, and stays behind."""
-        translators = [Path(SENTENCES, lang) for lang, own in self.languages.items() if own and own.kind == "model"]
+        translators = [
+            Path(SENTENCES, lang)
+            for lang, translations in self.languages.items()
+            if translations and translations.kind == "model"
+        ]
         return [Path(ENTITIES)] * bool(self.entities) + translators
 
 
@@ -94,25 +100,25 @@ class Extractor:
         self._lexical = LexicalFeatures(lexicon, features.resources)
         self._translated = {lang: TranslationFeatures(lexicon, lang) for lang in features.languages}
         self.translators = {
-            lang: Translator(own, source, lang, models / SENTENCES / lang, device)
-            for lang, own in features.languages.items()
-            if own
+            lang: Translator(translations, source, lang, models / SENTENCES / lang, device)
+            for lang, translations in features.languages.items()
+            if translations
         }
 
     def extract(self, parsed: Sequence[Parsed]) -> pa.Table:
         """A row for each token, in order, with a column for BASE, one for LEX and one for each language."""
-        owners = [(d.id, number) for d, sentences in parsed for number in range(len(sentences))]
+        sentence_ids = [(d.id, number) for d, sentences in parsed for number in range(len(sentences))]
         texts = [text for d, sentences in parsed for text in [encodable(d.text)] * len(sentences)]
         trees = [tree for _, sentences in parsed for tree in sentences]
         written = [text[tree[0].start : tree[-1].end] for text, tree in zip(texts, trees, strict=True)]
-        translations = {lang: own.translate(written, texts) for lang, own in self.translators.items()}
+        translations = {lang: translator.translate(written, texts) for lang, translator in self.translators.items()}
         forms = [[text[token.start : token.end] for token in tree] for text, tree in zip(texts, trees, strict=True)]
         types = self._entity_types(forms)
-        sentences = [list(map(self._word, *own)) for own in zip(forms, trees, types, strict=True)]
+        sentences = [list(map(self._word, *columns)) for columns in zip(forms, trees, types, strict=True)]
 
         schema = self.features.schema_of_table
         columns: dict[str, list] = {name: [] for name in schema.names}
-        for row, ((doc_id, number), tree, words) in enumerate(zip(owners, trees, sentences, strict=True)):
+        for row, ((doc_id, number), tree, words) in enumerate(zip(sentence_ids, trees, sentences, strict=True)):
             columns["doc_id"] += [encodable(doc_id)] * len(tree)
             columns["sentence"] += [number] * len(tree)
             columns["start"] += (token.start for token in tree)
@@ -129,8 +135,8 @@ class Extractor:
     def _entity_types(self, forms: list[list[str]]) -> Sequence[Sequence[str | None]]:
         if self._entities:
             return self._entities.types(forms)
-        return [[None] * len(own) for own in forms]
+        return [[None] * len(words) for words in forms]
 
-    def _word(self, form: str, token: Token, entity: str | None) -> Word:
+    def _word(self, form: str, token: Token, entity: str | None) -> ParsedWord:
         key, lemma = word_key(form, self.source), word_key(encodable(token.lemma or form), self.source)
-        return Word(form, key, lemma, token.upos, token.head, token.deprel, entity)
+        return ParsedWord(form, key, lemma, token.upos, token.head, token.deprel, entity)

@@ -20,7 +20,7 @@ BROWN_PREFIXES = (4, 6, 10, 20)
 CACHED_WORDS = 1 << 16
 
 
-class Word(NamedTuple):
+class ParsedWord(NamedTuple):
     form: str
     key: str  # as dictionaries spell it
     lemma: str
@@ -30,16 +30,16 @@ class Word(NamedTuple):
     entity: str | None
 
 
-def base_features(words: Sequence[Word]) -> list[list[str]]:
+def base_features(words: Sequence[ParsedWord]) -> list[list[str]]:
     """What a parser or an entity model does not give is left out."""
     traits = [
         {name: value for name, value in (("lemma", w.lemma), ("pos", w.upos), ("entity", w.entity)) if value}
         for w in words
     ]
     rows = []
-    for word, own, before, after in zip(words, traits, [{}, *traits], [*traits[1:], {}], strict=False):
+    for word, current, before, after in zip(words, traits, [{}, *traits], [*traits[1:], {}], strict=False):
         row = [f"word={word.key}", *["capitalised"] * word.form[:1].isupper()]
-        for name, value in own.items():
+        for name, value in current.items():
             row += (
                 f"{name}={value}",
                 f"previous and own {name}={before.get(name, '<start>')} {value}",
@@ -58,10 +58,10 @@ def base_features(words: Sequence[Word]) -> list[list[str]]:
 
 class LexicalFeatures:
     def __init__(self, folder: Path, resources: Sequence[str]) -> None:
-        self._tables = {name: Lookup(table_path(folder, name)) for own in resources for name in TABLES[own]}
+        self._tables = {name: Lookup(table_path(folder, name)) for resource in resources for name in TABLES[resource]}
         self._of = functools.lru_cache(CACHED_WORDS)(self._features)
 
-    def __call__(self, words: Sequence[Word]) -> list[list[str]]:
+    def __call__(self, words: Sequence[ParsedWord]) -> list[list[str]]:
         return [self._of(word.form, word.lemma, word.upos) for word in words]
 
     def _features(self, form: str, lemma: str, upos: str | None) -> list[str]:
@@ -100,7 +100,7 @@ class TranslationFeatures:
         self._options = functools.lru_cache(CACHED_WORDS)(self._translations)
         self._of = functools.lru_cache(CACHED_WORDS)(self._features)
 
-    def __call__(self, words: Sequence[Word], translation: str | None) -> list[list[str]]:
+    def __call__(self, words: Sequence[ParsedWord], translation: str | None) -> list[list[str]]:
         """A word's translation is the one that occurs in the translated sentence, or else its most likely."""
         sentence = TranslatedSentence.of(translation, self.lang) if translation else None
         rows = []

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from polyevent.corpora.native import free_names
 from polyevent.detectors.card import Card
-from polyevent.detectors.maxent.classifier import Classifier, Run, design_matrix
+from polyevent.detectors.maxent.classifier import Classifier, TriggerRows, design_matrix
 from polyevent.detectors.maxent.extraction import Extractor, FeatureSet
 from polyevent.detectors.tagger import Found, Languages, Tagger
 from polyevent.document import Document, Trigger
@@ -39,7 +39,7 @@ class _Explained(Trigger):
     reasons: Sequence[tuple[str, float]] = ()
 
 
-def triggers_of(table: pa.Table, texts: dict[str, str], runs: Iterable[Run]) -> Iterator[tuple[str, Trigger]]:
+def triggers_of(table: pa.Table, texts: dict[str, str], runs: Iterable[TriggerRows]) -> Iterator[tuple[str, Trigger]]:
     """Each run as a trigger, with its document's id."""
     for run in runs:
         doc_id, start, end = (
@@ -81,7 +81,11 @@ class MaxentModel(Tagger):
 
     def add_translations(self, lang: str, path: str | os.PathLike[str]) -> None:
         """Take the translations of the sentences to tag, for a language whose translations come from a file."""
-        translators = {code: own for code, own in self.extractor.translators.items() if own.settings.kind == "file"}
+        translators = {
+            code: translator
+            for code, translator in self.extractor.translators.items()
+            if translator.settings.kind == "file"
+        }
         if (code := lang if lang in translators else normalise_language(lang) or lang) not in translators:
             raise PolyeventError(
                 f"{path}: the model takes no file of translations for {lang!r}. "

@@ -66,7 +66,7 @@ def fit(table: pa.Table, columns: Sequence[str], labels: np.ndarray, variance: f
     inside = labels != OUTSIDE
     if inside.all() or not inside.any():
         raise PolyeventError(
-            f"{inside.sum():,} of the {len(labels):,} training words are in triggers, and both kinds are needed. "
+            f"{inside.sum():,} of the {len(labels):,} training words are in triggers, and both label_names are needed. "
             "Add labelled documents, or raise maxent.label_share."
         )
     triggers = table.filter(inside)
@@ -74,17 +74,19 @@ def fit(table: pa.Table, columns: Sequence[str], labels: np.ndarray, variance: f
     if "base" in columns:
         seen = _without_rare_neighbours(seen, table, lang)
     names = pa.array([BIAS, *sorted(seen)], pa.string())
-    kinds = [OUTSIDE, *sorted(set(labels[inside]))]
+    label_names = [OUTSIDE, *sorted(set(labels[inside]))]
     rows, weights = _thinned(table, inside)
     regression = LogisticRegression(C=variance, solver="newton-cg", max_iter=MAX_ITERATIONS, tol=1e-5)
     with warnings.catch_warnings(action="ignore"):
         regression.fit(
             design_matrix(table.take(rows), columns, names)[:, 1:],
-            pc.index_in(pa.array(labels[rows]), pa.array(kinds)).to_numpy(),
+            pc.index_in(pa.array(labels[rows]), pa.array(label_names)).to_numpy(),
             sample_weight=weights,
         )
     if regression.n_iter_[0] >= MAX_ITERATIONS:
         log.warning("The classifier had not converged after %d iterations. Lower maxent.variance.", MAX_ITERATIONS)
     found = np.vstack([regression.intercept_, regression.coef_.T]).astype(np.float32)
     # Given two labels, scikit-learn fits only the second's weights against the first.
-    return Classifier(kinds, names, np.pad(found, ((0, 0), (1, 0))) if len(kinds) == 2 else found - found[:, :1])
+    return Classifier(
+        label_names, names, np.pad(found, ((0, 0), (1, 0))) if len(label_names) == 2 else found - found[:, :1]
+    )

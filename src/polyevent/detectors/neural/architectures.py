@@ -48,7 +48,7 @@ class Sentences:
         return padded.flatten(0, 1).index_select(0, rows.flatten()).unflatten(0, rows.shape)
 
 
-class Graph(nn.Module):
+class GraphConvolution(nn.Module):
     """The paper's detector. With `residual` it only adds to its input, as suits an encoder's states."""
 
     def __init__(self, inputs: int, hidden: int, layers: int, dropout: float, residual: bool = False) -> None:
@@ -116,7 +116,7 @@ class SelfAttention(nn.Module):
     def __init__(self, inputs: int, hidden: int, layers: int, dropout: float, below: type = Perceptron) -> None:
         super().__init__()
         hidden = -(-hidden // ATTENTION_HEADS) * ATTENTION_HEADS
-        self.below = below(inputs, hidden, max(layers, 1) if below is Graph else 1, dropout)
+        self.below = below(inputs, hidden, max(layers, 1) if below is GraphConvolution else 1, dropout)
         self.layer = nn.TransformerEncoderLayer(hidden, ATTENTION_HEADS, hidden, dropout / 2, batch_first=True)
 
     def forward(self, states: Tensor, sentences: Sentences) -> Tensor:
@@ -153,11 +153,11 @@ class Features(nn.Module):
 Body = Callable[[int, int, int, float], nn.Module]
 
 BODIES: dict[str, Body] = {
-    "gcn": Graph,
+    "gcn": GraphConvolution,
     "mlp": Perceptron,
     "cnn": Convolution,
     "cnn-rnn": Hybrid,
     "self-attention": SelfAttention,
-    "gcn-self-attention": partial(SelfAttention, below=Graph),
+    "gcn-self-attention": partial(SelfAttention, below=GraphConvolution),
     "features": Features,
 }

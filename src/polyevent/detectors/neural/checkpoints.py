@@ -25,7 +25,7 @@ def trained_weights(network: torch.nn.Module) -> dict[str, torch.Tensor]:
 def save_checkpoint(path: Path, network: torch.nn.Module, optimiser: torch.optim.Optimizer, progress: Progress) -> None:
     groups = {"weights": trained_weights(network), "kept": progress.kept}
     groups |= {str(number): state for number, state in optimiser.state_dict()["state"].items()}
-    tensors = {f"{group}/{name}": value.cpu() for group, own in groups.items() for name, value in own.items()}
+    tensors = {f"{group}/{name}": value.cpu() for group, members in groups.items() for name, value in members.items()}
     with replacing(path) as scratch:
         save_file(tensors, scratch, metadata={"history": json.dumps(progress.history)})
 

@@ -15,7 +15,7 @@ from polyevent.detectors.neural.checkpoints import Progress, load_checkpoint, sa
 from polyevent.detectors.neural.mixture import Mixture
 from polyevent.detectors.neural.network import Detector
 from polyevent.detectors.neural.readers import EncoderReader
-from polyevent.detectors.neural.selector import Choice, Options, Selector
+from polyevent.detectors.neural.selector import CandidateBatch, Choice, Selector
 from polyevent.detectors.neural.settings import MethodSettings
 from polyevent.encoders.quantised import recorded_ranges
 from polyevent.errors import PolyeventError
@@ -84,7 +84,7 @@ class Trainer:
         reader.eval()
 
     def _choice(self, batch: list[Example]) -> Choice:
-        return self.selector.draw(Options.of(batch, self.space, self.device), self.settings.translated_share)
+        return self.selector.draw(CandidateBatch.of(batch, self.space, self.device), self.settings.translated_share)
 
     def _optimiser(self) -> torch.optim.Optimizer:
         groups: dict[float, list[torch.nn.Parameter]] = {}
@@ -93,7 +93,7 @@ class Trainer:
             if parameter.requires_grad:
                 rate = EXIT_RATE if ".exits." in name else NEW_LAYER_RATE if new else self.settings.learning_rate
                 groups.setdefault(rate, []).append(parameter)
-        described = [{"params": own, "peak": rate} for rate, own in groups.items()]
+        described = [{"params": parameters, "peak": rate} for rate, parameters in groups.items()]
         return torch.optim.AdamW(described, weight_decay=WEIGHT_DECAY, fused=True)
 
     def _epoch(self, batches: list[list[Example]], optimiser: torch.optim.Optimizer, epoch: int) -> float:

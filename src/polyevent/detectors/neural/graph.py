@@ -18,6 +18,6 @@ class GraphLayer(nn.Module):
         """`states` holds all the words of a batch; arc i runs from word `heads[i]` to word `dependents[i]`."""
         messages, gates = applied(states, self.messages, self.gates)
         sent = messages.unflatten(1, (3, -1)) * torch.sigmoid(gates)[..., None]
-        along, against, own = sent.unbind(dim=1)
-        received = own.index_add(0, dependents, along.index_select(0, heads))
+        along, against, itself = sent.unbind(dim=1)
+        received = itself.index_add(0, dependents, along.index_select(0, heads))
         return torch.relu(received.index_add(0, heads, against.index_select(0, dependents)))

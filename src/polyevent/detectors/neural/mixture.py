@@ -29,7 +29,10 @@ class Mixture:
 
         A `closing` pass has none for a target with ample labels, whose own conventions then have the last word.
         """
-        source = [own[(number + turn) % len(own)] for number, own in enumerate(zip(*self.translated, strict=True))]
+        source = [
+            versions[(number + turn) % len(versions)]
+            for number, versions in enumerate(zip(*self.translated, strict=True))
+        ]
         # A few target sentences are repeated, or the source would drown them.
         repeats = min(max(len(source) // max(len(self.labelled), 1), 1), MAX_REPEATS)
         if closing:

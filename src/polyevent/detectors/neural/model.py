@@ -12,13 +12,13 @@ from polyevent.document import Document, Sentence
 from polyevent.parsing import Parser
 
 
-class Model(Tagger):
+class NeuralModel(Tagger):
     card: NetworkCard
 
     def __init__(self, card: NetworkCard, detector: Detector, load_parser: Callable[[str], Parser]) -> None:
         super().__init__(card)
         self.detector, self.parser = detector, functools.cache(load_parser)
-        self.dividers = {lang: Divider(own.pieces, own.whole) for lang, own in card.languages.items()}
+        self.dividers = {lang: Divider(language.pieces, language.whole) for lang, language in card.languages.items()}
 
     def find(self, passages: Sequence[Document], lang: str) -> Found:
         return self.find_parsed(passages, self.parser(lang).parse(passages), lang)

@@ -11,7 +11,7 @@ from polyevent.compute.devices import mixed_precision
 from polyevent.detectors.card import NetworkCard
 from polyevent.detectors.decoding import Probabilities
 from polyevent.detectors.examples import NO_EVENT, Example, batches_of, gold_targets
-from polyevent.detectors.neural.architectures import Body, Graph, Sentences
+from polyevent.detectors.neural.architectures import Body, GraphConvolution, Sentences
 from polyevent.detectors.neural.exits import Exits
 from polyevent.detectors.neural.readers import EncoderReader, VectorReader
 from polyevent.detectors.neural.selector import Choice
@@ -30,7 +30,7 @@ class Detector(nn.Module):
         self.reader, self.types, self.dropout = reader, list(card.types), nn.Dropout(dropout)
         sizes = (reader.width, card.hidden, card.graph_layers, dropout)
         self.pretrained = isinstance(reader, EncoderReader)
-        self.body = Graph(*sizes, residual=self.pretrained) if body is Graph else body(*sizes)
+        self.body = GraphConvolution(*sizes, residual=self.pretrained) if body is GraphConvolution else body(*sizes)
         width = self._width(card.detector)
         self.classes = nn.Linear(width, len(self.types) + 1)
         self.links = nn.Linear(width, 2)

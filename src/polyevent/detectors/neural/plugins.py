@@ -18,7 +18,7 @@ def body_of(detector: str, path: Path | None) -> Body:
     name = detector.partition(":")[2]
     with open_text(path, newline=None) as stream:
         source = stream.read()
-    module = sys.modules["polyevent_own_detector"] = types.ModuleType("polyevent_own_detector")
+    module = sys.modules["polyevent_detector_plugin"] = types.ModuleType("polyevent_detector_plugin")
     try:
         exec(compile(source, path, "exec"), module.__dict__)
     except Exception as error:

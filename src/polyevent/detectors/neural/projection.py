@@ -43,7 +43,7 @@ def project(
         forms = [[example.words[at] for at in run], [lemmas[at] or example.words[at] for at in run]]
         # A phrase is looked up whole, and then word by word. A borrowed word is its own translation.
         keys = [word_key(key, example.lang) for key in (*map(" ".join, forms), *forms[0], *forms[1])]
-        aligned = target.align([*(own for key in keys for own in dictionary.get(key, ())), keys[0]])
+        aligned = target.align([*(word for key in keys for word in dictionary.get(key, ())), keys[0]])
         free = [place for place in (aligned[1] if aligned else ()) if not any(labels[at].types for at in place)]
         counts["carried" if free else "lost"] += 1
         if free:

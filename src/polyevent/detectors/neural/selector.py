@@ -21,11 +21,13 @@ IMPOSSIBLE = -1e4
 
 def word_vectors(examples: Sequence[Example], space: SharedSpace) -> np.ndarray:
     runs = itertools.groupby(examples, lambda example: example.lang)
-    return np.concatenate([space.lookup(lang, [word for own in run for word in own.words]) for lang, run in runs])
+    return np.concatenate(
+        [space.lookup(lang, [word for example in run for word in example.words]) for lang, run in runs]
+    )
 
 
 @dataclass
-class Options:
+class CandidateBatch:
     """The words of a batch, in order, with their J candidates."""
 
     lengths: list[int]
@@ -34,18 +36,18 @@ class Options:
     priors: Tensor  # words × J, as logits; IMPOSSIBLE where a word has fewer candidates
 
     @classmethod
-    def of(cls, examples: Sequence[Example], space: SharedSpace, device: torch.device) -> "Options":
+    def of(cls, examples: Sequence[Example], space: SharedSpace, device: torch.device) -> "CandidateBatch":
         lengths, words = [len(example.words) for example in examples], word_vectors(examples, space)
-        width = max((len(own.words) for example in examples for own in example.candidates), default=0) or 1
+        width = max((len(entry.words) for example in examples for entry in example.candidates), default=0) or 1
         candidates = np.zeros((len(words), width, words.shape[1]), dtype=np.float32)
         priors = np.full((len(words), width), IMPOSSIBLE, dtype=np.float32)
         for target in dict.fromkeys(example.target for example in examples if example.target and example.candidates):
             chosen = [example.target == target and bool(example.candidates) for example in examples]
-            lists = [own for example in itertools.compress(examples, chosen) for own in example.candidates]
-            rows, columns = np.nonzero(np.arange(width) < np.array([len(own.words) for own in lists])[:, None])
+            lists = [entry for example in itertools.compress(examples, chosen) for entry in example.candidates]
+            rows, columns = np.nonzero(np.arange(width) < np.array([len(entry.words) for entry in lists])[:, None])
             rows = np.flatnonzero(np.repeat(chosen, lengths))[rows]
-            candidates[rows, columns] = space.lookup(target, [word for own in lists for word in own.words])
-            priors[rows, columns] = np.array([prior for own in lists for prior in own.priors]) / TEMPERATURE
+            candidates[rows, columns] = space.lookup(target, [word for entry in lists for word in entry.words])
+            priors[rows, columns] = np.array([prior for entry in lists for prior in entry.priors]) / TEMPERATURE
         return cls(lengths, *(torch.from_numpy(array).to(device) for array in (words, candidates, priors)))
 
 
@@ -53,7 +55,7 @@ class Options:
 class Choice:
     """One draw for each word of a batch. Column 0 keeps the word; column j takes its jth candidate."""
 
-    options: Options
+    options: CandidateBatch
     picked: list[int]
     weights: Tensor  # one-hot in value, with the gradient of the selector's probabilities
     credit: Tensor  # one in value, with the gradient of the draw's log probability: for text, which has no gradient
@@ -73,7 +75,7 @@ class Selector(nn.Module):
         self.interaction = nn.Parameter(torch.zeros(WIDTH, dimensions))
         self.printed = nn.Linear(WIDTH + dimensions, 1)
 
-    def context(self, options: Options) -> Tensor:
+    def context(self, options: CandidateBatch) -> Tensor:
         lengths = torch.tensor(options.lengths, device=options.words.device)
         present = torch.arange(max(options.lengths), device=lengths.device) < lengths[:, None]
         with mixed_precision(lengths.device, self.training):
@@ -83,7 +85,7 @@ class Selector(nn.Module):
         scores = (query @ key.transpose(1, 2) / WIDTH**0.5).masked_fill(~present[:, None], IMPOSSIBLE)
         return (scores.softmax(dim=-1) @ value)[present]
 
-    def forward(self, options: Options) -> Tensor:
+    def forward(self, options: CandidateBatch) -> Tensor:
         """The logits of each word's candidates."""
         if self.form == "prior":
             return options.priors
@@ -93,7 +95,7 @@ class Selector(nn.Module):
             return torch.tanh(self.printed(joined)[..., 0]).masked_fill(options.priors == IMPOSSIBLE, IMPOSSIBLE)
         return options.priors + (options.candidates * (context @ self.interaction)[:, None]).sum(dim=-1)
 
-    def draw(self, options: Options, share: tuple[float, float]) -> Choice:
+    def draw(self, options: CandidateBatch, share: tuple[float, float]) -> Choice:
         """Translate a random share of each sentence's words, sampling each from the selector."""
         log_weights, device = self(options).log_softmax(dim=-1), options.words.device
         weights = log_weights.exp()

@@ -86,8 +86,8 @@ class TrainSettings(Settings):
     @property
     def detector_file(self) -> Path | None:
         """The workspace's file that holds the detector, if it is the user's own."""
-        module, own, _ = self.detector.partition(":")
-        return Path(f"{module.replace('.', '/')}.py") if own else None
+        module, colon, _ = self.detector.partition(":")
+        return Path(f"{module.replace('.', '/')}.py") if colon else None
 
     def of(self, method: str) -> StaticSettings | EncoderSettings:
         return self.encoder if method == "encoder" else self.liu2019

@@ -15,7 +15,7 @@ from polyevent.detectors.loading import LoadOptions
 from polyevent.detectors.model_hash import SELECTOR
 from polyevent.detectors.neural.architectures import BODIES
 from polyevent.detectors.neural.exits import Exits
-from polyevent.detectors.neural.model import Model
+from polyevent.detectors.neural.model import NeuralModel
 from polyevent.detectors.neural.network import Detector
 from polyevent.detectors.neural.plugins import body_of
 from polyevent.detectors.neural.readers import EncoderReader, VectorReader
@@ -27,10 +27,10 @@ from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.parsing import load_saved_parser
 
 WEIGHTS, VECTORS, ENCODER = "detector.safetensors", "vectors", "encoder"
-RANGES, OWN_CODE = "ranges.safetensors", "detector.py"
+RANGES, PLUGIN_FILE = "ranges.safetensors", "detector.py"
 
 
-def _own_weights(detector: Detector) -> dict[str, torch.Tensor]:
+def _weights_outside_encoder(detector: Detector) -> dict[str, torch.Tensor]:
     """All but the encoder's, which keeps its own."""
     return {name: value for name, value in detector.state_dict().items() if not name.startswith("reader.encoder.")}
 
@@ -51,10 +51,10 @@ def load_selector(folder: Path) -> Selector:
     return selector.eval()
 
 
-def save_model(model: Model, folder: Path, detector_file: Path | None = None) -> None:
+def save_model(model: NeuralModel, folder: Path, detector_file: Path | None = None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if detector_file:
-        shutil.copyfile(detector_file, folder / OWN_CODE)
+        shutil.copyfile(detector_file, folder / PLUGIN_FILE)
     reader, card = model.detector.reader, model.card.model_copy(deep=True)
     if isinstance(reader, EncoderReader):
         reader.encoder.save(folder / ENCODER)
@@ -62,28 +62,30 @@ def save_model(model: Model, folder: Path, detector_file: Path | None = None) ->
             _save_weights(reader.ranges, folder / RANGES)
     else:
         reader.space.save(folder / VECTORS, model.languages)
-    for lang, own in card.languages.items():
-        own.parser = model.parser(lang).save(folder)
-    _save_weights(_own_weights(model.detector), folder / WEIGHTS)
+    for lang, language in card.languages.items():
+        language.parser = model.parser(lang).save(folder)
+    _save_weights(_weights_outside_encoder(model.detector), folder / WEIGHTS)
     write_json(card.model_dump(), folder / CARD)
 
 
-def load_model(folder: Path, options: LoadOptions) -> Model:
+def load_model(folder: Path, options: LoadOptions) -> NeuralModel:
     card, device = read_card(folder, NetworkCard), choose_device(options.device)
-    code = None if card.detector in BODIES else folder / OWN_CODE
+    code = None if card.detector in BODIES else folder / PLUGIN_FILE
     if code and not options.trust_code:
         raise PolyeventError(
-            f"{folder}: its detector {card.detector!r:.60} is code, in {OWN_CODE}. "
+            f"{folder}: its detector {card.detector!r:.60} is code, in {PLUGIN_FILE}. "
             "Read that file, and if you trust it, give --trust-code or trust_code=True."
         )
     if options.threads is not None:
         torch.set_num_threads(options.threads)
     reader = _reader(folder, card, device)
     detector = Detector(reader, card, body_of(card.detector, code))
-    weights = _load_weights(folder / WEIGHTS, {name: value.shape for name, value in _own_weights(detector).items()})
+    weights = _load_weights(
+        folder / WEIGHTS, {name: value.shape for name, value in _weights_outside_encoder(detector).items()}
+    )
     detector.load_state_dict(weights, strict=False)
     detector.to(device).eval()
-    return Model(
+    return NeuralModel(
         card, detector, lambda lang: load_saved_parser(card.languages[lang].parser, lang, folder, options.device)
     )
 
@@ -96,7 +98,7 @@ def _reader(folder: Path, card: NetworkCard, device: torch.device) -> EncoderRea
     encoder = Encoder.load(str(folder / ENCODER), dtype=tagging_precision(device))
     if card.int8:
         ranges = _load_weights(
-            folder / RANGES, {name: (own.in_features,) for name, own in linear_layers(encoder).items()}
+            folder / RANGES, {name: (layer.in_features,) for name, layer in linear_layers(encoder).items()}
         )
         if has_quick_integers(device):
             quantise(encoder, ranges)

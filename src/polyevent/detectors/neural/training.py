@@ -15,12 +15,12 @@ from polyevent.detectors.neural.dropout import quicken_dropout
 from polyevent.detectors.neural.exits import Exits
 from polyevent.detectors.neural.fitting import Trainer
 from polyevent.detectors.neural.mixture import Mixture
-from polyevent.detectors.neural.model import Model
+from polyevent.detectors.neural.model import NeuralModel
 from polyevent.detectors.neural.network import PREDICTION_WORDS, Detector
 from polyevent.detectors.neural.plugins import body_of
 from polyevent.detectors.neural.readers import EncoderReader, VectorReader
 from polyevent.detectors.neural.rewriting import ENDING_SHARE
-from polyevent.detectors.neural.selector import Options, Selector
+from polyevent.detectors.neural.selector import CandidateBatch, Selector
 from polyevent.detectors.neural.settings import (
     DEFAULT_THRESHOLDS,
     THRESHOLD_KEYS,
@@ -50,7 +50,7 @@ class TrainingData:
 
 @dataclass
 class Trained:
-    model: Model
+    model: NeuralModel
     selector: Selector
     history: list[dict[str, Any]]
 
@@ -66,9 +66,9 @@ def train(
     device: torch.device,
     checkpoint: Path | None = None,
 ) -> Trained:
-    own = settings.of(method)
+    method_settings = settings.of(method)
     _make_repeatable(seed, device)
-    model = _untrained(data, space, own, settings, load_parser, device)
+    model = _untrained(data, space, method_settings, settings, load_parser, device)
     selector = Selector(space.dimensions(), settings.selector).to(device)
     if settings.detector == "features" or settings.detector_file:  # no other detector can read tags
         _copy_tags(_examples(model, data.labelled, data.source), data.translated.values())
@@ -90,7 +90,9 @@ def train(
     def heldout_f1() -> float:
         return score(heldout, list(map(with_triggers, heldout, model.find_parsed(heldout, parses, data.source)))).f1
 
-    trainer = Trainer(model.detector, selector, space, own, settings.translated_weight, seed, heldout_f1, checkpoint)
+    trainer = Trainer(
+        model.detector, selector, space, method_settings, settings.translated_weight, seed, heldout_f1, checkpoint
+    )
     history = trainer.fit(mixture)
     if model.card.int8:
         trainer.measure_ranges(mixture)
@@ -112,7 +114,7 @@ def _untrained(
     shared: TrainSettings,
     load_parser: Callable[[str], Parser],
     device: torch.device,
-) -> Model:
+) -> NeuralModel:
     reader: EncoderReader | VectorReader
     shortcuts, depths = False, []
     if isinstance(settings, EncoderSettings):
@@ -134,7 +136,7 @@ def _untrained(
             parser="", threshold=DEFAULT_THRESHOLDS[method], pieces=divider.pieces, whole=sorted(divider.whole)
         )
     spans = [[(t.start, t.end) for t in document.triggers or ()] for document, _ in data.labelled]
-    repeated = sum(len(own) - len(set(own)) for own in spans)
+    repeated = sum(len(group) - len(set(group)) for group in spans)
     card = NetworkCard(
         method=method,
         source=data.source,
@@ -152,12 +154,12 @@ def _untrained(
     detector = Detector(reader, card, body, settings.dropout).to(device)
     if not shared.detector_file:
         quicken_dropout(detector)
-    return Model(card, detector, load_parser)
+    return NeuralModel(card, detector, load_parser)
 
 
-def _examples(model: Model, parsed: Sequence[Parsed], lang: str) -> list[Example]:
-    own = ((document, sentences) for document, sentences in parsed if document.lang == lang)
-    return [example for pair in own for example in examples_of(*pair, lang, model.dividers[lang])]
+def _examples(model: NeuralModel, parsed: Sequence[Parsed], lang: str) -> list[Example]:
+    in_language = ((document, sentences) for document, sentences in parsed if document.lang == lang)
+    return [example for pair in in_language for example in examples_of(*pair, lang, model.dividers[lang])]
 
 
 def _copy_tags(originals: list[Example], translations: Iterable[list[Example]]) -> None:
@@ -177,9 +179,9 @@ def selector_weights(selector: Selector, examples: list[Example], space: SharedS
     """For every word, in order, the weight of each of its candidates."""
     found: dict[int, list[list[float]]] = {}
     for batch in batches_of(examples, PREDICTION_WORDS):
-        options = Options.of([examples[position] for position in batch], space, selector.interaction.device)
+        options = CandidateBatch.of([examples[position] for position in batch], space, selector.interaction.device)
         rows = iter(selector(options).softmax(dim=-1).tolist())
         found |= {
-            position: [next(rows)[: len(own.words)] for own in examples[position].candidates] for position in batch
+            position: [next(rows)[: len(entry.words)] for entry in examples[position].candidates] for position in batch
         }
     return [weights for position in range(len(examples)) for weights in found[position]]

@@ -62,8 +62,8 @@ def translated_examples(table: pa.Table, source: str, target: str) -> list[Examp
     labels = list(map(Label, map(tuple, table["types"].to_pylist()), table["continues"].to_pylist()))
     # A word has the same candidates everywhere, so one copy serves.
     rows = {word: row for row, word in enumerate(words)}
-    kinds = table.take(list(rows.values()))
-    lists = (map(tuple, kinds[name].to_pylist()) for name in ("candidates", "priors"))
+    distinct = table.take(list(rows.values()))
+    lists = (map(tuple, distinct[name].to_pylist()) for name in ("candidates", "priors"))
     candidates = dict(zip(rows, map(Candidates, *lists), strict=True))
     firsts = np.flatnonzero(table["position"].to_numpy() == 1).tolist()
     return [
@@ -75,6 +75,6 @@ def translated_examples(table: pa.Table, source: str, target: str) -> list[Examp
 def choices_table(table: pa.Table, target: str, weights: list[list[float]]) -> pa.Table:
     """The translated corpus with the selector's hard choice for each word."""
     options = zip(table["word"].to_pylist(), table["candidates"].to_pylist(), weights, strict=True)
-    chosen = [candidates[own.index(max(own))] if candidates else word for word, candidates, own in options]
+    chosen = [candidates[scores.index(max(scores))] if candidates else word for word, candidates, scores in options]
     copied = [table[name] for name in CHOICES.names[1:-2]]
     return pa.table([[target] * len(table), *copied, weights, chosen], schema=CHOICES)

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 
 from polyevent.compute.batches import by_length
-from polyevent.encoders.pretrained import open_model
+from polyevent.encoders.pretrained import load_for_inference
 from polyevent.errors import PolyeventError
 from polyevent.languages import base_language
 
@@ -19,7 +19,7 @@ BATCH_SUBWORDS = 2048
 
 class TranslationModel:
     def __init__(self, folder: Path, source: str, lang: str, prefix: str | None, device: str | None) -> None:
-        self.network, self.tokenizer = open_model(folder, "translation", device)
+        self.network, self.tokenizer = load_for_inference(folder, "translation", device)
         self.prefix = self._prefix(source, lang, prefix)
         self._lock = threading.Lock()
 

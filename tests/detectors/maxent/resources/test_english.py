@@ -18,7 +18,7 @@ def test_nomlex_gives_a_nouns_verb(public_data, monkeypatch):
 
 
 def test_like_words_share_the_start_of_their_brown_path():
-    paths = {word: own[0].ljust(10, "0")[:10] for word, own in english.brown_clusters().items()}
+    paths = {word: path[0].ljust(10, "0")[:10] for word, path in english.brown_clusters().items()}
     assert paths["Monday"] == paths["Tuesday"]
     assert paths["killed"] == paths["wounded"] == paths["told"] != paths["Monday"]
 

@@ -18,7 +18,7 @@ class Database:
     sha256: str
     package: str  # Debian's, of the same release
     installed: Path
-    terms: str
+    licence: str
 
     def files(self) -> list[Path]:
         """The copy on this machine that is read in place of a download: the mirror's archive, or else the system's."""

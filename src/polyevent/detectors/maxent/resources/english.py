@@ -11,7 +11,7 @@ from polyevent.io.files import open_text, read_json
 
 NOMLEX = "nomlex/NOMLEX-2001.txt.gz"
 BROWN_PACKAGE = "spacy-lookups-data==1.0.5"
-BROWN_TERMS = "Brown clusters from spacy-lookups-data (Explosion): MIT"
+BROWN_LICENCE = "Brown clusters from spacy-lookups-data (Explosion): MIT"
 PARTS_OF_SPEECH = {"NOUN": "noun", "VERB": "verb", "ADJ": "adj", "ADV": "adv"}
 SENSES = 2  # of a word: its most frequent
 DEPTH = 2  # levels of hypernyms
@@ -71,7 +71,9 @@ def wordnet() -> tuple[Entries, Entries]:
                 parents[row[0]] = [
                     row[at + 1] for at in range(stop + 1, stop + 4 * int(row[stop]), 4) if "@" in row[at]
                 ]
-            names = {synset: f"{own[0]}.{senses[own[0]].index(synset) + 1}" for synset, own in words.items()}
+            names = {
+                synset: f"{members[0]}.{senses[members[0]].index(synset) + 1}" for synset, members in words.items()
+            }
             for word in (word for word in senses if "_" not in word):
                 level = found = senses[word][:SENSES]
                 synonyms[f"{upos} {word}"] = list(dict.fromkeys(other for synset in level for other in words[synset]))

@@ -11,7 +11,7 @@ from polyevent.detectors.examples import Divider, Example
 from polyevent.detectors.fast.features import Bags, bags_of
 from polyevent.detectors.fast.words import Integers, distinct, firsts_of, lengths_of, words_of
 
-LESSON_WORDS = 400
+BATCH_WORDS = 400
 FAINT = 0.01  # a probability of an event that counts as none
 
 
@@ -28,52 +28,56 @@ class Passage(NamedTuple):
         return cls(words, marked, targets[marked].astype(np.float32))
 
 
-class Lesson(NamedTuple):
+class EncodedBatch(NamedTuple):
     """Passages as the network reads them."""
 
     bags: Bags
-    kinds: Integers
-    owners: Integers
+    form_ids: Integers
+    document_ids: Integers
     marked: Integers
     targets: np.ndarray
 
     @classmethod
-    def of(cls, passages: Sequence[Passage], lang: str, bits: int) -> "Lesson":
-        forms, kinds = distinct([word for passage in passages for word in passage.words])
+    def of(cls, passages: Sequence[Passage], lang: str, bits: int) -> "EncodedBatch":
+        forms, form_ids = distinct([word for passage in passages for word in passage.words])
         lengths = lengths_of([passage.words for passage in passages])
         marked = np.concatenate([p.marked + first for p, first in zip(passages, firsts_of(lengths), strict=True)])
         targets = np.concatenate([passage.targets for passage in passages])
-        return cls(bags_of(forms, lang, bits), kinds, np.repeat(np.arange(len(passages)), lengths), marked, targets)
+        return cls(bags_of(forms, lang, bits), form_ids, np.repeat(np.arange(len(passages)), lengths), marked, targets)
 
     @classmethod
-    def joined(cls, lessons: Sequence["Lesson"]) -> "Lesson":
-        bags, kinds, owners, marked, targets = zip(*lessons, strict=True)
+    def concatenate(cls, batches: Sequence["EncodedBatch"]) -> "EncodedBatch":
+        bags, form_ids, document_ids, marked, targets = zip(*batches, strict=True)
         rows, sizes = zip(*bags, strict=True)
 
         def shifted(arrays: Sequence[Integers], by: Sequence[Integers]) -> Integers:
             return np.concatenate(arrays) + np.repeat(firsts_of(lengths_of(by)), lengths_of(arrays))
 
-        whole = Bags(np.concatenate(rows), np.concatenate(sizes))
+        all_bags = Bags(np.concatenate(rows), np.concatenate(sizes))
         return cls(
-            whole, shifted(kinds, sizes), shifted(owners, owners), shifted(marked, kinds), np.concatenate(targets)
+            all_bags,
+            shifted(form_ids, sizes),
+            shifted(document_ids, document_ids),
+            shifted(marked, form_ids),
+            np.concatenate(targets),
         )
 
 
-def lessons_of(passages: Iterable[Passage], lang: str, bits: int) -> Iterator[Lesson]:
-    """Of about `LESSON_WORDS` words each, so that a batch mixes many sources."""
+def encode_passages(passages: Iterable[Passage], lang: str, bits: int) -> Iterator[EncodedBatch]:
+    """Of about `BATCH_WORDS` words each, so that a training step mixes many sources."""
     group, size = [], 0
     for words, marked, targets in passages:
-        for start in range(0, len(words), LESSON_WORDS):
-            low, high = np.searchsorted(marked, [start, start + LESSON_WORDS])
-            group.append(Passage(words[start : start + LESSON_WORDS], marked[low:high] - start, targets[low:high]))
-            if (size := size + len(group[-1].words)) >= LESSON_WORDS:
-                yield Lesson.of(group, lang, bits)
+        for start in range(0, len(words), BATCH_WORDS):
+            low, high = np.searchsorted(marked, [start, start + BATCH_WORDS])
+            group.append(Passage(words[start : start + BATCH_WORDS], marked[low:high] - start, targets[low:high]))
+            if (size := size + len(group[-1].words)) >= BATCH_WORDS:
+                yield EncodedBatch.of(group, lang, bits)
                 group, size = [], 0
     if group:
-        yield Lesson.of(group, lang, bits)
+        yield EncodedBatch.of(group, lang, bits)
 
 
-def taught_targets(example: Example, probabilities: Probabilities, decoder: Decoder) -> np.ndarray:
+def teacher_targets(example: Example, probabilities: Probabilities, decoder: Decoder) -> np.ndarray:
     """The teacher's probabilities, less the punctuation and the spill that its decoder would leave out."""
     events = events_of(example, probabilities)
     targets = np.column_stack([events, np.zeros(len(events))])
@@ -87,11 +91,11 @@ def taught_targets(example: Example, probabilities: Probabilities, decoder: Deco
 
 def passage_of(text: str, examples: Sequence[Example], targets: np.ndarray, lang: str, divider: Divider) -> Passage:
     """The student's own words, each with the targets of the parser's word in which it starts."""
-    forms, kinds, _, starts = words_of([text], lang, divider)
+    forms, form_ids, _, starts = words_of([text], lang, divider)
     spans = np.array(list(itertools.chain.from_iterable(example.spans for example in examples))).reshape(-1, 2)
     tokens = np.searchsorted(spans[:, 0], starts, side="right") - 1
     inside = starts < np.append(spans[:, 1], 0)[tokens]
-    own = np.zeros((len(starts), targets.shape[1]), dtype=np.float32)
-    own[inside] = targets[tokens[inside]]
-    own[1:, -1][tokens[1:] == tokens[:-1]] = 1
-    return Passage.of([forms[kind] for kind in kinds.tolist()], own)
+    word_targets = np.zeros((len(starts), targets.shape[1]), dtype=np.float32)
+    word_targets[inside] = targets[tokens[inside]]
+    word_targets[1:, -1][tokens[1:] == tokens[:-1]] = 1
+    return Passage.of([forms[form_id] for form_id in form_ids.tolist()], word_targets)
