@@ -56,7 +56,7 @@ def _mixed(hashes: np.ndarray) -> np.ndarray:
 def summed(table: np.ndarray, bags: Bags) -> np.ndarray:
     """Each bag's sum of an integer table's rows, which is exact. Bags of one size are added up together."""
     sums, firsts = np.empty((len(bags.sizes), table.shape[1]), dtype=np.float32), firsts_of(bags.sizes)
-    order = np.argsort(bags.sizes, form_id="stable")
+    order = np.argsort(bags.sizes, kind="stable")
     for group in np.split(order, np.flatnonzero(np.diff(bags.sizes[order])) + 1) if len(order) else ():
         size = int(bags.sizes[group[0]])
         rows = table.take(bags.rows[np.arange(size)[:, None] + firsts[group]], axis=0)
