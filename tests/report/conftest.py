@@ -63,10 +63,10 @@ class Finished:
         scores = {model: {} for model in found}
         for model, documents in found.items():
             for lang in targets or [source]:
-                own = [document for document in documents if document.lang == lang]
-                write_documents(own, folder / f"data/predictions/{model}/{lang}.parquet")
+                tagged = [document for document in documents if document.lang == lang]
+                write_documents(tagged, folder / f"data/predictions/{model}/{lang}.parquet")
                 if gold:
-                    scores[model][lang] = score([d for d in wanted if d.lang == lang], own).to_dict()
+                    scores[model][lang] = score([d for d in wanted if d.lang == lang], tagged).to_dict()
         write_documents(wanted if gold else [], folder / "data/corpus/dev.parquet")
         card = {"method": "liu2019", "source": source, "targets": targets, "types": [ATTACK, DIE, MARKUP]}
         self.write("models/accurate/card", card | {"data": [{"terms": MARKUP}, {"terms": None}, {}]})

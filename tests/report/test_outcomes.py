@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from polyevent import Document, Trigger
 from polyevent.corpora.set_aside import with_set_aside
-from polyevent.report.accuracy import analyse
+from polyevent.report.error_analysis import analyse_errors
 from polyevent.scoring import score
 
 TEXT = "He stepped down, and it took a long time to take place."
@@ -30,17 +30,17 @@ def document(*triggers, id_="a"):
     ],
 )
 def test_kinds(gold, predicted, kinds):
-    assert [error.kind for error in analyse([document(*gold)], [document(*predicted)]).errors] == kinds
+    assert [error.kind for error in analyse_errors([document(*gold)], [document(*predicted)]).errors] == kinds
 
 
 def test_the_gap_in_a_discontinuous_trigger_is_not_part_of_it():
     gold = Document("a", TEXT, "en", (Trigger(24, 54, "took place", "X", fragments=((24, 28), (49, 54))),))
-    assert [error.kind for error in analyse([gold], [document((31, 35, "X"))]).errors] == ["missed", "spurious"]
+    assert [error.kind for error in analyse_errors([gold], [document((31, 35, "X"))]).errors] == ["missed", "spurious"]
 
 
 def test_a_gold_trigger_outside_its_text_is_missed_and_flagged():
     gold = with_set_aside(document(), [Trigger(900, 904, "died", "Die")])
-    (error,) = analyse([gold], [document()]).errors
+    (error,) = analyse_errors([gold], [document()]).errors
     assert (error.kind, error.words, error.misplaced) == ("missed", "died", True)
     assert "Die" in error.html
 
@@ -53,8 +53,8 @@ TRIGGERS = st.lists(
 
 @given(st.lists(st.tuples(TRIGGERS, TRIGGERS), min_size=1, max_size=3))
 def test_types_confusions_and_errors_add_up_to_the_scorers_counts(sides):
-    gold, predicted = ([document(*own[side], id_=str(n)) for n, own in enumerate(sides)] for side in (0, 1))
-    expected, found = score(gold, predicted).types, analyse(gold, predicted)
+    gold, predicted = ([document(*pair[side], id_=str(n)) for n, pair in enumerate(sides)] for side in (0, 1))
+    expected, found = score(gold, predicted).types, analyse_errors(gold, predicted)
     assert list(found.types) == list(expected)
     missed, spurious = Counter(e.gold for e in found.errors), Counter(e.predicted for e in found.errors)
     for name, counts in expected.items():
@@ -73,5 +73,5 @@ def test_a_types_interval_is_that_of_scoring_it_alone():
         for _ in "gp"
     )  # fmt: skip
     alone = score(gold, predicted, types=["b"]).to_dict()["interval"]
-    assert analyse(gold, predicted).types["b"]["interval"] == {"low": alone["low"], "high": alone["high"]}
+    assert analyse_errors(gold, predicted).types["b"]["interval"] == {"low": alone["low"], "high": alone["high"]}
     assert alone["low"] < alone["high"]

@@ -116,8 +116,8 @@ class Cluster:
 
 @pytest.fixture(scope="module")
 def servers(tmp_path_factory):
-    with Servers(tmp_path_factory.mktemp("servers")) as own:
-        yield own
+    with Servers(tmp_path_factory.mktemp("servers")) as started:
+        yield started
 
 
 @pytest.fixture(scope="module")
@@ -183,7 +183,7 @@ class News:
         tagged = polyevent.load(self._model).tag(record["text"] for record in records)
         found = [[(t.start, t.end, t.type, t.score) for t in document.triggers] for document in tagged]
         assert any(found)
-        return [(record["id"], record["text"], own) for record, own in zip(records, found, strict=True)]
+        return [(record["id"], record["text"], triggers) for record, triggers in zip(records, found, strict=True)]
 
     @staticmethod
     def rows(output):

@@ -16,7 +16,7 @@ import requests
 
 import polyevent
 from polyevent import PolyeventError, TransientError
-from polyevent.shards import installation, output_lock, parsing
+from polyevent.shards import output_lock, parsing, versions
 from polyevent.shards.folder import Folder
 from polyevent.shards.settings import ClusterSettings
 from polyevent.shards.tagging import tag_corpus
@@ -125,11 +125,11 @@ def test_jobs_on_s3_take_turns(s3, caplog, servers):
     folder, events = Folder(f"{s3[1]}/out"), []
 
     def second():
-        with output_lock.turn(folder, "turn"):
+        with output_lock.lock_output(folder, "turn"):
             events.append("second")
 
     with ThreadPoolExecutor(1) as pool:
-        with output_lock.turn(folder, "turn") as check:
+        with output_lock.lock_output(folder, "turn") as check:
             waiting = pool.submit(second)
             servers.until(lambda: "another job has this output" in caplog.text or waiting.done())
             check()
@@ -141,15 +141,15 @@ def test_jobs_on_s3_take_turns(s3, caplog, servers):
 def test_a_live_job_renews_its_turn_and_a_silent_one_loses_it(s3, servers, monkeypatch):
     folder = Folder(f"{s3[1]}/out")
     monkeypatch.setattr(output_lock, "LEASE_SECONDS", 0.3)
-    with output_lock.turn(folder, "turn"):
-        (own,) = folder.sizes("turn")
-        servers.until(lambda: int(folder.read(own)) > 1)
+    with output_lock.lock_output(folder, "turn"):
+        (lease,) = folder.sizes("turn")
+        servers.until(lambda: int(folder.read(lease)) > 1)
     with monkeypatch.context() as patch:
         idle = SimpleNamespace(Event=threading.Event, Thread=lambda **_: threading.Thread())
         patch.setattr(output_lock, "threading", idle)  # it never renews
-        silent = output_lock.turn(folder, "turn")
+        silent = output_lock.lock_output(folder, "turn")
         check = silent.__enter__()
-    with output_lock.turn(folder, "turn"), pytest.raises(TransientError, match="another job took this output"):
+    with output_lock.lock_output(folder, "turn"), pytest.raises(TransientError, match="another job took this output"):
         check()
     silent.__exit__(None, None, None)
 
@@ -178,7 +178,7 @@ def test_a_worker_with_other_code_is_refused(cluster, servers, fast, news, tmp_p
 
 def test_a_worker_that_joins_later_is_checked_by_its_shard(fast, news, tmp_path, monkeypatch):
     def sent_by_another_version(shard):
-        shard.__dict__["versions"] = installation.versions() | {"polyevent": "another"}
+        shard.__dict__["versions"] = versions.installed_versions() | {"polyevent": "another"}
         return shard()
 
     with pytest.raises(PolyeventError, match="this run has another"):
@@ -194,12 +194,12 @@ def test_an_absent_scheduler_is_an_error_unless_there_is_nothing_to_do(fast, new
 
 
 def test_a_cluster_with_no_workers_or_a_dead_scheduler_ends_the_job(scheduler, servers, fast, news, tmp_path):
-    own = type(scheduler)(servers)
-    settings, pid = ClusterSettings(scheduler=own.address, wait_seconds=2), own.scheduler.pid
+    separate = type(scheduler)(servers)
+    settings, pid = ClusterSettings(scheduler=separate.address, wait_seconds=2), separate.scheduler.pid
     with pytest.raises(TransientError, match=r"has had no workers|no Dask scheduler answers"):
         tag_corpus(fast, news.folder, tmp_path / "out", workers=Workers(settings))
-    (worker,) = own.add_workers(1)
-    own.client.close()
+    (worker,) = separate.add_workers(1)
+    separate.client.close()
     killing = Workers(settings, lambda shard: os.kill(pid, signal.SIGKILL))
     with pytest.raises(TransientError, match=r"the cluster was lost|no Dask scheduler answers"):
         tag_corpus(fast, news.folder, tmp_path / "out", workers=killing)
@@ -216,7 +216,7 @@ def test_the_parse_stage_writes_the_same_bytes_on_the_cluster(cluster, toy, dist
     monkeypatch.setattr(parsing, "SHARD_BYTES", SIZE)
     workspace = toy(f"cluster.scheduler={cluster.address}").run("ingest", "parse")
     assert (workspace.folder / layout.PARSED).read_bytes() == (distilled.folder / layout.PARSED).read_bytes()
-    assert {lang for own in cluster.client.run(parsers).values() for lang in own} == {"en", "es"}
+    assert {lang for loaded in cluster.client.run(parsers).values() for lang in loaded} == {"en", "es"}
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from polyevent.document import Document
 from polyevent.params import Params
 from polyevent.parsing import load_parser
 from polyevent.parsing.table import to_table
-from polyevent.shards import installation, parsing
+from polyevent.shards import parsing, versions
 from polyevent.shards.workers import Workers
 
 PARAMS = Params.model_construct(source="en", targets=[], parser={"default": "none"})
@@ -50,8 +50,8 @@ def test_a_damaged_shard_is_parsed_again(parse, documents, tmp_path):
 @pytest.mark.parametrize("name", ["polyevent", "icu4py"])
 def test_another_version_parses_everything(parse, documents, monkeypatch, name):
     shards = parse(documents)
-    assert name in installation.versions()
-    monkeypatch.setitem(installation.versions(), name, "another")
+    assert name in versions.installed_versions()
+    monkeypatch.setitem(versions.installed_versions(), name, "another")
     assert parse(documents) == shards
 
 

@@ -14,7 +14,7 @@ import pytest
 
 from polyevent import PolyeventError, corpora
 from polyevent.detectors import loading
-from polyevent.shards import installation, on_worker
+from polyevent.shards import on_worker, versions
 from polyevent.shards.folder import Folder
 from polyevent.shards.tagging import tag_corpus
 from polyevent.shards.workers import Workers
@@ -92,7 +92,7 @@ def test_another_model_option_or_version_redoes_everything(job, fast, tmp_path, 
     if change == "model":
         (model / "card.json").write_text((model / "card.json").read_text() + "\n")
     if change == "code":
-        monkeypatch.setitem(installation.versions(), "polyevent", "another")
+        monkeypatch.setitem(versions.installed_versions(), "polyevent", "another")
     summary = job(model=model, **{"lang": {"lang": "en"}, "threshold": {"threshold": 0.9}}.get(change, {}))
     assert summary.shards_tagged == summary.shards == len(list(out.glob("part-*")))
 

@@ -17,11 +17,11 @@ from polyevent.experiments.fingerprints import of_paths
 from polyevent.io.files import read_json, replacing, write_json
 from polyevent.io.fingerprints import fingerprint
 from polyevent.io.tables import write_table
-from polyevent.lexicon.translation.cache import keeping
+from polyevent.lexicon.translation.cache import using_cache
 from polyevent.params import Params
 from polyevent.parsing import Parser
 from polyevent.parsing.table import read_parses, to_table
-from polyevent.scoring.covered import of_types
+from polyevent.scoring.event_types import keep_types
 from polyevent.stages import layout
 
 PARSES = Path(".polyevent/gold-parses")
@@ -43,7 +43,7 @@ class RememberedParser:
         return [parses.get((self._lang, own.id), ()) for own in numbered]
 
 
-@keeping()
+@using_cache()
 def run(params: Params, result: str, folder: str, split: str) -> None:
     model = polyevent.load(folder, trust_code=True)  # any code in it is this workspace's own
     add_translation_files(model, params)
@@ -60,7 +60,7 @@ def run(params: Params, result: str, folder: str, split: str) -> None:
     for lang in params.targets or [params.source]:
         if own := [document for document in documents if document.lang == lang]:
             gold += own
-            predicted += of_types(model.tag(own), card[lang].get("types"))
+            predicted += keep_types(model.tag(own), card[lang].get("types"))
             learnt = [d for d in train if d.lang == lang] or [d for d in train if d.lang == params.source]
             counts = Counter(trigger.type for document in learnt for trigger in document.triggers or ())
             languages[lang] = {"note": card[lang].get("note"), "training": counts}

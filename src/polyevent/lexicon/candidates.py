@@ -52,13 +52,13 @@ def rank_candidates(
         votes = {target.rows[t]: n for t, n in listed.items() if t in target.rows and (t != word or len(listed) == 1)}
         related = dict.fromkeys(target.rows[form] for form in forms.get(word, ()))
         pool = dict.fromkeys([*nearest[query].tolist(), *(votes if dictionary_bonus else ()), *related])
-        own = {target.rows.get(t) for t in (added or {}).get(word, ())} if dictionary_bonus else set()
-        pairs += [(query, other, votes.get(other, 0), other in related, other in own) for other in pool]
+        added_rows = {target.rows.get(t) for t in (added or {}).get(word, ())} if dictionary_bonus else set()
+        pairs += [(query, other, votes.get(other, 0), other in related, other in added_rows) for other in pool]
     query_rows, target_rows, agreement, is_form, is_added = np.array(pairs, dtype=np.int64).reshape(-1, 5).T
     csls = index.csls(queries, query_rows, target_rows)
     # Being frequent counts up to the source word's own rate, or else function words would win everywhere.
-    own_counts = source.counts[list(rows)] * target.counts.sum() / max(source.counts.sum(), 1)
-    uses = np.minimum(target.counts[target_rows], np.maximum(own_counts, COMMON)[query_rows])
+    source_counts = source.counts[list(rows)] * target.counts.sum() / max(source.counts.sum(), 1)
+    uses = np.minimum(target.counts[target_rows], np.maximum(source_counts, COMMON)[query_rows])
     prior = csls + dictionary_bonus * np.sqrt(agreement) + inflection_bonus * is_form + attested_bonus * np.log1p(uses)
     best = np.full(len(rows), -np.inf)
     np.maximum.at(best, query_rows, prior)

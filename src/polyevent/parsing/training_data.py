@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from polyevent.corpora.trees import Word
-from polyevent.parsing.treebank import Surface, Tree, paragraphs, running_text
+from polyevent.parsing.treebank import Tree, TreebankToken, paragraphs, running_text
 from polyevent.text.script import folded, unspaced
 
 PARAGRAPH = 8  # sentences
@@ -30,7 +30,7 @@ def as_seen(trees: list[Tree], lang: str) -> list[Tree]:
     ]
 
 
-def _tokens(tree: Tree) -> Iterator[tuple[Surface, int, list[Word]]]:
+def _tokens(tree: Tree) -> Iterator[tuple[TreebankToken, int, list[Word]]]:
     """Each token, with the position of its first word, and its words."""
     first = 0
     for token in tree.tokens:
@@ -109,4 +109,4 @@ def multiword_types(trees: list[Tree]) -> list[Tree]:
 
 
 def _alone(form: str, words: list[Word]) -> Tree:
-    return Tree([Surface(form, len(words), True)], words)
+    return Tree([TreebankToken(form, len(words), True)], words)

@@ -28,7 +28,7 @@ _V1_SUBTYPES = {"case:aspect": "aux", "case:suff": "compound"}
 _REMEDY = "Mend the sentence or remove it."
 
 
-class Surface(NamedTuple):
+class TreebankToken(NamedTuple):
     form: str
     size: int  # in words
     space_after: bool
@@ -36,7 +36,7 @@ class Surface(NamedTuple):
 
 @dataclass(frozen=True)
 class Tree:
-    tokens: list[Surface]
+    tokens: list[TreebankToken]
     words: list[Word]
 
 
@@ -66,7 +66,9 @@ def _tree(surfaces: list[conllu.Surface]) -> Tree:
     heads = [word.head for word in words]
     if heads.count(0) != 1 or not all(depth(words, at + 1) for at in range(len(words))):
         raise PolyeventError(f"{surfaces[0].place}: the heads {heads!s:.80} are not a tree with one root. {_REMEDY}")
-    return Tree([Surface(_plain(each.row[conllu.FORM]), len(each.words), each.space_after) for each in surfaces], words)
+    return Tree(
+        [TreebankToken(_plain(each.row[conllu.FORM]), len(each.words), each.space_after) for each in surfaces], words
+    )
 
 
 def _plain(form: str) -> str:
@@ -91,7 +93,7 @@ def _relabelled(words: list[Word]) -> list[Word]:
     return [word._replace(deprel=word.deprel.partition(":")[0]) for word in words]
 
 
-def _closed_up(tokens: list[Surface]) -> list[Surface]:
+def _closed_up(tokens: list[TreebankToken]) -> list[TreebankToken]:
     """Spacing for a treebank that records none: a space only between two words in Latin letters."""
     latin = [token.form.isascii() and token.form.isalpha() for token in tokens] + [False]
     return [token._replace(space_after=latin[at] and latin[at + 1]) for at, token in enumerate(tokens)]

@@ -29,7 +29,7 @@ class Point(NamedTuple):
         return self.y if self.low is None else self.low, self.y if self.high is None else self.high
 
 
-class Drawn(NamedTuple):
+class PixelPoint(NamedTuple):
     """A point in pixels. `at`, `low` and `high` lie along the axis of values."""
 
     place: float
@@ -48,13 +48,13 @@ class Chart:
     x_label: str = ""
     value_ticks: list[tuple[float, str]] = field(default_factory=list)
     x_ticks: list[tuple[float, str]] = field(default_factory=list)
-    series: dict[str, list[Drawn]] = field(default_factory=dict)
+    series: dict[str, list[PixelPoint]] = field(default_factory=dict)
     levels: set[str] = field(default_factory=set)  # the series that have no x
 
 
 def chart(title: str, series: Mapping[str, Sequence[Point]], x_label: str = "", *, log: bool = False) -> Chart:
     """Lines where any point has an x, and otherwise a bar for each series. `log` allows a logarithmic x axis."""
-    points = [point for own in series.values() for point in own]
+    points = [point for curve in series.values() for point in curve]
     drawn = Chart(title, max(WIDTH, *(LEFT + 36 + CHARACTER * _columns(text) for text in (title, x_label, *series))))
     xs = sorted({point.x for point in points if point.x is not None})
     edges = [edge for point in points for edge in point.extent]
@@ -72,16 +72,16 @@ def chart(title: str, series: Mapping[str, Sequence[Point]], x_label: str = "", 
         return LEFT if x is None else _scaled(scale(x), scale(xs[0]), scale(xs[-1]), LEFT + 12, RIGHT - 12)
 
     drawn.value_ticks = [(at(tick), f"{tick:g}") for tick in ticks]
-    for row, (name, own) in enumerate(series.items()):
-        own = sorted(own, key=lambda point: point.x or 0)
+    for row, (name, curve) in enumerate(series.items()):
+        curve = sorted(curve, key=lambda point: point.x or 0)
         drawn.series[name] = [
-            Drawn(place(p.x, row), at(p.y), at(p.extent[0]), at(p.extent[1]), f"{p.y:.1f}") for p in own
+            PixelPoint(place(p.x, row), at(p.y), at(p.extent[0]), at(p.extent[1]), f"{p.y:.1f}") for p in curve
         ]
     for x in xs:
         if not drawn.x_ticks or place(x, 0) - drawn.x_ticks[-1][0] >= TICK_GAP:
             drawn.x_ticks.append((place(x, 0), f"{x:,g}"))
     drawn.bars, drawn.x_label = not xs, x_label + (" (log scale)" if scale is math.log else "")
-    drawn.levels = {name for name, own in series.items() if own[0].x is None}
+    drawn.levels = {name for name, curve in series.items() if curve[0].x is None}
     legend = LEGEND_STEP * len(series) if list(series) != [""] else 0
     drawn.height = BOTTOM + 48 + legend if xs else TOP + BAR_STEP * len(series) + 28
     return drawn

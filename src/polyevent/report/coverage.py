@@ -12,7 +12,7 @@ from polyevent.text.spelling import has_letters, is_translation, word_key
 MISSING_SHOWN = 50
 
 
-class Missing(NamedTuple):
+class MissingWord(NamedTuple):
     word: str
     uses: int
     type: str  # its commonest
@@ -24,7 +24,7 @@ class Coverage(NamedTuple):
     covered_uses: int
     words: int
     covered_words: int
-    missing: list[Missing]  # the most frequent
+    missing: list[MissingWord]  # the most frequent
 
 
 def trigger_coverage(translated: pa.Table, dictionary: Dictionary, source: str) -> Coverage:
@@ -39,7 +39,7 @@ def trigger_coverage(translated: pa.Table, dictionary: Dictionary, source: str) 
             types[word].update(row["types"])
             candidates[word] = row["candidates"]
     missing = [
-        Missing(word, count, types[word].most_common(1)[0][0], candidates[word])
+        MissingWord(word, count, types[word].most_common(1)[0][0], candidates[word])
         for word, count in uses.most_common()
         if not any(is_translation(word, entry) for entry in dictionary.get(word, ()))
     ]

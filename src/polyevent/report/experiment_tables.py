@@ -64,6 +64,6 @@ def cases_path(folder: Path, name: str) -> Path:
     return folder / f"{name}{CASES_SUFFIX}"
 
 
-def finished(folder: Path) -> list[str]:
+def finished_experiments(folder: Path) -> list[str]:
     """The names of the experiments that have a table in `folder`."""
     return sorted(path.stem for path in folder.glob("*.parquet") if not path.name.endswith(CASES_SUFFIX))

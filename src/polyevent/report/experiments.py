@@ -13,8 +13,8 @@ from polyevent.errors import PolyeventError
 from polyevent.io.tables import read_table
 from polyevent.report.charts import Chart, Point, chart
 from polyevent.report.experiment_tables import CASES, F1, RESULTS, cases_path, results_path
-from polyevent.report.figures import Column, Table
-from polyevent.report.marking import Mark, marked
+from polyevent.report.figures import CaptionedTable, Column
+from polyevent.report.marking import Highlight, marked
 from polyevent.report.outcomes import MISSED
 
 UNPLOTTED = ("precision", "recall")  # beside F1
@@ -23,26 +23,26 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Experiment:
+class ExperimentSection:
     name: str
     title: str
     charts: list[Chart]
-    tables: list[Table]
-    type_tables: list[Table]
+    tables: list[CaptionedTable]
+    type_tables: list[CaptionedTable]
     cases: list[list[Row]]  # by language and right variant, each with its `html`
 
 
-def read_experiment(folder: Path, name: str) -> Experiment:
+def read_experiment(folder: Path, name: str) -> ExperimentSection:
     rows = _read(results_path(folder, name), RESULTS)
     overall = [row for row in rows if row["type"] is None]
     measured = [row for row in overall if _is_number(row["mean"]) and row["measure"] not in UNPLOTTED]
     by_type = sorted((row for row in rows if row["type"] is not None), key=lambda row: row["type"])
     path = cases_path(folder, name)
     cases = [row | {"html": _case(row)} for row in _read(path, CASES)] if path.exists() else []
-    return Experiment(
+    return ExperimentSection(
         name,
         (rows and rows[0]["title"]) or name,
-        [each for own in _groups(measured, "measure", "language") for each in _charts(own)],
+        [each for group in _groups(measured, "measure", "language") for each in _charts(group)],
         list(map(_table, _groups(overall, "language"))),
         list(map(_table, _groups(by_type, "language"))),
         _groups(cases, "language", "right"),
@@ -85,7 +85,7 @@ def _chart(rows: list[Row]) -> Chart:
     return chart(f"{rows[0]['measure']}, {rows[0]['language']}", series, rows[0]["x_label"] or "", log=True)
 
 
-def _table(rows: list[Row]) -> Table:
+def _table(rows: list[Row]) -> CaptionedTable:
     """A line for each variant and type, and a column for each measure. A column with nothing in it is left out."""
     lines = [{row["measure"]: row for row in group} for group in _groups(rows, "type", "variant")]
     measures = sorted(dict.fromkeys(row["measure"] for row in rows), key=lambda measure: measure != F1)
@@ -115,7 +115,7 @@ def _table(rows: list[Row]) -> Table:
         *([column("Against", "baseline")] if len(baselines) > 1 else []),
         *map(means, measures[1:]),
         column("Paper's F1", "paper", "{:.1f}".format),
-        Column("Note", ["; ".join(own) for own in notes], numeric=False),
+        Column("Note", ["; ".join(texts) for texts in notes], numeric=False),
     ]
     seeds = sorted({len(row["seeds"] or ()) for row in rows} - {0})
     about = [rows[0]["language"], *dict.fromkeys(row["split"] for row in rows if row["split"])]
@@ -128,7 +128,7 @@ def _table(rows: list[Row]) -> Table:
         caption += f" Gains are against {baselines[0]}."
     if any(row["paper"] is not None for row in rows):
         caption += " The paper's figures are from its own corpus."
-    return Table(caption, [each for each in columns if any(each.cells)])
+    return CaptionedTable(caption, [each for each in columns if any(each.cells)])
 
 
 def _mean(row: Row) -> str:
@@ -139,7 +139,7 @@ def _mean(row: Row) -> str:
 
 def _case(row: Row) -> str:
     start, words = len(row["before"]), row["trigger"]
-    mark = Mark(
+    mark = Highlight(
         Trigger(start, start + len(words), words, row["type"]), "gold" if row["error"] == MISSED else "predicted"
     )
     return marked(Document(row["doc_id"], row["before"] + words + row["after"], row["language"]), [mark])

@@ -32,7 +32,7 @@ class Column(NamedTuple):
     numeric: bool = True
 
 
-class Table(NamedTuple):
+class CaptionedTable(NamedTuple):
     caption: str
     columns: list[Column]
 
@@ -47,7 +47,7 @@ def save_svg(charts: Sequence[Chart], path: Path) -> None:
         path.write_bytes(f"{render('figure.svg', charts=charts)}\n".encode())
 
 
-def save_latex(title: str, tables: Sequence[Table], path: Path) -> None:
+def save_latex(title: str, tables: Sequence[CaptionedTable], path: Path) -> None:
     if tables:
         path.write_bytes("\n".join(_latex_table(title, table) for table in tables).encode())
 
@@ -56,7 +56,7 @@ def _escaped(text: str) -> str:
     return " ".join(writable(text).split()).translate(LATEX)
 
 
-def _latex_table(title: str, table: Table) -> str:
+def _latex_table(title: str, table: CaptionedTable) -> str:
     header, *rows = (
         " & ".join(map(_escaped, cells)) + r" \\" for cells in ([column.name for column in table.columns], *table.rows)
     )

@@ -80,7 +80,9 @@ class Inspector:
             )
             if kind == "translated":
                 pairs = zip(table["word"].to_pylist(), table["candidates"].to_pylist(), strict=True)
-                yield printable(f"first candidates: {' '.join((own or [word])[0] for word, own in pairs)}")
+                yield printable(
+                    f"first candidates: {' '.join((candidates or [word])[0] for word, candidates in pairs)}"
+                )
         else:
             table = table.slice(0, self.rows)
         yield aligned(
@@ -93,15 +95,15 @@ class Inspector:
         samples: dict[bool, list[Document]] = {True: [], False: []}
         for document in documents:
             triggers = document.triggers or ()
-            own = {"documents": 1, "labelled": int(document.triggers is not None), "triggers": len(triggers)}
-            own["no events"] = int(document.triggers is not None and not triggers)
-            counts.setdefault(document.lang or "unstated", Counter()).update(own, characters=len(document.text))
+            added = {"documents": 1, "labelled": int(document.triggers is not None), "triggers": len(triggers)}
+            added["no events"] = int(document.triggers is not None and not triggers)
+            counts.setdefault(document.lang or "unstated", Counter()).update(added, characters=len(document.text))
             types.update(trigger.type for trigger in triggers)
             if len(samples[bool(triggers)]) < self.rows:
                 samples[bool(triggers)].append(document)
         columns = ("documents", "labelled", "triggers", "characters", "no events")
         yield aligned(
-            [("language", *columns), *((lang, *(f"{own[c]:,}" for c in columns)) for lang, own in counts.items())]
+            [("language", *columns), *((lang, *(f"{totals[c]:,}" for c in columns)) for lang, totals in counts.items())]
         )
         if types:
             yield aligned([("type", "triggers"), *((printable(name), f"{n:,}") for name, n in types.most_common())])

@@ -18,14 +18,14 @@ RTL_LETTER = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00
 LONGEST_WORD = 30
 
 
-class Mark(NamedTuple):
+class Highlight(NamedTuple):
     trigger: Trigger
     role: str = ""  # gold, predicted or correct, where the two sides are shown together
     faint: bool = False  # only context
 
 
-class Label(NamedTuple):
-    mark: Mark
+class TriggerLabel(NamedTuple):
+    mark: Highlight
     quoted: bool  # the highlight alone does not show which words it names
     part: int  # from 1, among the trigger's fragments
 
@@ -33,7 +33,7 @@ class Label(NamedTuple):
 class Piece(NamedTuple):
     text: str
     classes: str  # empty outside the triggers
-    labels: list[Label]  # those that follow it
+    labels: list[TriggerLabel]  # those that follow it
 
 
 def direction(text: str, lang: str | None) -> str:
@@ -46,11 +46,11 @@ def direction(text: str, lang: str | None) -> str:
 
 
 def marked(
-    document: Document, marks: Sequence[Mark] | None = None, window: Span | None = None, ellipses: bool = False
+    document: Document, marks: Sequence[Highlight] | None = None, window: Span | None = None, ellipses: bool = False
 ) -> Markup:
     """A paragraph of the text, or of the part in `window`, with these marks or else the document's own triggers."""
     text, (start, end) = document.text, window or (0, len(document.text))
-    pieces = _pieces(text, [Mark(t) for t in document.triggers or ()] if marks is None else marks, start, end)
+    pieces = _pieces(text, [Highlight(t) for t in document.triggers or ()] if marks is None else marks, start, end)
     paragraph = environment.get_template("marks.html").module.paragraph  # type: ignore[attr-defined]
     cuts = (ellipses and start > 0, ellipses and end < len(text))
     return Markup(writable(paragraph(pieces, document.lang or "", direction(text[start:end], document.lang), *cuts)))
@@ -60,7 +60,7 @@ def notebook_html(document: Document) -> str:
     return str(render("notebook.html", document=document, marked=marked))
 
 
-def _pieces(text: str, marks: Sequence[Mark], start: int, end: int) -> Iterator[Piece]:
+def _pieces(text: str, marks: Sequence[Highlight], start: int, end: int) -> Iterator[Piece]:
     """Cut at every edge, so that overlapping triggers need no nesting."""
     opening: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
     labels: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
@@ -79,11 +79,13 @@ def _pieces(text: str, marks: Sequence[Mark], start: int, end: int) -> Iterator[
         here = [marks[number] for number, _ in active]
         if len(here) > 1 and len({mark.trigger.spans for mark in here}) > 1:
             crossed.update(number for number, _ in active)
-        own = [Label(marks[n], n in crossed or bool(marks[n].trigger.fragments), part) for n, part in labels[right]]
-        yield Piece(text[left:right], _classes(here), own)
+        following = [
+            TriggerLabel(marks[n], n in crossed or bool(marks[n].trigger.fragments), part) for n, part in labels[right]
+        ]
+        yield Piece(text[left:right], _classes(here), following)
 
 
-def _classes(marks: list[Mark]) -> str:
+def _classes(marks: list[Highlight]) -> str:
     if not (strong := [mark for mark in marks if not mark.faint]):
         return "faint" if marks else ""
     return "several" if len(strong) > 1 else strong[0].role or "tagged"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from polyevent.document import Document, Span, Trigger
 from polyevent.languages import UNSPACED
-from polyevent.report.marking import Mark, marked
+from polyevent.report.marking import Highlight, marked
 from polyevent.scoring.pairing import Pair
 
 CORRECT, MISSED, SPURIOUS = "correct", "missed", "spurious"
@@ -16,7 +16,7 @@ KINDS = (MISSED, SPURIOUS, WRONG_TYPE, WRONG_SPAN, WRONG_BOTH)
 MARGIN, UNSPACED_MARGIN = 100, 40  # characters either side of an error
 
 
-class Outcome(NamedTuple):
+class TriggerOutcome(NamedTuple):
     kind: str
     gold: Trigger | None
     predicted: Trigger | None
@@ -29,13 +29,13 @@ class Outcome(NamedTuple):
     def span(self) -> Span:
         return min(t.start for t in self.triggers), max(t.end for t in self.triggers)
 
-    def marks(self, faint: bool = False) -> list[Mark]:
+    def marks(self, faint: bool = False) -> list[Highlight]:
         sides = [(self.gold, "gold"), (self.predicted, "predicted")]
         shown = [(self.predicted, CORRECT)] if self.kind == CORRECT else sides
-        return [Mark(trigger, role, faint) for trigger, role in shown if trigger]
+        return [Highlight(trigger, role, faint) for trigger, role in shown if trigger]
 
 
-def outcomes_of(pair: Pair, names: Mapping[str, str]) -> list[Outcome]:
+def outcomes_of(pair: Pair, names: Mapping[str, str]) -> list[TriggerOutcome]:
     """Each distinct trigger once, in the text's order. The closer kinds of match take their partners first."""
 
     def identity(trigger: Trigger) -> Hashable:
@@ -44,7 +44,7 @@ def outcomes_of(pair: Pair, names: Mapping[str, str]) -> list[Outcome]:
     gold, predicted = (
         sorted({identity(t): t for t in side}.values(), key=lambda t: t.start) for side in (pair.gold, pair.predicted)
     )
-    found: list[Outcome] = []
+    found: list[TriggerOutcome] = []
     for kind, same in (
         (CORRECT, identity),
         (WRONG_TYPE, lambda trigger: frozenset(trigger.spans)),
@@ -53,11 +53,11 @@ def outcomes_of(pair: Pair, names: Mapping[str, str]) -> list[Outcome]:
     ):
         if gold and predicted:
             matches = _matches(gold, predicted, same, must_overlap=kind in (WRONG_SPAN, WRONG_BOTH))
-            found += [Outcome(kind, gold[g], predicted[p]) for p, g in matches.items()]
+            found += [TriggerOutcome(kind, gold[g], predicted[p]) for p, g in matches.items()]
             taken = set(matches.values())
             gold = [trigger for g, trigger in enumerate(gold) if g not in taken]
             predicted = [trigger for p, trigger in enumerate(predicted) if p not in matches]
-    found += [Outcome(MISSED, t, None) for t in gold] + [Outcome(SPURIOUS, None, t) for t in predicted]
+    found += [TriggerOutcome(MISSED, t, None) for t in gold] + [TriggerOutcome(SPURIOUS, None, t) for t in predicted]
     return sorted(found, key=lambda outcome: outcome.span)
 
 
@@ -76,7 +76,7 @@ def _matches(
     return matches
 
 
-def excerpts(document: Document, outcomes: Sequence[Outcome]) -> Iterator[tuple[Outcome, str]]:
+def excerpts(document: Document, outcomes: Sequence[TriggerOutcome]) -> Iterator[tuple[TriggerOutcome, str]]:
     """Each error, with the text around it. The other triggers there are marked faintly."""
     spans = [outcome.span for outcome in outcomes]
     for outcome, span in zip(outcomes, spans, strict=True):

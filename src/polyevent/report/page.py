@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from polyevent.document import Document
-from polyevent.report.accuracy import Accuracy
 from polyevent.report.charts import Chart, Point, chart
 from polyevent.report.coverage import Coverage
-from polyevent.report.experiments import Experiment
-from polyevent.report.figures import Column, Table, save_latex, save_svg
+from polyevent.report.error_analysis import ErrorAnalysis
+from polyevent.report.experiments import ExperimentSection
+from polyevent.report.figures import CaptionedTable, Column, save_latex, save_svg
 from polyevent.report.marking import marked
 from polyevent.report.outcomes import KINDS
 from polyevent.report.rendering import render
@@ -21,20 +21,22 @@ RATES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 
 
 @dataclass
-class Language:
+class LanguageResults:
     """Each dict is by model."""
 
     note: str | None = None
     scored_types: list[str] | None = None  # where its gold data has only some
     scores: dict[str, dict[str, Any]] = field(default_factory=dict)
-    accuracy: dict[str, Accuracy] = field(default_factory=dict)
+    accuracy: dict[str, ErrorAnalysis] = field(default_factory=dict)
     unscored: dict[str, list[Document]] = field(default_factory=dict)  # tagged, with no gold data
     agreement: float | None = None  # the F1 of one model's triggers against the other's, where both are unscored
 
     @property
     def types(self) -> list[str]:
         """The commonest in the gold data first."""
-        gold = {name: own["gold"] for accuracy in self.accuracy.values() for name, own in accuracy.types.items()}
+        gold = {
+            name: figures["gold"] for accuracy in self.accuracy.values() for name, figures in accuracy.types.items()
+        }
         return sorted(gold, key=lambda name: (-gold[name], name))
 
 
@@ -42,20 +44,20 @@ class Language:
 class Report:
     card: Mapping[str, Any]  # the accurate model's
     summary: Mapping[str, Any]
-    languages: dict[str, Language]
+    languages: dict[str, LanguageResults]
     curves: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # by model
     thresholds: list[dict[str, Any]] = field(default_factory=list)  # the curve of a model that has no epochs
     translation: dict[str, Any] | None = None
     trees: bool = True  # whether the source was parsed
     alignment: dict[str, dict[str, Any]] = field(default_factory=dict)
     coverage: dict[str, Coverage] = field(default_factory=dict)
-    experiments: list[Experiment] = field(default_factory=list)
+    experiments: list[ExperimentSection] = field(default_factory=list)
     gates: dict[str, dict[str, Any]] = field(default_factory=dict)  # by stage
 
 
-def page(report: Report) -> str:
+def render_page(report: Report) -> str:
     languages = report.languages.items()
-    errors = [(lang, model, own.errors) for lang, about in languages for model, own in about.accuracy.items()]
+    errors = [(lang, model, analysis.errors) for lang, about in languages for model, analysis in about.accuracy.items()]
     tagged = [
         (lang, model, [(document.id, str(marked(document))) for document in documents])
         for lang, about in languages
@@ -72,14 +74,16 @@ def page(report: Report) -> str:
 
 
 def save_figures(report: Report, folder: Path) -> None:
-    """NAME.svg and NAME.tex for each experiment, and this run's own in `run/`."""
+    """NAME.svg and NAME.tex for each experiment, and this run's figures in `run/`."""
     (folder / "run").mkdir(parents=True)
     for experiment in report.experiments:
         save_svg(experiment.charts, folder / f"{experiment.name}.svg")
         save_latex(experiment.title, experiment.tables + experiment.type_tables, folder / f"{experiment.name}.tex")
-    save_svg([each for own, _ in _training(report) for each in own], folder / "run" / "training.svg")
+    save_svg([each for charts, _ in _training(report) for each in charts], folder / "run" / "training.svg")
     scores = {
-        f"{lang}, {model}": own for lang, about in report.languages.items() for model, own in about.scores.items()
+        f"{lang}, {model}": figures
+        for lang, about in report.languages.items()
+        for model, figures in about.scores.items()
     }
     if scores:
         bars = {name: Point(None, s["f1"], s["interval"]["low"], s["interval"]["high"]) for name, s in scores.items()}
@@ -89,10 +93,12 @@ def save_figures(report: Report, folder: Path) -> None:
             Column("F1's 95% interval", [f"{bar.low:.1f} to {bar.high:.1f}" for bar in bars.values()]),
         ]
         save_svg([chart("F1, with its 95% interval", {k: [bar] for k, bar in bars.items()})], folder / "run/scores.svg")
-        save_latex("Scores", [Table(f"{report.summary['split']} split.", columns)], folder / "run" / "scores.tex")
+        save_latex(
+            "Scores", [CaptionedTable(f"{report.summary['split']} split.", columns)], folder / "run" / "scores.tex"
+        )
 
 
-def _training(report: Report) -> list[tuple[list[Chart], Table]]:
+def _training(report: Report) -> list[tuple[list[Chart], CaptionedTable]]:
     """Each curve's charts, and its figures for those who cannot see them."""
     found = []
     for model, rows in report.curves.items():
@@ -109,9 +115,9 @@ def _training(report: Report) -> list[tuple[list[Chart], Table]]:
     return [(charts, table) for charts, table in found if charts]
 
 
-def _numbers(caption: str, rows: list[dict[str, Any]], titles: dict[str, str]) -> Table:
+def _numbers(caption: str, rows: list[dict[str, Any]], titles: dict[str, str]) -> CaptionedTable:
     cells = {key: ["" if row.get(key) is None else f"{row[key]:.4g}" for row in rows] for key in titles}
-    return Table(caption, [Column(title, cells[key]) for key, title in titles.items()])
+    return CaptionedTable(caption, [Column(title, cells[key]) for key, title in titles.items()])
 
 
 def _margins(confusions: Counter[tuple[str | None, str | None]]) -> Counter[str | None]:

@@ -13,12 +13,12 @@ def describe_scores(reports: Path) -> str:
     lines = [f"{summary['source']} held out: F1 {summary['heldout_source_f1']:.1f}"]
     for lang, about in summary["languages"].items():
         measured = {model: by_language[lang] for model, by_language in scores.items() if lang in by_language}
-        for model, own in measured.items():
+        for model, figures in measured.items():
             note = f" ({about['note']})" if about["note"] else ""
             lines.append(
-                f"{lang} {summary['split']}, {model} model: F1 {own['f1']:.1f} (95% interval "
-                f"{own['interval']['low']:.1f} to {own['interval']['high']:.1f}), "
-                f"precision {own['precision']:.1f}, recall {own['recall']:.1f}{note}"
+                f"{lang} {summary['split']}, {model} model: F1 {figures['f1']:.1f} (95% interval "
+                f"{figures['interval']['low']:.1f} to {figures['interval']['high']:.1f}), "
+                f"precision {figures['precision']:.1f}, recall {figures['recall']:.1f}{note}"
             )
         if not measured:
             lines.append(f"{lang}: accuracy was not measured, since it has no {summary['split']} labels.")

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polyevent.document import Document
-from polyevent.report.marking import Mark, direction, marked
+from polyevent.report.marking import Highlight, direction, marked
 
 SENTENCES = 200
 
@@ -66,12 +66,12 @@ def _rows_of(table: pa.Table, keys: list[Key], *columns: str) -> list[Rows]:
         if key in positions:
             positions[key].append(position)
     table = table.select(columns or table.column_names)
-    return [table.slice(own[0], len(own)).to_pylist() if own else [] for own in positions.values()]
+    return [table.slice(rows[0], len(rows)).to_pylist() if rows else [] for rows in positions.values()]
 
 
 def _sentence(number: int, key: Key, words: Rows, parse: Rows, document: Document) -> dict[str, Any]:
     start, end = parse[0]["start"], parse[-1]["end"]
-    marks = [Mark(trigger) for trigger in document.triggers or () if trigger.start < end and trigger.end > start]
+    marks = [Highlight(trigger) for trigger in document.triggers or () if trigger.start < end and trigger.end > start]
     # Training may divide a token. The first part keeps its arc, and so its relation.
     relations: list[str | None] = []
     for token in parse:

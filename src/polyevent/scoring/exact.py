@@ -8,8 +8,8 @@ import numpy as np
 
 from polyevent.document import Trigger
 from polyevent.scoring.counts import Array, Tally
+from polyevent.scoring.event_types import counts_by_type, type_names
 from polyevent.scoring.pairing import Pair
-from polyevent.scoring.spellings import counts_by_type, type_names
 
 
 def _distinct(triggers: Sequence[Trigger], names: Mapping[str, str]) -> set[tuple[object, str]]:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from polyevent.corpora.formats.token_tables import TokenTable
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
+from polyevent.scoring.event_types import with_only_types
 from polyevent.scoring.exact import count_exact
 from polyevent.scoring.nugget import count_nuggets
 from polyevent.scoring.pairing import pair_documents
 from polyevent.scoring.scores import Scores
-from polyevent.scoring.spellings import with_only_types
 from polyevent.scoring.units import check_texts, in_one_unit
 
 METRICS = {"exact": count_exact, "nugget": count_nuggets}

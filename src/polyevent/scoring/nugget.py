@@ -10,8 +10,8 @@ from polyevent.corpora.schemas import type_key
 from polyevent.corpora.standoff import merged
 from polyevent.document import Trigger
 from polyevent.scoring.counts import Tally
+from polyevent.scoring.event_types import counts_by_type, type_names
 from polyevent.scoring.pairing import Pair
-from polyevent.scoring.spellings import counts_by_type, type_names
 
 log = logging.getLogger(__name__)
 

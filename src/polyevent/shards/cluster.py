@@ -14,13 +14,13 @@ from typing import Any
 import distributed
 
 from polyevent.errors import PolyeventError, TransientError
-from polyevent.shards.installation import versions
 from polyevent.shards.settings import ClusterSettings
+from polyevent.shards.versions import installed_versions
 from polyevent.shards.workers import Connect, S
 
 log = logging.getLogger(__name__)
 
-AHEAD = 2  # shards under way for each of the cluster's threads
+SHARDS_PER_THREAD = 2  # shards under way for each of the cluster's threads
 POLL_SECONDS = 1
 
 
@@ -47,12 +47,12 @@ def results(
     """Only a few shards are under way at once, so memory does not grow with the corpus."""
     running: dict[Any, S] = {}
     news = threading.Event()
-    with _asking(settings):
-        threads = _threads(client, settings)
+    with _wrap_connection_errors(settings):
+        threads = _wait_for_threads(client, settings)
         _check_workers(client)
     while True:
-        while len(running) < AHEAD * threads and (shard := next(shards, None)) is not None:
-            with _asking(settings):
+        while len(running) < SHARDS_PER_THREAD * threads and (shard := next(shards, None)) is not None:
+            with _wrap_connection_errors(settings):
                 running[future := client.submit(task or operator.call, shard, key=f"shard-{uuid.uuid4().hex}")] = shard
                 future.add_done_callback(lambda _: news.set())
         if not running:
@@ -60,15 +60,15 @@ def results(
         news.wait(POLL_SECONDS)
         news.clear()
         for future in [future for future in running if future.done()]:
-            with _asking(settings):
-                content = _content(running[future].name, future)
+            with _wrap_connection_errors(settings):
+                content = _shard_result(running[future].name, future)
             yield running.pop(future), content
-        with _asking(settings):
-            threads = _threads(client, settings)
+        with _wrap_connection_errors(settings):
+            threads = _wait_for_threads(client, settings)
 
 
 @contextmanager
-def _asking(settings: ClusterSettings) -> Iterator[None]:
+def _wrap_connection_errors(settings: ClusterSettings) -> Iterator[None]:
     try:
         yield
     except (CancelledError, distributed.comm.CommClosedError, distributed.client.ClosedClientError, OSError) as error:
@@ -77,7 +77,7 @@ def _asking(settings: ClusterSettings) -> Iterator[None]:
         ) from error
 
 
-def _content(name: str, future: Any) -> bytes:
+def _shard_result(name: str, future: Any) -> bytes:
     try:
         return bytes(future.result())
     except distributed.KilledWorker as error:
@@ -86,7 +86,7 @@ def _content(name: str, future: Any) -> bytes:
         ) from error
 
 
-def _threads(client: Any, settings: ClusterSettings) -> int:
+def _wait_for_threads(client: Any, settings: ClusterSettings) -> int:
     deadline, said = time.monotonic() + settings.wait_seconds, False
     while not (threads := sum(client.nthreads().values())):
         if time.monotonic() > deadline:
@@ -103,7 +103,7 @@ def _threads(client: Any, settings: ClusterSettings) -> int:
 
 def _check_workers(client: Any) -> None:
     """Before a shard is sent, which another release could not even unpack. Each shard checks its own worker again."""
-    wanted = versions()
+    wanted = installed_versions()
 
     def problem() -> str | None:  # a local function travels whole, so it runs where this package is missing
         try:

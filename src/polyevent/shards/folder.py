@@ -25,8 +25,8 @@ class Folder:
         self._system.invalidate_cache()
         with reaching(self._location), suppress(FileNotFoundError):
             found = {info["name"].rstrip("/"): info for info in self._system.ls(self._path(inner), detail=True)}
-            own = found.pop(self._path(inner), None)  # on S3, an empty object may stand for the folder
-            if own and own["type"] != "directory" and (self.local or own["size"]):
+            entry = found.pop(self._path(inner), None)  # on S3, an empty object may stand for the folder
+            if entry and entry["type"] != "directory" and (self.local or entry["size"]):
                 raise NotADirectoryError("it is a file, and a folder is needed")
             return {
                 f"{inner}/{path.rpartition('/')[2]}".lstrip("/"): None if info["type"] == "directory" else info["size"]

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from polyevent.errors import PolyeventError
-from polyevent.shards.installation import versions
+from polyevent.shards.versions import installed_versions
 
 T = TypeVar("T")
 
-KEPT = 2  # models or parsers, so that two jobs can share a worker
+MAX_LOADED = 2  # models or parsers, so that two jobs can share a worker
 
 _loaded: dict[object, Any] = {}
 _loading = threading.Lock()
@@ -18,7 +18,7 @@ _loading = threading.Lock()
 
 def check_versions(wanted: dict[str, str]) -> None:
     """A library that only one side has installed is one that the work does not use, or that fails by itself."""
-    for name, version in versions().items():
+    for name, version in installed_versions().items():
         if version != wanted.get(name, version):
             raise PolyeventError(
                 f"{socket.gethostname()} has {name} {version}, and this run has {wanted[name]}. "
@@ -26,17 +26,17 @@ def check_versions(wanted: dict[str, str]) -> None:
             )
 
 
-def once(key: object, load: Callable[[], T]) -> T:
+def load_once(key: object, load: Callable[[], T]) -> T:
     """What `load` gives, which all of the process's threads and shards then share."""
     with _loading:
         if key in _loaded:
             _loaded[key] = _loaded.pop(key)
         else:
-            while len(_loaded) >= KEPT:
+            while len(_loaded) >= MAX_LOADED:
                 del _loaded[next(iter(_loaded))]
             _loaded[key] = load()
         return cast(T, _loaded[key])
 
 
-def not_shared(what: str, error: PolyeventError, remedy: str) -> PolyeventError:
+def worker_load_error(what: str, error: PolyeventError, remedy: str) -> PolyeventError:
     return type(error)(f"the worker on {socket.gethostname()} cannot load this run's {what}. {remedy} It met: {error}")

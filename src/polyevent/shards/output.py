@@ -17,12 +17,12 @@ from polyevent.io.fingerprints import LENGTH
 from polyevent.shards.folder import Folder
 
 STATE = ".shards"
-MANIFEST, TURNS = f"{STATE}/manifest.json", f"{STATE}/turn"
+MANIFEST, LOCKS = f"{STATE}/manifest.json", f"{STATE}/turn"
 FORMAT_VERSION = 1
 _STORED = re.compile(rf"(?:{re.escape(STATE)}/|[\w.-]+-\d{{6,}}-)([0-9a-f]{{{LENGTH}}})-(\d+)\.(?:parquet|jsonl)")
 
 
-class Group(BaseModel):
+class FileGroup(BaseModel):
     """Input files that are read together: one large file, or small ones that add up to about a shard."""
 
     files: dict[str, str | None]  # the stamp of each when it was read; None if it must be read again
@@ -37,14 +37,14 @@ class Manifest(BaseModel):
     format: int = FORMAT_VERSION
     source: str = ""
     settings: str = ""  # the fingerprint of the model, the options and the code
-    groups: list[Group] = []
+    groups: list[FileGroup] = []
 
 
 class _Version(BaseModel):
     format: int
 
 
-def check_ours(folder: Folder) -> None:
+def check_output_folder(folder: Folder) -> None:
     names = folder.sizes()
     foreign = [name for name in names if not is_clutter(name) and not _STORED.fullmatch(name)]
     if foreign and STATE not in names:
@@ -54,8 +54,8 @@ def check_ours(folder: Folder) -> None:
 class Output:
     """Open it, and use it, only while it is this job's turn."""
 
-    def __init__(self, folder: Folder, check_turn: Callable[[], None]) -> None:
-        self._folder, self._check_turn = folder, check_turn
+    def __init__(self, folder: Folder, check_lock: Callable[[], None]) -> None:
+        self._folder, self._check_lock = folder, check_lock
         self._found = folder.sizes(STATE) | folder.sizes()
         matches = ((_STORED.fullmatch(name), size) for name, size in self._found.items())
         self._stored = {match[1]: match[0] for match, size in matches if match and int(match[2]) == size}
@@ -92,7 +92,7 @@ class Output:
         needed = {self._stored[key] for key in (*names, *rejects)}
         stale = [name for name in self._found if _STORED.fullmatch(name) and name not in needed]
         moves = {self._stored[key]: name for key, name in names.items() if self._stored[key] != name}
-        self._check_turn()
+        self._check_lock()
         complete = all(group.complete for group in manifest.groups)
         if not complete or stale or moves or rejects != [key for group in self.last.groups for key in group.rejects]:
             folder.remove(WHOLE)
@@ -106,11 +106,11 @@ class Output:
         for name in self._found:
             if name.rpartition("/")[2].startswith(".") and name.endswith(".partial"):  # left by a killed job
                 folder.remove(name, recursive=True)
-        self._check_turn()
+        self._check_lock()
         if complete:
             folder.write(WHOLE, b"")
 
-    def _name(self, group: Group, number: int, key: str) -> str:
+    def _name(self, group: FileGroup, number: int, key: str) -> str:
         """Parts sort by their first input file, and then as its records come."""
         label = re.sub(r"[^A-Za-z0-9.-]+", "-", next(iter(group.files), "empty"))[:120]
         return f"part-{label}-{number:06}-{key}-{self._stored[key].rpartition('-')[2]}"

@@ -20,7 +20,7 @@ LEASE_SECONDS = 60.0  # of silence, after which a job is taken for dead
 WAITING = "%s: another job has this output. Waiting for it to end."
 
 
-def turn(folder: Folder, inner: str) -> AbstractContextManager[Callable[[], None]]:
+def lock_output(folder: Folder, inner: str) -> AbstractContextManager[Callable[[], None]]:
     """Gives a function that raises if the turn has been lost. The subfolder `inner` is for this alone."""
     folder.make(inner)
     return _locked(folder, inner) if folder.local else _leased(folder, inner)
@@ -41,10 +41,10 @@ def _leased(folder: Folder, inner: str) -> Iterator[Callable[[], None]]:
 
     That needs neither conditional writes nor clocks that agree: only that a listing shows what has been written.
     """
-    own, ended = f"{inner}/{uuid.uuid4().hex}", threading.Event()
+    lease, ended = f"{inner}/{uuid.uuid4().hex}", threading.Event()
 
     def check() -> None:
-        if own not in folder.sizes(inner):
+        if lease not in folder.sizes(inner):
             raise TransientError(f"{folder}: another job took this output while this one was silent. Run again.")
 
     def renew() -> None:
@@ -53,11 +53,11 @@ def _leased(folder: Folder, inner: str) -> Iterator[Callable[[], None]]:
                 return
             with suppress(PolyeventError):  # the job's own next check reports it
                 check()
-                folder.write(own, b"%d" % beat)
+                folder.write(lease, b"%d" % beat)
 
     renewing = threading.Thread(target=renew, daemon=True)
     try:
-        _claim(folder, inner, own)
+        _claim(folder, inner, lease)
         renewing.start()
         yield check
     finally:
@@ -65,17 +65,17 @@ def _leased(folder: Folder, inner: str) -> Iterator[Callable[[], None]]:
         if renewing.is_alive():
             renewing.join()
         with suppress(PolyeventError):  # then it runs out by itself
-            folder.remove(own)
+            folder.remove(lease)
 
 
-def _claim(folder: Folder, inner: str, own: str) -> None:
+def _claim(folder: Folder, inner: str, lease: str) -> None:
     first_seen: dict[tuple[str, bytes | None], float] = {}
     while True:
         if not (others := folder.sizes(inner)):
-            folder.write(own, b"0")
-            if list(folder.sizes(inner)) == [own]:
+            folder.write(lease, b"0")
+            if list(folder.sizes(inner)) == [lease]:
                 return
-            folder.remove(own)  # two came at once, and each backs off for its own time
+            folder.remove(lease)  # two came at once, and each backs off for its own time
         elif not first_seen:
             log.warning(WAITING, folder)
         states = [(name, folder.read(name)) for name in others]

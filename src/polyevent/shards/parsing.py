@@ -19,9 +19,9 @@ from polyevent.io.tables import read_table
 from polyevent.params import Params
 from polyevent.parsing import Parser, load_parser, parser_files
 from polyevent.parsing.table import TOKENS, to_table
-from polyevent.shards.cutting import cut, documents_of, line_of
-from polyevent.shards.installation import versions
-from polyevent.shards.on_worker import check_versions, not_shared, once
+from polyevent.shards.on_worker import check_versions, load_once, worker_load_error
+from polyevent.shards.splitting import decode_documents, encode_document, split_into_shards
+from polyevent.shards.versions import installed_versions
 from polyevent.shards.workers import Workers
 
 STORE = Path(".polyevent/shards")  # in a workspace: outside the stage's outputs, which DVC deletes before it starts
@@ -47,7 +47,7 @@ class ParserSpec:
             if self.files and of_files(parser_files(self.spec, self.lang)) != self.files:
                 raise PolyeventError(f"{self.spec}: holds other models for {self.lang}.")
         except PolyeventError as error:
-            raise not_shared("parser", error, "Give every worker that folder, at the same path.") from None
+            raise worker_load_error("parser", error, "Give every worker that folder, at the same path.") from None
         return load_parser(self.spec, self.lang, self.device)
 
 
@@ -61,7 +61,7 @@ class ParseShard:
 
     def __call__(self) -> bytes:
         check_versions(self.versions)
-        (documents, _), parser = documents_of(self.lines), once(self.parser, self.parser.load)
+        (documents, _), parser = decode_documents(self.lines), load_once(self.parser, self.parser.load)
         gc.freeze()  # Stanza's many small objects set off full collections, which need not walk the loaded libraries
         try:
             table = to_table(documents, parser.parse(documents))
@@ -101,9 +101,9 @@ def parse_corpus(documents: Sequence[Document], params: Params, store: Path, wor
 
 
 def _shards(documents: list[Document], parser: ParserSpec) -> list[ParseShard]:
-    settings = [parser.files or parser.spec, parser.lang, versions()]
-    contents = (b"\n".join(run) for run in cut(map(line_of, documents), SHARD_BYTES))
+    settings = [parser.files or parser.spec, parser.lang, installed_versions()]
+    contents = (b"\n".join(run) for run in split_into_shards(map(encode_document, documents), SHARD_BYTES))
     return [
-        ParseShard(f"parse {parser.lang} {number}", fingerprint(settings, lines), parser, versions(), lines)
+        ParseShard(f"parse {parser.lang} {number}", fingerprint(settings, lines), parser, installed_versions(), lines)
         for number, lines in enumerate(contents, 1)
     ]

@@ -12,8 +12,8 @@ from polyevent.detectors.loading import LoadOptions, open_model
 from polyevent.detectors.model_hash import FIELD as MODEL
 from polyevent.detectors.tagger import Tagger
 from polyevent.errors import PolyeventError
-from polyevent.shards.cutting import documents_of
-from polyevent.shards.on_worker import check_versions, not_shared, once
+from polyevent.shards.on_worker import check_versions, load_once, worker_load_error
+from polyevent.shards.splitting import decode_documents
 
 SOURCE = "polyevent_source"
 # All parts have these columns, whatever fields their records have, since pandas takes a folder's from its first file.
@@ -35,7 +35,7 @@ class ModelSpec:
             return open_model(self.location, self.options, self.content)
         except PolyeventError as error:
             remedy = "Give the model as a URL that every worker can read, or put it at the same path on each."
-            raise not_shared(f"model, {self.name}", error, remedy) from None
+            raise worker_load_error(f"model, {self.name}", error, remedy) from None
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class TagShard:
 
     def __call__(self) -> bytes:
         check_versions(self.versions)
-        documents, fields = documents_of(self.lines)
-        tagged = to_table(once(self.model, self.model.load).tag(documents)).drop_columns("fields")
+        documents, fields = decode_documents(self.lines)
+        tagged = to_table(load_once(self.model, self.model.load).tag(documents)).drop_columns("fields")
         sources = [name for name, count in self.sources for _ in range(count)]
         return part_bytes(pa.table([*tagged.columns, fields, [self.model.name] * len(fields), sources], schema=PART))
 

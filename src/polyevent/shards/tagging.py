@@ -22,12 +22,12 @@ from polyevent.detectors.tagger import checked_threshold, default_language, serv
 from polyevent.errors import PolyeventError
 from polyevent.io.fingerprints import fingerprint
 from polyevent.io.remote import LocationError, is_url
-from polyevent.shards.cutting import cut, line_of
 from polyevent.shards.folder import Folder
-from polyevent.shards.installation import versions
-from polyevent.shards.output import MANIFEST, TURNS, Group, Manifest, Output, check_ours
-from polyevent.shards.output_lock import turn
+from polyevent.shards.output import LOCKS, MANIFEST, FileGroup, Manifest, Output, check_output_folder
+from polyevent.shards.output_lock import lock_output
+from polyevent.shards.splitting import encode_document, split_into_shards
 from polyevent.shards.tag_shard import PART, SOURCE, ModelSpec, TagShard, part_bytes
+from polyevent.shards.versions import installed_versions
 from polyevent.shards.workers import Workers
 
 log = logging.getLogger(__name__)
@@ -88,7 +88,7 @@ def tag_corpus(
     place, folder = Folder(str(source)), Folder(str(output))
     if f"{place.url}/".startswith(f"{folder.url}/"):
         raise PolyeventError(f"{folder}: holds the input. Name another folder for the output.")
-    check_ours(folder)
+    check_output_folder(folder)
     with local_folder(model) as named:
         files = named.resolve()  # once, since a link such as `current` may move on
         card = read_card(files, Card)
@@ -98,9 +98,9 @@ def tag_corpus(
         content, load_options = content_hash(files), LoadOptions(device, threads, trust_code, threshold)
         spec = ModelSpec(str(location), model_name(files, content), content, load_options)
         lang, size = default_language(card, lang), FAST_SHARD_BYTES if card.method == "fast" else SHARD_BYTES
-        with turn(folder, TURNS) as check_turn:
+        with lock_output(folder, LOCKS) as check_lock:
             corpus = LenientCorpus(str(source), format, options, without=folder.url)
-            job = _Job(corpus, Output(folder, check_turn), spec, card, lang, shard_bytes or size)
+            job = _Job(corpus, Output(folder, check_lock), spec, card, lang, shard_bytes or size)
             manifest = job.run(place.url, fingerprint([job.tagger, lang, format, asdict(options), job.size]), workers)
     if counts := [f"{reason}: {count:,}" for reason, count in corpus.skipped.items() if count]:
         log.warning("%s: skipped %s.", place, "; ".join(counts))
@@ -117,7 +117,9 @@ class _Job:
         self._corpus, self._output, self._model, self._card, self._lang = corpus, output, model, card, lang
         self._files = {file.name: file for file in corpus.files}
         self._rejects: list[bytes] = []
-        self.tagger = fingerprint([model.name, model.content, model.options.threshold, versions()["polyevent"]])
+        self.tagger = fingerprint(
+            [model.name, model.content, model.options.threshold, installed_versions()["polyevent"]]
+        )
         self.size, self.read, self.tagged = size, 0, 0
 
     def run(self, source: str, settings: str, workers: Workers) -> Manifest:
@@ -131,13 +133,13 @@ class _Job:
         if self._corpus.unread:
             groups.append(self._unread())
         if not any(group.documents for group in groups):
-            groups.append(self._nothing(source, groups))
+            groups.append(self._empty_group(source, groups))
         self._output.commit(manifest := Manifest(source=source, settings=settings, groups=groups))
         return manifest
 
-    def _plan(self, source: str, settings: str) -> tuple[list[Group], list[Group]]:
+    def _plan(self, source: str, settings: str) -> tuple[list[FileGroup], list[FileGroup]]:
         """The groups that stand, and those to read. Files stay in their groups, so new ones disturb no old shard."""
-        last, kept, stale = self._output.last, list[Group](), list[Group]()
+        last, kept, stale = self._output.last, list[FileGroup](), list[FileGroup]()
         known = {name for group in last.groups for name in group.files}
         if source != last.source and (lost := known - self._files.keys()):
             raise PolyeventError(
@@ -151,41 +153,45 @@ class _Job:
             if unchanged and all(map(self._output.has, group.parts + group.rejects)):
                 kept.append(group)
             else:
-                stale += self._packed(files)
-        return kept, [*stale, *self._packed(file for file in self._corpus.files if file.name not in known)]
+                stale += self._group_files(files)
+        return kept, [*stale, *self._group_files(file for file in self._corpus.files if file.name not in known)]
 
-    def _packed(self, files: Iterable[Source]) -> Iterator[Group]:
+    def _group_files(self, files: Iterable[Source]) -> Iterator[FileGroup]:
         stamps: dict[str, str | None] = {}
         held = 0
         for file in files:
             if stamps and held + file.size > self.size:
-                yield Group(files=stamps)
+                yield FileGroup(files=stamps)
                 stamps, held = {}, 0
             stamps[file.name] = self._corpus.stamp(file)
             held += file.size
         if stamps:
-            yield Group(files=stamps)
+            yield FileGroup(files=stamps)
 
-    def _new_shards(self, group: Group) -> Iterator[TagShard]:
+    def _new_shards(self, group: FileGroup) -> Iterator[TagShard]:
         """Read the group's files, noting all their shards in it, and give those that the output lacks."""
-        owners: deque[str] = deque()
+        file_names: deque[str] = deque()
 
         def lines() -> Iterator[bytes]:
             for name in group.files:
                 for line in self._lines(self._files[name], group):
-                    owners.append(name)
+                    file_names.append(name)
                     yield line
 
-        for number, run in enumerate(cut(lines(), self.size), 1):
-            sources = [(name, len(list(own))) for name, own in itertools.groupby(owners.popleft() for _ in run)]
+        for number, run in enumerate(split_into_shards(lines(), self.size), 1):
+            sources = [
+                (name, len(list(repeats))) for name, repeats in itertools.groupby(file_names.popleft() for _ in run)
+            ]
             content = b"\n".join(run)
             group.parts.append(key := fingerprint([self.tagger, sources], content))
             group.documents += len(run)
             if not self._output.has(key):
-                yield TagShard(f"tag {sources[0][0]} {number}", key, self._model, versions(), sources, content)
+                yield TagShard(
+                    f"tag {sources[0][0]} {number}", key, self._model, installed_versions(), sources, content
+                )
         self._store_rejects(group)
 
-    def _lines(self, file: Source, group: Group) -> Iterator[bytes]:
+    def _lines(self, file: Source, group: FileGroup) -> Iterator[bytes]:
         reject = partial(self._reject, group, file.name)
         self.read += 1
         try:
@@ -194,7 +200,7 @@ class _Job:
                     served_language(self._card, document.lang, document.id, of_document=True)
                     document.fields.pop(FIELD, None)  # from an earlier tagging
                     document.fields.pop(SOURCE, None)
-                    yield line_of(document)
+                    yield encode_document(document)
                 except PolyeventError as error:
                     reject(place, error)
         except LocationError:
@@ -204,15 +210,15 @@ class _Job:
             place = str(error).partition(": ")[0]
             reject(place if place.startswith(file.name) else file.name, error, "the rest of the file")
 
-    def _unread(self) -> Group:
-        group = Group(files={}, complete=False)
+    def _unread(self) -> FileGroup:
+        group = FileGroup(files={}, complete=False)
         error = PolyeventError("not of the format that is read. Convert it, or leave it out with a glob.")
         for name in self._corpus.unread:
             self._reject(group, name, name, error, "the file")
         self._store_rejects(group)
         return group
 
-    def _reject(self, group: Group, file: str, place: str, error: PolyeventError, extent: str = "record") -> None:
+    def _reject(self, group: FileGroup, file: str, place: str, error: PolyeventError, extent: str = "record") -> None:
         reason = str(error).removeprefix(f"{place}: ").encode(errors="backslashreplace").decode()
         row = {"file": file, "place": place, "reason": reason, "lost": extent}
         self._rejects.append(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
@@ -220,13 +226,13 @@ class _Job:
         if len(self._rejects) == REJECTS_AT_ONCE:
             self._store_rejects(group)
 
-    def _store_rejects(self, group: Group) -> None:
+    def _store_rejects(self, group: FileGroup) -> None:
         if content := b"".join(self._rejects):
             group.rejects.append(key := fingerprint("rejects", content))
             self._output.add(key, content, "jsonl")
             self._rejects.clear()
 
-    def _nothing(self, source: str, groups: list[Group]) -> Group:
+    def _empty_group(self, source: str, groups: list[FileGroup]) -> FileGroup:
         """An empty table for an empty corpus. When every record is rejected, the fault is more likely the options'."""
         if rejects := [key for group in groups for key in group.rejects]:
             first = orjson.loads(self._output.read(rejects[0]).partition(b"\n")[0])
@@ -235,4 +241,4 @@ class _Job:
             )
         if not self._output.has(key := fingerprint("empty")):
             self._output.add(key, part_bytes(PART.empty_table()), "parquet")
-        return Group(files={}, parts=[key])
+        return FileGroup(files={}, parts=[key])

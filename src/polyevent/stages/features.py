@@ -18,7 +18,7 @@ from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.io.files import write_json
 from polyevent.io.tables import write_table
-from polyevent.lexicon.translation.cache import keeping
+from polyevent.lexicon.translation.cache import using_cache
 from polyevent.lexicon.translation.sentences import UntranslatedError
 from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import Params
@@ -41,7 +41,7 @@ def run(params: Params) -> None:
     parses = read_parses(layout.PARSED)
     documents = [*read_documents(layout.TRAIN), *read_documents(layout.HELDOUT)]
     parsed = [(document, parses.get((params.source, document.id), ())) for document in documents]
-    with output_folder(layout.FEATURES) as folder, keeping():
+    with output_folder(layout.FEATURES) as folder, using_cache():
         extractor = Extractor(features, params.source, layout.LEXICON, folder, params.device)
         for translator in extractor.translators.values():
             translator.gather()

@@ -19,14 +19,14 @@ from polyevent.lexicon.settings import AlignSettings
 from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import Params
 from polyevent.parsing.table import TOKENS
-from polyevent.report.accuracy import analyse
 from polyevent.report.coverage import trigger_coverage
-from polyevent.report.experiment_tables import finished
+from polyevent.report.error_analysis import analyse_errors
+from polyevent.report.experiment_tables import finished_experiments
 from polyevent.report.experiments import read_experiment
-from polyevent.report.page import Language, Report, page, save_figures
+from polyevent.report.page import LanguageResults, Report, render_page, save_figures
 from polyevent.report.translation import choices_for, sample_sentences
 from polyevent.scoring import score
-from polyevent.scoring.covered import of_types
+from polyevent.scoring.event_types import keep_types
 from polyevent.stages import layout, modules_of
 from polyevent.stages.outputs import output_folder
 
@@ -46,22 +46,22 @@ def run(params: Params) -> None:
         languages=_languages(params, summary["split"]),
         curves={model: read_json(path) for model, path in CURVES.items() if path.exists()},
         thresholds=read_json(THRESHOLDS) if THRESHOLDS.exists() else [],
-        experiments=[read_experiment(layout.EXPERIMENTS, name) for name in finished(layout.EXPERIMENTS)],
+        experiments=[read_experiment(layout.EXPERIMENTS, name) for name in finished_experiments(layout.EXPERIMENTS)],
         gates={path.stem: read_json(path) for path in gates if path.exists()},
     )
     if params.targets:
         _add_translation(report, params)
     with replacing(PAGE) as scratch, output_folder(FIGURES) as folder:
-        scratch.write_bytes(page(report).encode())
+        scratch.write_bytes(render_page(report).encode())
         save_figures(report, folder)
     log.info("The report is in %s.", PAGE)
 
 
-def _languages(params: Params, split: str) -> dict[str, Language]:
+def _languages(params: Params, split: str) -> dict[str, LanguageResults]:
     scores, gold, notes = read_json(SCORES), read_documents(layout.GOLD[split]), read_json(layout.GOLD_CARD)
     languages = {}
     for lang in params.languages:
-        about = Language(notes.get(lang, {}).get("note"), notes.get(lang, {}).get("types"))
+        about = LanguageResults(notes.get(lang, {}).get("note"), notes.get(lang, {}).get("types"))
         own = [document for document in gold if document.lang == lang]
         for model in CURVES:
             if figures := scores.get(model, {}).get(lang):
@@ -70,9 +70,9 @@ def _languages(params: Params, split: str) -> dict[str, Language]:
                 continue
             predicted = read_documents(path)
             if figures:
-                predicted = of_types(predicted, about.scored_types)
+                predicted = keep_types(predicted, about.scored_types)
                 _check_agreement(own, predicted, figures, f"the {model} model in {lang}")
-                about.accuracy[model] = analyse(own, predicted)
+                about.accuracy[model] = analyse_errors(own, predicted)
             else:
                 about.unscored[model] = predicted
         if len(about.unscored) == 2 and all(any(d.triggers for d in each) for each in about.unscored.values()):

@@ -14,12 +14,12 @@ from polyevent.detectors.tagger import Tagger
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json, write_json
-from polyevent.lexicon.translation.cache import keeping
+from polyevent.lexicon.translation.cache import using_cache
 from polyevent.params import Params
 from polyevent.report.summary import describe_scores
 from polyevent.report.terminal import excerpt
 from polyevent.scoring import score
-from polyevent.scoring.covered import of_types
+from polyevent.scoring.event_types import keep_types
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages import layout
 from polyevent.stages.gate import Gate, between, equal, one_of
@@ -33,7 +33,7 @@ UNLABELLED_DOCUMENTS = 200  # tagged for a language with no gold data, to show i
 EXAMPLES = 3
 
 
-@keeping()
+@using_cache()
 def run(params: Params) -> None:
     split = params.section("score", ScoreSettings).split
     gold, notes = read_documents(layout.GOLD[split]), read_json(layout.GOLD_CARD)
@@ -52,7 +52,7 @@ def run(params: Params) -> None:
                 check_predictions(gate, f"{name} {lang} predictions", documents, models[name].types)
                 write_documents(documents, folder / name / f"{lang}.parquet")
                 if own:
-                    scores[name][lang] = score(own, of_types(documents, about.get("types"))).to_dict()
+                    scores[name][lang] = score(own, keep_types(documents, about.get("types"))).to_dict()
             languages[lang] = _described(tagged) | ({"note": about.get("note")} if own else {})
         gate.record()
     summary = {

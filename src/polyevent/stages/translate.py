@@ -24,7 +24,7 @@ from polyevent.lexicon.dictionaries.merging import load_dictionary
 from polyevent.lexicon.dictionaries.ranking import rank
 from polyevent.lexicon.paths import table_path
 from polyevent.lexicon.settings import AlignSettings
-from polyevent.lexicon.translation.cache import keeping
+from polyevent.lexicon.translation.cache import using_cache
 from polyevent.lexicon.translation.sentences import Translator
 from polyevent.lexicon.translation.settings import SentenceSource, TranslateSettings
 from polyevent.params import Params
@@ -85,7 +85,7 @@ def _machine_translated(
         for tree, example in zip(trees, examples_of(document, trees, params.source, Divider()), strict=True)
     ]
     sentences = [document.text[tree[0].start : tree[-1].end] for document, tree, _ in originals]
-    with tempfile.TemporaryDirectory() as scratch, keeping():
+    with tempfile.TemporaryDirectory() as scratch, using_cache():
         translator = Translator(source, params.source, lang, Path(scratch, lang), params.device)
         translator.gather()
         made = translator.translate(sentences, sentences)

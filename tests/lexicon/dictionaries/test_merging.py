@@ -88,9 +88,9 @@ def test_a_dictionary_serves_backwards_and_through_english(file):
 
 
 def test_only_a_file_beside_a_published_list_counts_as_added(file):
-    own = str(file("outage\tانقطاع\n", "own"))
-    assert added_translations(route({"en-ar": ["wiktionary", own]}, "en", "ar", "key")) == {"انقطاع"}
-    assert added_translations(route({"en-ar": [own]}, "en", "ar", "key")) == set()
+    added = str(file("outage\tانقطاع\n", "own"))
+    assert added_translations(route({"en-ar": ["wiktionary", added]}, "en", "ar", "key")) == {"انقطاع"}
+    assert added_translations(route({"en-ar": [added]}, "en", "ar", "key")) == set()
 
 
 def test_a_language_without_a_published_list_is_told_what_to_add():

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from polyevent import PolyeventError
-from polyevent.lexicon.translation.cache import keeping, remembered
+from polyevent.lexicon.translation.cache import cached_map, using_cache
 from polyevent.lexicon.translation.sentences import Translator, read_translations
 from polyevent.lexicon.translation.settings import SentenceSource
 
@@ -34,27 +34,27 @@ def test_a_crash_loses_nothing_and_a_rerun_does_no_work():
             done.append(text)
             yield {text: text.upper()}
 
-    with keeping():
+    with using_cache():
         with pytest.raises(KeyboardInterrupt):
-            remembered("abc", work, lambda: "one")
+            cached_map("abc", work, lambda: "one")
         for _ in range(2):
-            assert remembered("cabc", work, lambda: "one") == list("CABC")
-        remembered("a", work, lambda: "another model")
+            assert cached_map("cabc", work, lambda: "one") == list("CABC")
+        cached_map("a", work, lambda: "another model")
     assert done == ["a", "b", "crash", "c", "a"]
 
 
 def test_tagging_keeps_nothing_unless_asked(cache, monkeypatch):
-    assert remembered("a", lambda texts: [{"a": 1}], lambda: "") == [1]
+    assert cached_map("a", lambda texts: [{"a": 1}], lambda: "") == [1]
     assert not cache.exists()
     monkeypatch.setenv("POLYEVENT_KEEP_SENTENCES", "1")
-    assert [remembered("a", lambda texts, n=n: [{"a": n}], lambda: "") for n in (2, 3)] == [[2], [2]]
+    assert [cached_map("a", lambda texts, n=n: [{"a": n}], lambda: "") for n in (2, 3)] == [[2], [2]]
 
 
 def test_a_damaged_cache_names_its_remedy(cache):
     cache.mkdir()
     (cache / "sentences.sqlite").write_text("not a database, but long enough to be read as one")
-    with keeping(), pytest.raises(PolyeventError, match="Delete the file"):
-        remembered("a", lambda texts: [{"a": 1}], lambda: "")
+    with using_cache(), pytest.raises(PolyeventError, match="Delete the file"):
+        cached_map("a", lambda texts: [{"a": 1}], lambda: "")
 
 
 @pytest.mark.parametrize(

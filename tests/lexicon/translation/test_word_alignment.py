@@ -47,8 +47,8 @@ def test_each_trigger_takes_its_own_nearest_translation():
     attack, end = Label(("Attack",)), Label(("End",))
     example = Example("en", ["fired", "and", "fired", "quit"], [0, 1, 1, 1], [attack, NO_EVENT, end, end])
     parse = [
-        tuple(Token(at, at + 1, None, None, head, None) for at, head in own)
-        for own in ([(0, 0), (2, 1)], [(4, 2), (6, 0)])
+        tuple(Token(at, at + 1, None, None, head, None) for at, head in arcs)
+        for arcs in ([(0, 0), (2, 1)], [(4, 2), (6, 0)])
     ]
     counts = Counter()
     made = project(example, ["fire", "and", "fire", "quit"], "x y z x", parse, "es", {"fire": ["x"]}, counts)

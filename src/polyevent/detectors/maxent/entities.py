@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from polyevent.compute.batches import by_length
 from polyevent.io.fingerprints import fingerprint, of_files
-from polyevent.lexicon.translation.cache import remembered
+from polyevent.lexicon.translation.cache import cached_map
 
 TASK = "entity types"
 NO_ENTITY = "O"
@@ -27,7 +27,7 @@ class EntityTagger:
 
     def types(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         """For the words of each sentence: PER, LOC and so on, or O."""
-        return remembered([json.dumps(words) for words in sentences], self._tag, lambda: self._fingerprint)
+        return cached_map([json.dumps(words) for words in sentences], self._tag, lambda: self._fingerprint)
 
     @functools.cached_property
     def _fingerprint(self) -> str:

@@ -66,8 +66,8 @@ class CslsIndex:
     def csls(self, queries: Matrix, query_rows: Rows, target_rows: Rows) -> Matrix:
         """The score of each pair of a query and a target word."""
         self._settle(target_rows)
-        own = self._targets.nearest(_extended(queries, 0), self._neighbours)[0].mean(axis=1)
-        scores = -own[query_rows] - self._crowding[target_rows]
+        query_crowding = self._targets.nearest(_extended(queries, 0), self._neighbours)[0].mean(axis=1)
+        scores = -query_crowding[query_rows] - self._crowding[target_rows]
         for start in range(0, len(scores), BLOCK):
             part = slice(start, start + BLOCK)
             scores[part] += 2 * np.einsum("ij,ij->i", queries[query_rows[part]], self._vectors[target_rows[part]])

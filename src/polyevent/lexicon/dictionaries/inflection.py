@@ -36,5 +36,7 @@ def inflected(
     for word in words:
         entries = [t for key in (word, source_lemma(word)) for t in dictionary.get(key, Counter()) if t != key]
         related = (form for entry in entries for form in (*paradigms.get(target_lemma(entry), ()), entry))
-        found[word] = list(dict.fromkeys(own for form in related for own in spellings.get(loose_key(form, target), ())))
+        found[word] = list(
+            dict.fromkeys(spelt for form in related for spelt in spellings.get(loose_key(form, target), ()))
+        )
     return found

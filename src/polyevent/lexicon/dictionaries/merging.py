@@ -101,8 +101,8 @@ def merge(lists: Iterable[WordList], source: str | None, target: str | None) -> 
 def added_pairs(legs: list[Leg]) -> Dictionary:
     """Those of the user's files that are listed beside a published dictionary, and so correct it."""
     *earlier, last = legs
-    own = [entry for entry in last.lists if not entry.published]
-    return load_dictionary([*earlier, Leg(last.source, last.target, own)]) if own and own != last.lists else {}
+    files = [entry for entry in last.lists if not entry.published]
+    return load_dictionary([*earlier, Leg(last.source, last.target, files)]) if files and files != last.lists else {}
 
 
 def added_translations(legs: list[Leg]) -> set[str]:

@@ -33,9 +33,9 @@ def _frequencies(lang: str) -> dict[str, float]:
 def rank(dictionary: Dictionary, lang: str, embed: Embed | None = None) -> dict[str, list[str]]:
     """By agreement between dictionaries, frequency and vector similarity. A copy of the word itself comes last."""
     frequencies = _frequencies(lang)
-    pairs = [(word, own) for word, others in dictionary.items() if len(others) > 1 for own in others]
+    pairs = [(word, other) for word, others in dictionary.items() if len(others) > 1 for other in others]
     scores = np.array(
-        [dictionary[word][own] + FREQUENCY_WEIGHT * math.log10(frequencies.get(own, RARE)) for word, own in pairs]
+        [dictionary[word][other] + FREQUENCY_WEIGHT * math.log10(frequencies.get(other, RARE)) for word, other in pairs]
     )
     if embed:
         for block in (slice(start, start + BLOCK) for start in range(0, len(pairs), BLOCK)):
@@ -43,7 +43,7 @@ def rank(dictionary: Dictionary, lang: str, embed: Embed | None = None) -> dict[
             scores[block] += SIMILARITY_WEIGHT * (words * translations).sum(axis=1)
     score = dict(zip(pairs, scores.tolist(), strict=True))
     return {
-        word: sorted(others, key=lambda own: (own == word, -score.get((word, own), 0)))
+        word: sorted(others, key=lambda other: (other == word, -score.get((word, other), 0)))
         for word, others in dictionary.items()
         if list(others) != [word]
     }

@@ -45,4 +45,4 @@ class Apertium:
                     f"`apertium {self.pair}` gave {len(made)} translations for the {len(batch)} sentences from "
                     f"{batch[0]!r:.60}. Name another source in translate.sentences."
                 )
-            yield {sentence: " ".join(own.split()) for sentence, own in zip(batch, made, strict=True)}
+            yield {sentence: " ".join(translation.split()) for sentence, translation in zip(batch, made, strict=True)}

@@ -1,4 +1,4 @@
-"""What a slow model made of each text, kept on disk by the stages. Tagging keeps nothing unless asked."""
+"""A disk cache of slow models' results, by text. The stages use it; tagging stores nothing unless asked."""
 
 import hashlib
 import json
@@ -14,36 +14,38 @@ from polyevent.io.downloads import cache_folder
 
 FILE = "sentences.sqlite"
 VARIABLE = "POLYEVENT_KEEP_SENTENCES"
-_keeping = ContextVar("keeping", default=False)
+_enabled = ContextVar("cache_enabled", default=False)
 
-Work = Callable[[list[str]], Iterable[dict[str, Any]]]  # gives its results, by text, a batch at a time
+Compute = Callable[[list[str]], Iterable[dict[str, Any]]]  # gives its results, by text, a batch at a time
 
 
 @contextmanager
-def keeping() -> Iterator[None]:
-    """Inside this block, results are looked up and kept."""
-    token = _keeping.set(True)
+def using_cache() -> Iterator[None]:
+    """Inside this block, `cached_map` reads and writes the cache."""
+    token = _enabled.set(True)
     try:
         yield
     finally:
-        _keeping.reset(token)
+        _enabled.reset(token)
 
 
-def remembered(texts: Sequence[str], work: Work, maker: Callable[[], str]) -> list[Any]:
-    """Each text's result. Only new texts go to `work`, and each batch is saved as it comes, under `maker`."""
+def cached_map(texts: Sequence[str], compute: Compute, model_fingerprint: Callable[[], str]) -> list[Any]:
+    """Each text's result. Only new texts go to `compute`, and each batch is saved as it comes."""
     distinct = list(dict.fromkeys(texts))
     if not distinct:
         return []
-    if _keeping.get() or os.environ.get(VARIABLE) == "1":
-        results = _through_cache(distinct, work, maker())
+    if _enabled.get() or os.environ.get(VARIABLE) == "1":
+        results = _through_cache(distinct, compute, model_fingerprint())
     else:
-        results = {text: result for batch in work(distinct) for text, result in batch.items()}
+        results = {text: result for batch in compute(distinct) for text, result in batch.items()}
     return [results[text] for text in texts]
 
 
-def _through_cache(texts: list[str], work: Work, maker: str) -> dict[str, Any]:
+def _through_cache(texts: list[str], compute: Compute, model_fingerprint: str) -> dict[str, Any]:
     path, results = cache_folder() / FILE, {}
-    keys = {text: hashlib.sha256(f"{maker}{text}".encode(errors="surrogatepass")).digest() for text in texts}
+    keys = {
+        text: hashlib.sha256(f"{model_fingerprint}{text}".encode(errors="surrogatepass")).digest() for text in texts
+    }
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -55,7 +57,7 @@ def _through_cache(texts: list[str], work: Work, maker: str) -> dict[str, Any]:
                 if row := database.execute("SELECT json FROM results WHERE key = ?", [key]).fetchone():
                     results[text] = json.loads(row[0])
             new = [text for text in texts if text not in results]
-            for batch in work(new) if new else ():
+            for batch in compute(new) if new else ():
                 with database:
                     rows = [(keys[text], json.dumps(result)) for text, result in batch.items()]
                     database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", rows)

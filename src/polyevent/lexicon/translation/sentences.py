@@ -17,7 +17,7 @@ from polyevent.io.fingerprints import fingerprint, of_files
 from polyevent.io.tables import write_table
 from polyevent.lexicon.dictionaries.lookup import Lookup, lookup_table
 from polyevent.lexicon.translation.apertium import Apertium
-from polyevent.lexicon.translation.cache import remembered
+from polyevent.lexicon.translation.cache import cached_map
 from polyevent.lexicon.translation.settings import SentenceSource
 from polyevent.text.segment import encodable
 
@@ -93,7 +93,7 @@ class Translator:
         if self.settings.kind == "file":
             return self._look_up(sentences, documents)
         texts = [" ".join(encodable(sentence).split()) for sentence in sentences]
-        return remembered(texts, self._translate, lambda: self._fingerprint)
+        return cached_map(texts, self._translate, lambda: self._fingerprint)
 
     @functools.cached_property
     def _table(self) -> Callable[[str], list[str]]:
@@ -106,7 +106,7 @@ class Translator:
             return next(iter(self.added.get(key := _key(text)) or self._table(key)), None)
 
         found = [row(sentence) or row(document) for sentence, document in zip(sentences, documents, strict=True)]
-        if missing := list(dict.fromkeys(text for text, own in zip(sentences, found, strict=True) if own is None)):
+        if missing := list(dict.fromkeys(text for text, match in zip(sentences, found, strict=True) if match is None)):
             if self.settings.missing == "error":
                 raise UntranslatedError(self.lang, self.settings.path, missing)
             log.warning("%s: %d sentence(s) have no translation, and use the dictionary.", self.lang, len(missing))

@@ -33,6 +33,6 @@ class TranslateSettings(Settings):
 
     def local_inputs(self) -> list[Path]:
         """The files of translations, and the models that are folders."""
-        files = [Path(own.path).expanduser() for own in self.sentences.values() if own.path]
-        models = [Path(own.name).expanduser() for own in self.sentences.values() if own.name]
+        files = [Path(source.path).expanduser() for source in self.sentences.values() if source.path]
+        models = [Path(source.name).expanduser() for source in self.sentences.values() if source.name]
         return [*files, *filter(Path.is_dir, models)]

@@ -33,7 +33,10 @@ class TranslatedSentence:
         # Korean joins its particles and endings to the word, so there too a translation may be part of one.
         gap = "" if unspaced(lang) or base_language(lang) == "ko" else " "
         keys = [word_key(word, lang) for word in words]
-        self._written = [_Line(keys, gap), *([_Line([word_key(own, lang) for own in lemmas], gap)] if lemmas else [])]
+        self._written = [
+            _Line(keys, gap),
+            *([_Line([word_key(lemma, lang) for lemma in lemmas], gap)] if lemmas else []),
+        ]
         self._stem = stemmer(lang)
         self._stems = _Line(list(map(self._stemmed, keys)), gap)
 

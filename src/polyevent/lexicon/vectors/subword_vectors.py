@@ -18,5 +18,5 @@ class SubwordVectors:
         """The mean of each word's subwords, of unit length."""
         pieces = list(map(self._encoder.subwords, words))
         offsets = torch.tensor([0, *map(len, pieces[:-1])]).cumsum(dim=0)
-        ids = torch.tensor([piece for own in pieces for piece in own])
+        ids = torch.tensor([piece for subwords in pieces for piece in subwords])
         return torch.nn.functional.normalize(torch.nn.functional.embedding_bag(ids, self._table, offsets)).numpy()

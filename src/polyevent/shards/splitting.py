@@ -9,7 +9,7 @@ from polyevent.corpora.native import dumps
 from polyevent.document import Document, Token
 
 
-def line_of(document: Document) -> bytes:
+def encode_document(document: Document) -> bytes:
     """A document without its labels, as it is hashed and sent to a worker."""
     trees = document.sentences and [list(map(tuple, sentence)) for sentence in document.sentences]
     # As a string, since orjson would read a long integer back as a float.
@@ -17,7 +17,7 @@ def line_of(document: Document) -> bytes:
     return dumps([document.id, document.text, document.lang, trees, fields], document.id)
 
 
-def documents_of(lines: bytes) -> tuple[list[Document], list[str | None]]:
+def decode_documents(lines: bytes) -> tuple[list[Document], list[str | None]]:
     """The documents, and apart from them their fields as JSON."""
     rows = list(map(orjson.loads, lines.splitlines()))
     documents = [
@@ -27,7 +27,7 @@ def documents_of(lines: bytes) -> tuple[list[Document], list[str | None]]:
     return documents, [row[-1] for row in rows]
 
 
-def cut(lines: Iterable[bytes], size: int) -> Iterator[list[bytes]]:
+def split_into_shards(lines: Iterable[bytes], size: int) -> Iterator[list[bytes]]:
     """Runs of `size` bytes on average: between half and twice that, plus one line.
 
     A line's own hash says whether a run may end at it, so the cuts after an insertion fall where they fell before.

@@ -3,10 +3,12 @@
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from operator import attrgetter
 
 from polyevent.corpora.schemas import type_key
+from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.scoring.counts import Counts
 from polyevent.scoring.pairing import Pair
@@ -26,6 +28,16 @@ def type_names(pairs: Iterable[Pair]) -> dict[str, str]:
         log.warning('no predicted type, such as "%s", is a gold type, such as "%s"', min(predicted), min(gold))
     first: dict[str, str] = {}
     return {name: first.setdefault(type_key(name), name) for name in sorted(gold) + sorted(predicted)}
+
+
+def keep_types(documents: Iterable[Document], types: Collection[str] | None) -> list[Document]:
+    """The documents with only the triggers of `types`, if any are named.
+
+    Gold data may cover only some of a model's types. Predictions of the others are neither right nor wrong.
+    """
+    if not types:
+        return list(documents)
+    return [replace(d, triggers=tuple(t for t in d.triggers or () if t.type in types)) for d in documents]
 
 
 def with_only_types(pairs: Sequence[Pair], types: Iterable[str]) -> tuple[str, Sequence[Pair]]:

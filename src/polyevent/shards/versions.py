@@ -11,7 +11,7 @@ LIBRARIES = ("icu4py", "opencc", "sentencex", "stanza", "tokenizers", "torch", "
 
 
 @functools.cache
-def versions() -> dict[str, str]:
+def installed_versions() -> dict[str, str]:
     """Of Polyevent, as a hash of its code, and of those LIBRARIES that are installed."""
     code = (path for path in PACKAGE.rglob("*.py") if not path.is_relative_to(PACKAGE / "workspace" / "files"))
     found = {"polyevent": of_files(sorted(code))[:12]}

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from polyevent.document import Document
-from polyevent.report.outcomes import CORRECT, WRONG_TYPE, Outcome, excerpts, outcomes_of
+from polyevent.report.outcomes import CORRECT, WRONG_TYPE, TriggerOutcome, excerpts, outcomes_of
 from polyevent.scoring.counts import Array, total
+from polyevent.scoring.event_types import type_names
 from polyevent.scoring.exact import count_by_type
 from polyevent.scoring.pairing import pair_documents
 from polyevent.scoring.resampling import bootstrap_interval
 from polyevent.scoring.scores import BOOTSTRAP_ROUNDS, SEED
-from polyevent.scoring.spellings import type_names
 
 
-class Error(NamedTuple):
+class ErrorExample(NamedTuple):
     kind: str
     gold: str | None  # the types
     predicted: str | None
@@ -26,17 +26,17 @@ class Error(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Accuracy:
+class ErrorAnalysis:
     types: dict[str, dict[str, Any]]  # figures as in scores.json
     confusions: Counter[tuple[str | None, str | None]]  # by gold and predicted type; None: no trigger on that span
-    errors: list[Error]
+    errors: list[ErrorExample]
 
 
-def analyse(gold: Sequence[Document], predicted: Sequence[Document]) -> Accuracy:
+def analyse_errors(gold: Sequence[Document], predicted: Sequence[Document]) -> ErrorAnalysis:
     pairs = pair_documents(gold, predicted, allow_missing=False)
     names = type_names(pairs)
 
-    def types_of(outcome: Outcome) -> tuple[str | None, str | None]:
+    def types_of(outcome: TriggerOutcome) -> tuple[str | None, str | None]:
         wanted, found = (names[side.type] if side else None for side in (outcome.gold, outcome.predicted))
         return wanted, found
 
@@ -50,11 +50,13 @@ def analyse(gold: Sequence[Document], predicted: Sequence[Document]) -> Accuracy
             confusions.update([(wanted, found)] if same_span else [(wanted, None), (None, found)])
         aside = set(pair.gold[len(document.triggers or ()) :])
         errors += [
-            Error(error.kind, *types_of(error), error.triggers[0].text, document.id, error.gold in aside, html)
+            ErrorExample(error.kind, *types_of(error), error.triggers[0].text, document.id, error.gold in aside, html)
             for error, html in excerpts(document, outcomes)
         ]
     del confusions[None, None]
-    return Accuracy({name: _figures(rows) for name, rows in sorted(count_by_type(pairs).items())}, confusions, errors)
+    return ErrorAnalysis(
+        {name: _figures(rows) for name, rows in sorted(count_by_type(pairs).items())}, confusions, errors
+    )
 
 
 def _figures(rows: Array) -> dict[str, Any]:
