@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import threadpoolctl
 
-from polyevent.io.files import replacing
+from polyevent.io.files import atomic_output
 from polyevent.lexicon.alignment.aligning import usable
 from polyevent.lexicon.alignment.csls import CslsIndex
 from polyevent.lexicon.alignment.procrustes import procrustes
@@ -32,7 +32,7 @@ QUERIES, NEIGHBOURS, BEST, BLOCK = 20_000, 10, 3, 1000
 def write_vectors(words, matrix, path):
     """As fastText does: five significant digits, and a space at the end of each line."""
     line = "%s " + "%.5g " * matrix.shape[1] + "\n"
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as out:
+    with atomic_output(path) as scratch, scratch.open("w", encoding="utf-8") as out:
         out.write(f"{len(words)} {matrix.shape[1]}\n")
         out.writelines(line % (word, *row.tolist()) for word, row in zip(words, matrix, strict=True))
 

@@ -20,7 +20,7 @@ from polyevent.corpora.formats.tabular import parquet
 @pytest.fixture
 def spilling(monkeypatch):
     """Ids leave memory after a few, and their filter is small enough to be wrong."""
-    monkeypatch.setattr(scratch_database, "HELD", 50)
+    monkeypatch.setattr(scratch_database, "MAX_IN_MEMORY", 50)
     monkeypatch.setattr(scratch_database, "FILTER_BYTES", 16)
 
 

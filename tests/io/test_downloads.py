@@ -37,7 +37,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("POLYEVENT_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("POLYEVENT_MIRROR", raising=False)
-    downloads._say.cache_clear()
+    downloads._announce_licence.cache_clear()
     yield server
     server.shutdown()
     server.server_close()

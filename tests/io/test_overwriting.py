@@ -9,7 +9,7 @@ import fsspec
 import pytest
 
 from polyevent import PolyeventError, corpora
-from polyevent.io.files import replacing
+from polyevent.io.files import atomic_output
 
 RECORD = '{"id": "1", "lang": "es", "text": "Murió.", "triggers": [{"start": 0, "end": 5, "type": "Die"}]}\n'
 FILES = {
@@ -133,7 +133,7 @@ def test_a_replaced_file_keeps_its_mode(cli, wanted):
 def test_a_replaced_folder_keeps_its_modes_and_is_made_in_private():
     (folder := Path("c")).chmod(0o700)
     (folder / "a.jsonl").chmod(0o600)
-    with replacing(folder) as scratch:
+    with atomic_output(folder) as scratch:
         scratch.mkdir()
         (scratch / "a.jsonl").write_text("new")
         assert mode(scratch.parents[1]) == 0o700

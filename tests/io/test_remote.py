@@ -5,8 +5,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from polyevent import PolyeventError, corpora
-from polyevent.corpora.listing import listed
-from polyevent.io.remote import is_url, public
+from polyevent.corpora.listing import list_sources
+from polyevent.io.remote import is_url, redact_url
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ from polyevent.io.remote import is_url, public
     ],
 )
 def test_secrets_are_not_shown(url, shown):
-    assert (is_url(url), public(url)) == (True, shown)
+    assert (is_url(url), redact_url(url)) == (True, shown)
 
 
 @pytest.fixture
@@ -47,4 +47,4 @@ def test_a_signed_link_is_read_and_its_signature_never_shown(web, tmp_path):
 
 def test_a_size_alone_is_not_taken_to_show_that_a_file_is_unchanged(web, tmp_path):
     (tmp_path / "a.txt").write_text("Calm.")
-    assert listed(f"{web}/a.txt")[0][0].stamp is None
+    assert list_sources(f"{web}/a.txt")[0][0].stamp is None

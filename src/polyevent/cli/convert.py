@@ -6,7 +6,7 @@ import logging
 from polyevent import corpora
 from polyevent.cli import corpus_options
 from polyevent.io.overwriting import refuse_overwrite
-from polyevent.io.remote import public
+from polyevent.io.remote import redact_url
 
 logger = logging.getLogger(__name__)
 
@@ -22,4 +22,4 @@ def run(args: argparse.Namespace) -> None:
     refuse_overwrite(args.output, args.input)
     log = corpora.ReadLog()
     corpora.write(corpus_options.read_corpus(args, [args.input], log=log), args.output, args.output_format)
-    logger.info("%s: documents: %s; triggers: %s.", public(args.input), f"{log.documents:,}", f"{log.triggers:,}")
+    logger.info("%s: documents: %s; triggers: %s.", redact_url(args.input), f"{log.documents:,}", f"{log.triggers:,}")

@@ -12,7 +12,7 @@ from polyevent.cli.corpus_options import add_reading, add_writing, read_corpus, 
 from polyevent.corpora.writer import output_format
 from polyevent.detectors.model_hash import FIELD
 from polyevent.io.overwriting import refuse_overwrite
-from polyevent.io.remote import public
+from polyevent.io.remote import redact_url
 
 if TYPE_CHECKING:
     from polyevent.detectors.tagger import Tagger
@@ -114,7 +114,7 @@ def _with_features(model: "Tagger", args: argparse.Namespace) -> Callable[..., I
 
     if not isinstance(model, MaxentModel):
         raise polyevent.PolyeventError(
-            f"{public(args.model)}: its method is {model.card.method}, and "
+            f"{redact_url(args.model)}: its method is {model.card.method}, and "
             f"{'--explain' if args.explain else '--translations'} is only for wei2017, "
             "whose models have features. Leave it out."
         )

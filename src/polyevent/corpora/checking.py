@@ -18,7 +18,7 @@ BAD = "bad annotations"
 FIRST_SAMPLED, THEN_EVERY = 1000, 20  # which spans are tried under other ways of counting
 
 
-class _Fault(Exception):
+class _BadMark(Exception):
     """What is wrong with a mark. It carries the trigger if the mark says enough to be counted as gold."""
 
     def __init__(self, message: str, trigger: Trigger | None = None, text: str | None = None) -> None:
@@ -100,7 +100,7 @@ class Checker:
                 continue
             try:
                 sound.append(self._trigger(mark, record, from_utf16))
-            except _Fault as error:
+            except _BadMark as error:
                 self._note(place or record.place, error, quoted is not None)
                 aside += [error.trigger] if error.trigger else []
         self.total += len(marks)
@@ -113,7 +113,7 @@ class Checker:
             tally = f" ({bad:,} of {self.total:,} annotations are bad; this is the first.)" if bad > 1 else ""
             raise PolyeventError(self.messages[0] + tally)
 
-    def _note(self, place: str, fault: _Fault, is_quoted: bool) -> None:
+    def _note(self, place: str, fault: _BadMark, is_quoted: bool) -> None:
         self.skipped[BAD] += 1
         if len(self.messages) < MAX_MESSAGES:
             cause = ""
@@ -134,7 +134,7 @@ class Checker:
 
     def _trigger(self, mark: Mark, record: Record, from_utf16: Utf16) -> Trigger:
         if mark.fault:
-            raise _Fault(mark.fault)
+            raise _BadMark(mark.fault)
         text = record.text
         quoted = None if mark.text is None else str(mark.text)
         name = "a trigger" if quoted is None else f"trigger {shown(quoted)}"
@@ -145,11 +145,11 @@ class Checker:
             self._miscounts.add(mark.place or record.place, text, spans)
         where = ";".join(f"{start}-{end}" for start, end in spans)
         if any(start >= end for start, end in spans) or any(a[1] > b[0] for a, b in pairwise(spans)):
-            raise _Fault(f"{name} is at {where}, which is empty or out of order. Correct or remove it.")
+            raise _BadMark(f"{name} is at {where}, which is empty or out of order. Correct or remove it.")
         if not isinstance(mark.type, str) or not mark.type.strip():
-            raise _Fault(f"{name} at {where} has the type {shown(mark.type)}. Give it the name of an event type.")
+            raise _BadMark(f"{name} at {where} has the type {shown(mark.type)}. Give it the name of an event type.")
         if not isinstance(mark.realis, str | None):
-            raise _Fault(f'{name} at {where} has the realis {shown(mark.realis)}. Give a word, such as "Actual".')
+            raise _BadMark(f'{name} at {where} has the realis {shown(mark.realis)}. Give a word, such as "Actual".')
 
         def at(spans: Spans, words: str) -> Trigger:
             fragments = tuple(spans) if len(spans) > 1 else ()
@@ -157,20 +157,20 @@ class Checker:
             return Trigger(spans[0][0], spans[-1][1], words, mark.type.strip(), score, fragments, mark.realis or None)
 
         if sum(min(end, len(text)) - start for start, end in spans) > max(MAX_UNQUOTED, len(quoted or "") * 2):
-            raise _Fault(f"{name} at {where} covers over {MAX_UNQUOTED:,} characters. Correct its offsets.")
+            raise _BadMark(f"{name} at {where} covers over {MAX_UNQUOTED:,} characters. Correct its offsets.")
         found = covered(text, spans)
         if spans[-1][1] > len(text):
             message = f"{name} is at {where}, but the text ends at {len(text)}"
-            raise _Fault(f"{message} and has {shown(found)} there.", at(spans, quoted or found), text)
+            raise _BadMark(f"{message} and has {shown(found)} there.", at(spans, quoted or found), text)
         if quoted is None:
             other = spans if self.utf16 or not from_utf16.pairs else from_utf16(spans)
             if other != spans and is_whole_words(text, other) and not is_whole_words(text, spans):
                 message = f"{name} at {where} covers {shown(found)}, not the word {shown(covered(text, other))}."
-                raise _Fault(f"{message} {offsets.UTF16.question}", at(spans, found))
+                raise _BadMark(f"{message} {offsets.UTF16.question}", at(spans, found))
         elif not _same_words(quoted, found):
-            raise _Fault(f"{name} is at {where}, but the text there is {shown(found)}.", at(spans, quoted), text)
+            raise _BadMark(f"{name} is at {where}, but the text there is {shown(found)}.", at(spans, quoted), text)
         if found.isspace():
-            raise _Fault(f"{name} at {where} covers only white space. Correct or remove it.", at(spans, found))
+            raise _BadMark(f"{name} at {where} covers only white space. Correct or remove it.", at(spans, found))
         if record.trim and len(spans) == 1 and found != found.strip():
             start, found = spans[0][0] + len(found) - len(found.lstrip()), found.strip()
             spans = [(start, start + len(found))]
@@ -186,12 +186,12 @@ def _same_words(quoted: str, found: str) -> bool:
 def _spans(mark: Mark, name: str) -> Spans:
     def offset(value: Any) -> int:
         if (number := whole_number(value)) is None:
-            raise _Fault(f"{name} has the offset {shown(value)}. Give its start and end as whole numbers from 0.")
+            raise _BadMark(f"{name} has the offset {shown(value)}. Give its start and end as whole numbers from 0.")
         return number
 
     pairs = mark.fragments or [(mark.start, mark.end)]
     if not isinstance(pairs, list | tuple) or not all(isinstance(p, list | tuple) and len(p) == 2 for p in pairs):
-        raise _Fault(f"{name} has the fragments {shown(pairs)}. Give a list of [start, end] pairs.")
+        raise _BadMark(f"{name} has the fragments {shown(pairs)}. Give a list of [start, end] pairs.")
     return [(offset(start), offset(end)) for start, end in pairs]
 
 
@@ -203,5 +203,5 @@ def _score(value: Any, name: str) -> float | None:
     except ValueError:
         score = math.nan
     if not math.isfinite(score):
-        raise _Fault(f"{name} has the score {shown(value)}. Give a number, or leave it out.")
+        raise _BadMark(f"{name} has the score {shown(value)}. Give a number, or leave it out.")
     return score

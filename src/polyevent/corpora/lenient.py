@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from polyevent.corpora import formats
-from polyevent.corpora.listing import listed
+from polyevent.corpora.listing import list_sources
 from polyevent.corpora.reader import document_of, records_of
 from polyevent.corpora.recognition import STANDOFF
 from polyevent.corpora.records import Reading, ReadOptions
 from polyevent.corpora.scratch_database import SpillingDict
 from polyevent.corpora.set_aside import FIELD
-from polyevent.corpora.sources import PAPERWORK, Reject, Source, members_of, not_utf8
+from polyevent.corpora.sources import PAPERWORK, Reject, Source, not_utf8, open_members
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.io.overwriting import refuse_overwrite
-from polyevent.io.remote import is_url, public
+from polyevent.io.remote import is_url, redact_url
 
 ARCHIVE = "archives"
 
@@ -25,10 +25,10 @@ class LenientCorpus:
 
     def __init__(self, location: str, format: str | None, options: ReadOptions, without: str) -> None:
         """`without` is the URL of a folder to pass over, should it lie within the location."""
-        self._format, self._options = format and formats.known(format), replace(options, labels=False)
+        self._format, self._options = format and formats.canonical_name(format), replace(options, labels=False)
         self.skipped: Counter[str] = Counter()
         self.unread: list[str] = []  # the files that are neither read nor left out by the choice of a format
-        files, single = listed(location)
+        files, single = list_sources(location)
         inside = (f"{without}/", f"{without.removeprefix('file://')}/")
         files = [file for file in files if not file.name.startswith(inside)]
         refuse_overwrite(without, *(file.name for file in files if not is_url(file.name)))  # a link may lead into it
@@ -40,7 +40,7 @@ class LenientCorpus:
         kinds = {self._format or _kind(file) for file in self.files if not file.is_archive}
         if apart := kinds & {*STANDOFF, "bkee"}:
             raise PolyeventError(
-                f"{public(location)}: {apart.pop()} keeps a document in several files. "
+                f"{redact_url(location)}: {apart.pop()} keeps a document in several files. "
                 "Name the texts with --from text, pack it as an archive, or convert it first."
             )
         self._whole = Reading(self._options, self.files, [], self.skipped)
@@ -57,7 +57,7 @@ class LenientCorpus:
             chosen = [file for file in files if _kind(file) and not PAPERWORK.fullmatch(file.file_name)]
         if not chosen:
             wanted = f"{self._format} file" if self._format else "file of a known format"
-            raise PolyeventError(f"{public(location)}: holds no {wanted}. Check the location, and --from.")
+            raise PolyeventError(f"{redact_url(location)}: holds no {wanted}. Check the location, and --from.")
         unread = {file.path for kind in (ARCHIVE, None) for file in by_kind.get(kind, ())}
         self.unread = sorted(map(str, unread.difference(file.path for file in chosen)))
         self.skipped["files of other kinds"] += len(files) - len(chosen) - len(self.unread)
@@ -69,7 +69,7 @@ class LenientCorpus:
 
     def read(self, file: Source, lang: str | None, reject: Reject) -> Iterator[tuple[str, Document]]:
         """Each document with its place. An error means that the rest of the file cannot be read."""
-        with members_of(file) as (members, single), SpillingDict() as ids:
+        with open_members(file) as (members, single), SpillingDict() as ids:
             members = [replace(member, reject=reject) for member in members]
             for record in records_of(file.name, members, single, self._format, self._options, self.skipped):
                 if record.place == file.name and record.id == file.stem:

@@ -18,7 +18,7 @@ _TRIGGER_KEYS = {"start", "end", "text", "type", "score", "fragments", "realis"}
 
 
 @lru_cache(maxsize=1024)
-def fold(name: str) -> str:
+def fold_name(name: str) -> str:
     """A column's name without regard to case, spaces and hyphens."""
     return "_".join(name.lower().replace("-", " ").split())
 
@@ -37,7 +37,7 @@ def find_columns(names: Iterable[str], options: ReadOptions, place: str) -> tupl
         for wanted in [chosen] if chosen else [role, *synonyms]:
             if wanted in names:
                 return wanted
-            if matches := [name for name in names if fold(name) == fold(wanted)]:
+            if matches := [name for name in names if fold_name(name) == fold_name(wanted)]:
                 return matches[0]
         if chosen or role == "text":
             raise no_column(role, chosen, names, place)
@@ -69,7 +69,7 @@ def mark_of(item: Any, reading: Reading) -> Mark:
     if type(item) is not dict:
         return Mark(0, 0, None, None, fault=f'a trigger is {shown(item)}. Give an object with "start", "end", "type".')
     if not _TRIGGER_KEYS.issuperset(item):
-        item = {fold(key): value for key, value in item.items()}
+        item = {fold_name(key): value for key, value in item.items()}
         reading.skipped.update(f"values of {shown(key)} on a trigger" for key in item if key not in _TRIGGER_KEYS)
     get = item.get
     return Mark(get("start"), get("end"), get("text"), get("type"), get("score"), get("fragments"), get("realis"))
@@ -108,7 +108,7 @@ def trees_json(sentences: tuple[Sentence, ...]) -> list[list[dict[str, Any]]]:
     return [[token._asdict() for token in sentence] for sentence in sentences]
 
 
-def free_names(fields: dict[str, Any], reserved: Iterable[str] = RESERVED) -> dict[str, Any]:
+def rename_reserved(fields: dict[str, Any], reserved: Iterable[str] = RESERVED) -> dict[str, Any]:
     """The fields, with `input_` before any name that an output needs for itself."""
     if fields.keys().isdisjoint(reserved):
         return fields
@@ -121,30 +121,30 @@ def free_names(fields: dict[str, Any], reserved: Iterable[str] = RESERVED) -> di
     return renamed
 
 
-def _plain(value: Any) -> str:
+def _as_string(value: Any) -> str:
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
     return str(value.isoformat() if hasattr(value, "isoformat") else value)
 
 
-def _spelt_out(value: Any) -> Any:
+def _with_big_integers(value: Any) -> Any:
     """With each integer as ready JSON, since orjson writes none beyond 64 bits."""
     if isinstance(value, dict):
-        return {key: _spelt_out(item) for key, item in value.items()}
+        return {key: _with_big_integers(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_spelt_out(item) for item in value]
+        return [_with_big_integers(item) for item in value]
     return orjson.Fragment(str(value)) if type(value) is int else value
 
 
-def encoded(content: Any) -> bytes:
+def to_json(content: Any) -> bytes:
     """JSON. Values that it lacks, such as dates and decimals, become strings."""
     try:
-        return orjson.dumps(content, _plain, _OPTIONS)
+        return orjson.dumps(content, _as_string, _OPTIONS)
     except orjson.JSONEncodeError as error:
         if "64-bit" not in str(error):
             raise
     try:
-        return orjson.dumps(_spelt_out(content), _plain, _OPTIONS)
+        return orjson.dumps(_with_big_integers(content), _as_string, _OPTIONS)
     except (RecursionError, ValueError) as error:
         raise orjson.JSONEncodeError(str(error)) from error
 
@@ -152,6 +152,6 @@ def encoded(content: Any) -> bytes:
 def dumps(content: Any, document_id: str) -> bytes:
     """JSON for a part of a document."""
     try:
-        return encoded(content)
+        return to_json(content)
     except orjson.JSONEncodeError as error:
         raise PolyeventError(f"document {document_id!r}: cannot be written as JSON ({error}). Simplify it.") from error

@@ -14,16 +14,16 @@ from pathlib import Path
 from polyevent.corpora import formats
 from polyevent.corpora.checking import Checker
 from polyevent.corpora.formats.json.spans import read_chosen_spans, refuse_unread_labels
-from polyevent.corpora.listing import opened_anywhere
-from polyevent.corpora.native import free_names
+from polyevent.corpora.listing import open_location
+from polyevent.corpora.native import rename_reserved
 from polyevent.corpora.recognition import recognise
 from polyevent.corpora.records import Reading, ReadLog, ReadOptions, Record, shown
 from polyevent.corpora.scratch_database import SpillingDict
 from polyevent.corpora.set_aside import FIELD, set_aside, with_set_aside
-from polyevent.corpora.sources import PAPERWORK, Source, opened
+from polyevent.corpora.sources import PAPERWORK, Source, open_sources
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.io.remote import is_url, public
+from polyevent.io.remote import is_url, redact_url
 from polyevent.languages import normalise_language
 
 logger = logging.getLogger(__name__)
@@ -72,7 +72,7 @@ def read(
     for message in checker.messages[:SHOWN_MESSAGES]:
         logger.warning("%s Set aside.", message)
     if counts := [f"{reason}: {count:,}" for reason, count in skipped.items() if count]:
-        logger.warning("%s: skipped %s.", ", ".join(map(public, paths)), "; ".join(counts))
+        logger.warning("%s: skipped %s.", ", ".join(map(redact_url, paths)), "; ".join(counts))
 
 
 def document_of(record: Record, lang: str | None, ids: SpillingDict) -> Document:
@@ -82,12 +82,14 @@ def document_of(record: Record, lang: str | None, ids: SpillingDict) -> Document
     if record.lang is not None and not isinstance(record.lang, str):
         raise PolyeventError(f'{record.place}: the language is {shown(record.lang)}. Give a code: "es".')
     lang = _language(record.lang) or _language(lang)
-    return Document(_claim(record, lang, ids), record.text, lang, None, record.sentences, free_names(record.fields))
+    return Document(
+        _unique_id(record, lang, ids), record.text, lang, None, record.sentences, rename_reserved(record.fields)
+    )
 
 
 def _records(path: AnyPath, format: str | None, options: ReadOptions, skipped: Counter[str]) -> Iterator[Record]:
-    with opened_anywhere(path) as (files, single):
-        yield from records_of(public(path), files, single, format, options, skipped)
+    with open_location(path) as (files, single):
+        yield from records_of(redact_url(path), files, single, format, options, skipped)
 
 
 def records_of(
@@ -99,7 +101,7 @@ def records_of(
             skipped["READMEs and licences"] += len(files) - len(kept)
             files = [file for file in kept if not file.has_suffix(".conf")]
         if format:
-            name = formats.known(format)
+            name = formats.canonical_name(format)
             suffixes = formats.FORMATS[name].suffixes
             chosen = [(name, file) for file in files if single or file.has_suffix(*suffixes)]
             if not chosen:
@@ -109,7 +111,7 @@ def records_of(
         by_format: dict[str, list[Source]] = {}
         for name, file in chosen:
             by_format.setdefault(name, []).append(file)
-        apart = [stack.enter_context(opened(Path(each)))[0] for each in (options.texts, options.tokens) if each]
+        apart = [stack.enter_context(open_sources(Path(each)))[0] for each in (options.texts, options.tokens) if each]
         names = {file.name for _, file in chosen}
         rest = [file for file in files if file.name not in names]
         others, used = list(chain(*apart, rest)), set[str]()
@@ -147,7 +149,7 @@ def _language(name: str | None) -> str | None:
     return code if code and code != written.lower() else written or None
 
 
-def _claim(record: Record, language: str | None, ids: SpillingDict) -> str:
+def _unique_id(record: Record, language: str | None, ids: SpillingDict) -> str:
     """The record's id, unless its language has that already. `ids` has where each was used, and counts of repeats."""
     key, scope = record.id, f"{len(language)}:{language}" if language else " "
     if key is None or key == "":

@@ -5,9 +5,9 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import dropwhile, islice
 
-from polyevent.corpora.formats import READABLE, by_suffix, load, taking
+from polyevent.corpora.formats import READABLE, by_suffix, formats_for_file, load
 from polyevent.corpora.formats.json import doccano, labelstudio, tagged_tokens
-from polyevent.corpora.formats.json.objects import Object, objects
+from polyevent.corpora.formats.json.objects import Object, read_objects
 from polyevent.corpora.formats.token_per_line import conllu
 from polyevent.corpora.records import ReadOptions
 from polyevent.corpora.sources import Source
@@ -68,7 +68,7 @@ def recognise(name: object, sources: list[Source], options: ReadOptions) -> list
 def _by_content(key: str, source: Source, options: ReadOptions) -> str | None:
     if key == "jsonl":
         return _json_layout(source, options)
-    for name in taking(source.file_name, READABLE):
+    for name in formats_for_file(source.file_name, READABLE):
         if (recognises := getattr(load(name), "recognises", None)) and recognises(source, options):
             return name
     if key == "cec":
@@ -84,7 +84,7 @@ def _json_layout(source: Source, options: ReadOptions) -> str:
     if source.reject:  # reading will report them
         source = replace(source, reject=lambda place, error: None)
     try:
-        with closing(objects(source)) as items:
+        with closing(read_objects(source)) as items:
             for place, item in islice(items, SAMPLE):
                 if layout := _layout(item, options, in_array=place.endswith(")")):
                     return layout

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-HELD = 1 << 15  # entries that stay in memory
+MAX_IN_MEMORY = 1 << 15  # entries that stay in memory
 ROWS_AT_ONCE = 256  # in one statement
 FILTER_BYTES = 1 << 23
 
@@ -54,7 +54,7 @@ class SpillingDict(ExitStack):
 
     def __setitem__(self, key: str, value: str) -> None:
         self._latest[key] = value
-        if len(self._latest) >= HELD:
+        if len(self._latest) >= MAX_IN_MEMORY:
             self._spill()
 
     def _spill(self) -> None:
@@ -72,7 +72,7 @@ class SpillingDict(ExitStack):
         self._latest.clear()
 
 
-def gathered(items: Iterable[T], key: Callable[[T], str]) -> Iterator[Iterator[T]]:
+def group_on_disk(items: Iterable[T], key: Callable[[T], str]) -> Iterator[Iterator[T]]:
     """The items of each key together, in the order of first appearance. Only our own pickles are ever loaded."""
     with _database("runs (key TEXT, run BLOB)") as database:
         runs = ((name, pickle.dumps(list(run))) for name, run in groupby(items, key))

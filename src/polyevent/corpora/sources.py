@@ -19,7 +19,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from polyevent.errors import PolyeventError
-from polyevent.io.files import reading
+from polyevent.io.files import wrap_read_errors
 from polyevent.io.overwriting import check_input
 
 MAX_RECORD = 64 << 20  # characters in one line, one JSON record or one document
@@ -29,7 +29,7 @@ MAX_MEMBERS = 500_000
 ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar")
 STDIN = "-"
 PAPERWORK = re.compile(r"(readme|licen[cs]e|notice|copying)(\.\w+)?", re.IGNORECASE)
-WHOLE, REJECTS = "_SUCCESS", "_rejects.jsonl"  # beside the parts that a tagging job writes
+SUCCESS_MARKER, REJECTS = "_SUCCESS", "_rejects.jsonl"  # beside the parts that a tagging job writes
 
 Opener = Callable[[], Any]  # gives a context manager of a binary stream
 Reject = Callable[[str, PolyeventError], None]  # takes an unreadable record's place, and what is wrong with it
@@ -71,9 +71,9 @@ class _Gunzipped(io.RawIOBase):
 
 
 @contextmanager
-def _unpacking(name: object) -> Iterator[None]:
+def _wrap_archive_errors(name: object) -> Iterator[None]:
     try:
-        with reading(name):
+        with wrap_read_errors(name):
             yield
     except (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, NotImplementedError) as error:
         raise PolyeventError(f"{name}: a damaged or unsupported archive ({error}). Get the file again.") from error
@@ -115,7 +115,7 @@ class Source:
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
-        with _unpacking(self.name), self.opener() as stream:
+        with _wrap_archive_errors(self.name), self.opener() as stream:
             zipped = self.file_name != self.path.name
             yield io.BufferedReader(_Gunzipped(stream, self.name, self.size), 1 << 16) if zipped else stream
 
@@ -153,7 +153,7 @@ def numbered_lines(stream: IO[str], name: str, first: int = 1) -> Iterator[tuple
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[tuple[list[Source], bool]]:
+def open_sources(path: Path) -> Iterator[tuple[list[Source], bool]]:
     """The files that `path` names, sorted, and whether it names a single file rather than a collection."""
     if str(path) == STDIN:
         check_input(STDIN)
@@ -161,21 +161,21 @@ def opened(path: Path) -> Iterator[tuple[list[Source], bool]]:
         yield [Source("standard input", PurePosixPath("stdin.txt"), 0, opener, rereadable=False)], True
         return
     with ExitStack() as stack:
-        with _unpacking(path):
+        with _wrap_archive_errors(path):
             archive = next((p for p in (path, *path.parents) if _is_archive(p)), None)
             if archive:
                 part = PurePosixPath(path.relative_to(archive).as_posix())
-                found = _in_archive(on_disk(archive, archive.parent), part, stack)
+                found = _in_archive(file_source(archive, archive.parent), part, stack)
             else:
-                found = (in_folder(path), False) if path.is_dir() else ([on_disk(path, path.parent)], True)
+                found = (folder_sources(path), False) if path.is_dir() else ([file_source(path, path.parent)], True)
         yield found
 
 
 @contextmanager
-def members_of(source: Source) -> Iterator[tuple[list[Source], bool]]:
-    """As `opened`, for a file that may be an archive."""
+def open_members(source: Source) -> Iterator[tuple[list[Source], bool]]:
+    """As `open_sources`, for a file that may be an archive."""
     with ExitStack() as stack:
-        with _unpacking(source.name):
+        with _wrap_archive_errors(source.name):
             found = _in_archive(source, PurePosixPath(), stack) if source.is_archive else ([source], True)
         yield found
 
@@ -185,7 +185,7 @@ def _is_archive(path: Path) -> bool:
 
 
 def is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name in ("__MACOSX", WHOLE, REJECTS)
+    return name.startswith((".", "~$")) or name in ("__MACOSX", SUCCESS_MARKER, REJECTS)
 
 
 def _printable(name: object) -> str:
@@ -193,10 +193,10 @@ def _printable(name: object) -> str:
     return str(name).encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
-def on_disk(path: Path, root: Path) -> Source:
+def file_source(path: Path, root: Path) -> Source:
     def beside(name: str) -> Source | None:
         other = path.parent / os.fsdecode(name.encode())
-        return on_disk(other, root) if other.parent == path.parent and os.path.isfile(other) else None  # noqa: PTH113
+        return file_source(other, root) if other.parent == path.parent and os.path.isfile(other) else None  # noqa: PTH113
 
     labels = (".ann", ".a1", ".a2") if path.suffix.lower() == ".txt" else ()  # kept, even if only the text is read
     check_input(path.absolute(), *map(path.with_suffix, labels))
@@ -206,7 +206,7 @@ def on_disk(path: Path, root: Path) -> Source:
     return Source(_printable(path), inner, status.st_size, partial(path.open, "rb"), beside, path.is_file(), stamp)
 
 
-def in_folder(root: Path) -> list[Source]:
+def folder_sources(root: Path) -> list[Source]:
     def refuse(error: OSError) -> None:
         raise error
 
@@ -215,8 +215,8 @@ def in_folder(root: Path) -> list[Source]:
         visited.add(Path(folder).resolve())
         subfolders[:] = [n for n in subfolders if not is_clutter(n) and Path(folder, n).resolve() not in visited]
         for file in (Path(folder, name) for name in names if not is_clutter(name)):
-            with reading(file):
-                sources.append(on_disk(file, root))
+            with wrap_read_errors(file):
+                sources.append(file_source(file, root))
     return sorted(sources, key=lambda source: source.path.parts)
 
 

@@ -16,7 +16,7 @@ class Standoff(Document):
     in_tokens: bool = False  # the offsets are token numbers: t3 is the span 3-4
 
 
-def merged(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+def merge_spans(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
     """The same characters or tokens, as the fewest spans, in order."""
     result: list[tuple[int, int]] = []
     for start, end in sorted(spans):
@@ -27,7 +27,7 @@ def merged(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
     return result
 
 
-def moved(trigger: Trigger, spans: Spans) -> Trigger:
+def with_spans(trigger: Trigger, spans: Spans) -> Trigger:
     return replace(trigger, start=spans[0][0], end=spans[-1][1], fragments=tuple(spans) if len(spans) > 1 else ())
 
 

@@ -14,9 +14,9 @@ from polyevent.corpora.set_aside import FIELD
 from polyevent.corpora.sources import ARCHIVES, STDIN
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.io.files import replacing
+from polyevent.io.files import atomic_output
 from polyevent.io.overwriting import protecting_inputs
-from polyevent.io.remote import is_url, last_name, public, uploading
+from polyevent.io.remote import is_url, redact_url, uploading, url_file_name
 
 logger = logging.getLogger(__name__)
 
@@ -56,10 +56,10 @@ def write(documents: Iterable[Document], path: Path | str | None, format: str | 
             out = sys.stdout.buffer
             stack.callback(out.flush)
         elif entry.writes == "folder":
-            out = stack.enter_context(replacing(target))
+            out = stack.enter_context(atomic_output(target))
             out.mkdir()
         else:
-            scratch = stack.enter_context(uploading(str(path)) if is_url(path) else replacing(target))
+            scratch = stack.enter_context(uploading(str(path)) if is_url(path) else atomic_output(target))
             out = stack.enter_context(scratch.open("wb", 1 << 16))
             if target.suffix.lower() == ".gz":
                 out = stack.enter_context(gzip.GzipFile("", "wb", 6, out, mtime=0))
@@ -72,7 +72,7 @@ def write(documents: Iterable[Document], path: Path | str | None, format: str | 
 
 def _target(path: Path | str | None) -> Path | None:
     """Of a URL, its file's name."""
-    return None if path is None or str(path) == STDIN else Path(last_name(str(path)) if is_url(path) else path)
+    return None if path is None or str(path) == STDIN else Path(url_file_name(str(path)) if is_url(path) else path)
 
 
 def output_format(location: Path | str | None, format: str | None = None) -> str:
@@ -81,7 +81,7 @@ def output_format(location: Path | str | None, format: str | None = None) -> str
     choices = ", ".join(formats.WRITABLE)
     if path and path.name.lower().endswith((*ARCHIVES, ".xlsx", ".xls")):
         raise PolyeventError(f"{path}: archives and workbooks are not written. Name a file for one of: {choices}.")
-    name = formats.known(format) if format else (path and formats.by_suffix(path.name)) or "jsonl"
+    name = formats.canonical_name(format) if format else (path and formats.by_suffix(path.name)) or "jsonl"
     if name == "text" and not format:
         name = "jsonl"
     kind = formats.FORMATS[name].writes
@@ -91,7 +91,9 @@ def output_format(location: Path | str | None, format: str | None = None) -> str
         if path and not is_url(location) and path.is_dir():
             raise PolyeventError(f"{path}: is a folder, but {name} is one file. Name a file, or use --to brat.")
     elif is_url(location):
-        raise PolyeventError(f"{public(location)}: {name} is many files, and is not written to a URL. Name a folder.")
+        raise PolyeventError(
+            f"{redact_url(location)}: {name} is many files, and is not written to a URL. Name a folder."
+        )
     elif path is None or not format:
         raise PolyeventError(f"{path or 'standard output'}: {name} is many files. Name a folder, with --to {name}.")
     elif path.exists() and (not path.is_dir() or any(path.iterdir())):

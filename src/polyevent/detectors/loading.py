@@ -15,7 +15,7 @@ from polyevent.detectors.card import CARD, Card, read_card
 from polyevent.detectors.model_hash import NOT_FOR_TAGGING, content_hash, model_name
 from polyevent.detectors.tagger import Tagger, checked_threshold
 from polyevent.errors import PolyeventError
-from polyevent.io.remote import download_folder, is_url, public
+from polyevent.io.remote import download_folder, is_url, redact_url
 
 # By the card's method: the module that has `load_model(folder, options)`.
 STORAGE = {
@@ -42,7 +42,7 @@ def local_folder(location: str | os.PathLike[str]) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="polyevent-") as scratch:
         folder = download_folder(str(location), Path(scratch), NOT_FOR_TAGGING)
         if not (folder / CARD).is_file():
-            raise PolyeventError(f"{public(location)}: not a model, since it has no {CARD}. Name a model's folder.")
+            raise PolyeventError(f"{redact_url(location)}: not a model, since it has no {CARD}. Name a model's folder.")
         yield folder
 
 

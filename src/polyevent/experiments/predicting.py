@@ -14,7 +14,7 @@ from polyevent.detectors.model_hash import SELECTOR
 from polyevent.document import Document, Sentence
 from polyevent.experiments import results
 from polyevent.experiments.fingerprints import of_paths
-from polyevent.io.files import read_json, replacing, write_json
+from polyevent.io.files import atomic_output, read_json, write_json
 from polyevent.io.fingerprints import fingerprint
 from polyevent.io.tables import write_table
 from polyevent.lexicon.translation.cache import using_cache
@@ -64,7 +64,7 @@ def run(params: Params, result: str, folder: str, split: str) -> None:
             learnt = [d for d in train if d.lang == lang] or [d for d in train if d.lang == params.source]
             counts = Counter(trigger.type for document in learnt for trigger in document.triggers or ())
             languages[lang] = {"note": card[lang].get("note"), "training": counts}
-    with replacing(Path(result)) as scratch:
+    with atomic_output(Path(result)) as scratch:
         write_documents(gold, scratch / results.GOLD)
         write_documents(predicted, scratch / results.PREDICTED)
         write_json({"note": model.card.training.get("note"), "languages": languages}, scratch / results.ABOUT)

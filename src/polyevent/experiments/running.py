@@ -20,7 +20,7 @@ from polyevent.experiments.support import Support, quietly
 from polyevent.experiments.text import describe
 from polyevent.experiments.variants import Content, Variant, meaning
 from polyevent.io.fingerprints import fingerprint
-from polyevent.io.locks import holding
+from polyevent.io.locks import hold_lock
 from polyevent.io.tables import write_table
 from polyevent.params import Params, validated
 from polyevent.report.experiment_tables import F1, cases_path, results_path
@@ -58,7 +58,7 @@ class Experiment:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            stack.enter_context(holding(LOCKS / self.name, _refuse_overlap))
+            stack.enter_context(hold_lock(LOCKS / self.name, _refuse_overlap))
             self._prepare()
             self._lock = stack.pop_all()
         return self

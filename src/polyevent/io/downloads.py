@@ -14,13 +14,13 @@ from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 from polyevent.errors import PolyeventError, download_error
-from polyevent.io.files import open_text, reading, replacing
+from polyevent.io.files import atomic_output, open_text, wrap_read_errors
 
 logger = logging.getLogger(__name__)
 
 HOST = "https://raw.githubusercontent.com"
 PINS = Path(__file__).with_name("pins.tsv")
-TERMS = {
+LICENCES = {
     "minion": "MINION (Pouran Ben Veyseh, Nguyen, Dernoncourt and Nguyen, NAACL 2022): no licence stated; "
     "the text is Wikipedia's",
     "bkee": "BKEE (Nguyen et al., LREC-COLING 2024): CC BY-NC 4.0, non-commercial use only",
@@ -56,7 +56,7 @@ def is_available(name: str) -> bool:
     """Whether `name` is pinned, or is a further file of a public set that the mirror holds."""
     if is_pinned(name):
         return True
-    path = mirrored(name) if _set_of(name) in TERMS else None
+    path = mirror_path(name) if _data_set_of(name) in LICENCES else None
     return path is not None and path.is_file()
 
 
@@ -72,14 +72,14 @@ def locate(path: str) -> Path:
     return fetch(name) / path.removeprefix(name).lstrip("/") if name else Path(path).expanduser()
 
 
-def terms(name: str) -> str:
+def licence(name: str) -> str:
     """The licence and credit of the set that `name` belongs to."""
-    if _set_of(name) not in TERMS:
-        raise PolyeventError(f"{name}: not public data that Polyevent knows. Use a name under {', '.join(TERMS)}.")
-    return TERMS[_set_of(name)]
+    if _data_set_of(name) not in LICENCES:
+        raise PolyeventError(f"{name}: not public data that Polyevent knows. Use a name under {', '.join(LICENCES)}.")
+    return LICENCES[_data_set_of(name)]
 
 
-def mirrored(name: str) -> Path | None:
+def mirror_path(name: str) -> Path | None:
     """Where the mirror keeps `name`, whether or not it is there. None without a mirror."""
     folder = os.environ.get("POLYEVENT_MIRROR")
     if not folder:
@@ -96,13 +96,13 @@ def cache_folder() -> Path:
 
 def fetch(name: str) -> Path:
     """A local copy of the public file `name`. Its suffix tells whether it is gzipped."""
-    _say(terms(name))
+    _announce_licence(licence(name))
     if path := _from_mirror(name):
         if is_pinned(name):
             _compare_with_pin(path, pins()[name].sha256, unzip=path.name != PurePosixPath(_as_published(name)).name)
         return path
     if not is_pinned(name):
-        known = ", ".join(other.partition("/")[2] for other in pins() if _set_of(other) == _set_of(name))
+        known = ", ".join(other.partition("/")[2] for other in pins() if _data_set_of(other) == _data_set_of(name))
         raise PolyeventError(f"{name}: no download is pinned. Give a file of your own, or choose from {known}.")
     pin = pins()[name]
     url = f"{HOST}/{pin.repository}/{pin.commit}/{quote(pin.path)}"
@@ -120,7 +120,7 @@ def fetch_url(url: str, sha256: str | None = None, folder: str = "vectors") -> P
     return _download(url, sha256, cache_folder() / "urls" / hashlib.sha256(url.encode()).hexdigest()[:16] / file, name)
 
 
-def _set_of(name: str) -> str:
+def _data_set_of(name: str) -> str:
     return name.partition("/")[0]
 
 
@@ -130,12 +130,12 @@ def _as_published(name: str) -> str:
 
 
 @cache
-def _say(text: str) -> None:
+def _announce_licence(text: str) -> None:
     logger.warning("Using %s.", text)
 
 
 def _from_mirror(name: str) -> Path | None:
-    path = mirrored(name)
+    path = mirror_path(name)
     if path and not path.is_file():
         raise PolyeventError(f"{path}: not in the mirror. Put the file there, or unset POLYEVENT_MIRROR to download.")
     return path
@@ -143,7 +143,7 @@ def _from_mirror(name: str) -> Path | None:
 
 @cache
 def _compare_with_pin(path: Path, sha256: str, unzip: bool) -> None:
-    with reading(path), gzip.open(path) if unzip else path.open("rb") as stream:
+    with wrap_read_errors(path), gzip.open(path) if unzip else path.open("rb") as stream:
         found = hashlib.file_digest(stream, "sha256").hexdigest()
     if found != sha256.lower():
         logger.warning("%s differs from the pinned file, and is used as it is: results may differ too.", path)
@@ -160,7 +160,7 @@ def _download(url: str, sha256: str | None, path: Path, name: str) -> Path:
     remedy = f"Try again, or save it as {name} in a folder that POLYEVENT_MIRROR names."
     try:
         # With a bar of ours, since pooch leaves its own open on the line where the error goes.
-        with replacing(path) as scratch, tqdm(total=1, desc=path.name, unit="B", unit_scale=True) as bar:
+        with atomic_output(path) as scratch, tqdm(total=1, desc=path.name, unit="B", unit_scale=True) as bar:
             downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 16)
             pooch.retrieve(url, sha256, fname=scratch.name, path=scratch.parent, downloader=downloader)
     except (PermissionError, NotADirectoryError, FileExistsError) as error:

@@ -18,7 +18,7 @@ FLUSHING_THREADS = 16  # the disk takes their files in one go: twenty times as f
 
 
 @contextmanager
-def reading(name: object) -> Iterator[None]:
+def wrap_read_errors(name: object) -> Iterator[None]:
     """Turn a failure to read or decode `name` into one clear error."""
     try:
         yield
@@ -35,12 +35,12 @@ def reading(name: object) -> Iterator[None]:
 def open_text(path: Path, newline: str | None = "") -> Iterator[IO[str]]:
     """Open UTF-8 text, gzipped if its name says so. A BOM is dropped; line ends are kept as they are."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with reading(path), opener(path, "rt", encoding="utf-8-sig", newline=newline) as stream:
+    with wrap_read_errors(path), opener(path, "rt", encoding="utf-8-sig", newline=newline) as stream:
         yield stream
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_output(path: Path) -> Iterator[Path]:
     """Yield a scratch path for a file or folder, which takes the place of `path` only if the block succeeds.
 
     It lies in a folder that only its writer can open, and then takes the permissions of what it replaces.
@@ -49,7 +49,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path  # a device or a pipe cannot be replaced
         return
     path = path.resolve() if path.is_symlink() else path
-    with _needing_room(path):
+    with _wrap_disk_full(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with scratch_folder(path) as (new, old):
             yield new
@@ -79,7 +79,7 @@ def _keep_permissions(old: Path, new: Path) -> None:
 
 
 @contextmanager
-def _needing_room(path: Path) -> Iterator[None]:
+def _wrap_disk_full(path: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:
@@ -114,7 +114,7 @@ def _flush(path: Path) -> None:
 
 
 def write_json(content: Any, path: Path) -> None:
-    with replacing(path) as scratch:
+    with atomic_output(path) as scratch:
         scratch.write_text(json.dumps(content, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
 
 

@@ -20,6 +20,6 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def of_files(paths: Iterable[Path]) -> str:
+def fingerprint_files(paths: Iterable[Path]) -> str:
     """Of their names and bytes, in order, wherever they lie. Folders among them are passed over."""
     return fingerprint([(path.name, sha256_of(path)) for path in paths if path.is_file()])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 @contextmanager
-def holding(lock: Path, when_busy: Callable[[], object]) -> Iterator[None]:
+def hold_lock(lock: Path, when_busy: Callable[[], object]) -> Iterator[None]:
     """If another process has it, call `when_busy`, and then wait unless that raises."""
     lock.parent.mkdir(parents=True, exist_ok=True)
     with lock.open("a") as stream:

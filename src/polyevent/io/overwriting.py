@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from polyevent.errors import PolyeventError
-from polyevent.io.remote import filesystem, is_local, is_url, public, reaching
+from polyevent.io.remote import filesystem, is_local, is_url, redact_url, wrap_storage_errors
 
 Location = str | os.PathLike[str]
 Identity = tuple[int, int] | tuple[str, str]  # a device and an inode, or a store and a path
@@ -35,7 +35,7 @@ def protecting_inputs(output: Location | None) -> Iterator[None]:
     if output is None or str(output) == "-":
         name, files = "standard output", set(_stream_identity(sys.stdout))
     else:
-        name, files = public(output), set(_identities(output))
+        name, files = redact_url(output), set(_identities(output))
     token = _outputs.set((*_outputs.get(), (name, files)) if files else _outputs.get())
     try:
         yield
@@ -61,7 +61,7 @@ def _check(name: Location, identities: Iterable[Identity]) -> None:
         for output, files in _outputs.get():
             if identity in files:
                 raise PolyeventError(
-                    f"{output}: would write over an input ({public(name)}). "
+                    f"{output}: would write over an input ({redact_url(name)}). "
                     "Name another output, outside any folder that is read."
                 )
 
@@ -73,7 +73,7 @@ def _identities(location: Location) -> Iterator[Identity]:
         if not is_local(system):
             yield (remote := _remote_identity(system, path))
             for file in (file for _, files in _outputs.get() for file in files if file[0] == remote[0]):
-                with reaching(location):
+                with wrap_storage_errors(location):
                     inside = str(file[1]).startswith(f"{remote[1]}/") and system.exists(file[1])
                 if inside:
                     yield file

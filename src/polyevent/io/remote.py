@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from polyevent.errors import PolyeventError, TransientError, causes, http_status, transient_cause
-from polyevent.io.files import replacing
+from polyevent.io.files import atomic_output
 
 _URL = re.compile(r"(?:[\w+*./-]+::)*[a-zA-Z][\w+.-]*://")
 _PASSWORD = re.compile(r"(://[^/\s:@]*):(?!\d+/)\S+@")
@@ -28,13 +28,13 @@ def is_url(location: object) -> bool:
     return isinstance(location, str) and bool(_URL.match(location))
 
 
-def public(text: object) -> str:
+def redact_url(text: object) -> str:
     """Without the secrets that a URL in it may hold."""
     return _QUERY.sub(r"\1", _PASSWORD.sub(r"\1:***@", str(text)))
 
 
 @contextmanager
-def reaching(location: object) -> Iterator[None]:
+def wrap_storage_errors(location: object) -> Iterator[None]:
     """Turn a failure of the place into one clear error. Its cause is left off, since that may quote a secret."""
     try:
         yield
@@ -42,17 +42,17 @@ def reaching(location: object) -> Iterator[None]:
         raise
     except Exception as error:  # each file system has its own client, with its own errors
         if (cause := transient_cause(error)) is not None:
-            raise TransientLocationError(f"{public(location)}: {_reason(cause)}. Try again later.") from None
+            raise TransientLocationError(f"{redact_url(location)}: {_reason(cause)}. Try again later.") from None
         # Over HTTP, fsspec calls a file "not found" whatever the server said.
         refusal = next((cause for cause in causes(error) if http_status(cause) not in (None, 404)), error)
         remedy = "Check the location" + (", and the credentials in the environment." if is_url(location) else ".")
-        raise LocationError(f"{public(location)}: {_reason(refusal)}. {remedy}") from None
+        raise LocationError(f"{redact_url(location)}: {_reason(refusal)}. {remedy}") from None
 
 
 def _reason(error: BaseException) -> str:
     if isinstance(error, FileNotFoundError):
         return "not found"
-    return f"{type(error).__name__}: {public(error):.300}".rstrip(".: ")
+    return f"{type(error).__name__}: {redact_url(error):.300}".rstrip(".: ")
 
 
 def filesystem(location: str) -> tuple[Any, str]:
@@ -61,10 +61,10 @@ def filesystem(location: str) -> tuple[Any, str]:
 
     if _PASSWORD.search(location):
         raise PolyeventError(
-            f"{public(location)}: holds a password, which logs would show. Give it in the environment instead, "
+            f"{redact_url(location)}: holds a password, which logs would show. Give it in the environment instead, "
             "as AWS_SECRET_ACCESS_KEY or FSSPEC_SFTP_PASSWORD."
         )
-    with reaching(location):
+    with wrap_storage_errors(location):
         if not is_url(location):  # fsspec would take `::` in a name for a chain of file systems
             path = Path(location).expanduser()  # a link to a file keeps its name, which tells the format
             return fsspec.filesystem("file"), str(
@@ -103,8 +103,8 @@ def files_under(system: Any, folder: str, pattern: Sequence[str] = ()) -> dict[s
     return found
 
 
-def last_name(location: str) -> str:
-    return PurePosixPath(public(location).partition("::")[0].partition("://")[2]).name or "unnamed"
+def url_file_name(location: str) -> str:
+    return PurePosixPath(redact_url(location).partition("::")[0].partition("://")[2]).name or "unnamed"
 
 
 @contextmanager
@@ -112,24 +112,24 @@ def uploading(url: str) -> Iterator[Path]:
     """Yield a scratch file, which is sent to `url` only if the block succeeds."""
     system, path = filesystem(url)
     if is_local(system):
-        with replacing(Path(path)) as scratch:
+        with atomic_output(Path(path)) as scratch:
             yield scratch
         return
     with tempfile.TemporaryDirectory() as folder:
-        yield (scratch := Path(folder, last_name(url)))
-        with reaching(url):
+        yield (scratch := Path(folder, url_file_name(url)))
+        with wrap_storage_errors(url):
             system.put_file(str(scratch), path)
 
 
 def download_folder(url: str, into: Path, without: tuple[str, ...] = ()) -> Path:
     """A copy of the folder at `url`, under its own name."""
     system, root = filesystem(url)
-    with reaching(url):
+    with wrap_storage_errors(url):
         if not (paths := files_under(system, root)):
             raise FileNotFoundError
         for path in paths:
             inner = PurePosixPath(path.removeprefix(root).lstrip("/"))
             if inner.name and inner.name not in without and ".." not in inner.parts:
-                (copy := into / last_name(url) / inner).parent.mkdir(parents=True, exist_ok=True)
+                (copy := into / url_file_name(url) / inner).parent.mkdir(parents=True, exist_ok=True)
                 system.get_file(path, str(copy))
-    return into / last_name(url)
+    return into / url_file_name(url)

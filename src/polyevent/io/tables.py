@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from polyevent.errors import PolyeventError
-from polyevent.io.files import reading, replacing
+from polyevent.io.files import atomic_output, wrap_read_errors
 
 FORMAT_VERSION = 1
 KIND_KEY = b"polyevent.table"
@@ -30,14 +30,14 @@ def kind_of(schema: pa.Schema, name: object) -> str | None:
 
 
 def write_table(table: pa.Table, path: Path) -> None:
-    with replacing(path) as scratch:
+    with atomic_output(path) as scratch:
         pq.write_table(table, scratch, compression="zstd")
 
 
 def read_table(path: Path, schema: pa.Schema) -> pa.Table:
     """Read a table that must be of the kind that `schema` declares."""
     try:
-        with reading(path), path.open("rb") as stream:
+        with wrap_read_errors(path), path.open("rb") as stream:
             table = pq.ParquetFile(stream).read()
     except (pa.ArrowException, OSError) as error:
         raise PolyeventError(f"{path}: not a whole Parquet file ({error}). Make it again.") from error

@@ -76,7 +76,7 @@ def dictionary_files(params: Params, with_test: bool = False) -> list[Path]:
     lists = [
         entry for legs in routes for lang in params.targets for leg in legs(params.source, lang) for entry in leg.lists
     ]
-    paths = (downloads.mirrored(entry.name) if entry.published else entry.path for entry in lists)
+    paths = (downloads.mirror_path(entry.name) if entry.published else entry.path for entry in lists)
     return [path for path in paths if path]
 
 
@@ -89,7 +89,7 @@ def vector_files(params: Params) -> list[Path]:
         if source.kind == "encoder" and Path(source.name).expanduser().is_dir():
             paths.append(Path(source.name).expanduser())
         if source.kind == "fasttext":
-            paths.append(downloads.mirrored(fasttext_name(lang)))
+            paths.append(downloads.mirror_path(fasttext_name(lang)))
     return [path for path in dict.fromkeys(paths) if path]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from polyevent.errors import PolyeventError
-from polyevent.io.files import read_json, replacing
+from polyevent.io.files import atomic_output, read_json
 from polyevent.text.script import fallback_codes
 
 PUBLISHED = "stanza"
@@ -43,7 +43,7 @@ class Models:
     def save(self, folder: Path, lang: str) -> str:
         if self.version:
             return f"{PUBLISHED}@{self.version}"
-        with replacing(folder / saved_name(lang)) as scratch:
+        with atomic_output(folder / saved_name(lang)) as scratch:
             for file in self.files:
                 copy = scratch / file.relative_to(self.root)
                 copy.parent.mkdir(parents=True, exist_ok=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from stanza.resources import common as resources
 
 from polyevent.errors import PolyeventError, download_error
-from polyevent.io.files import read_json, replacing
+from polyevent.io.files import atomic_output, read_json
 from polyevent.parsing.folders import INDEX, Models, find_models, indexed_paths
 from polyevent.parsing.stanza_parser import silence_stanza
 
@@ -20,7 +20,7 @@ def published_models(lang: str, version: str) -> Models:
         log.info(f"Downloading Stanza's {version} models for {lang} to {root}")
         silence_stanza()
         try:
-            with replacing(root) as scratch:
+            with atomic_output(root) as scratch:
                 _download(lang, version, scratch)
         except PolyeventError:
             raise

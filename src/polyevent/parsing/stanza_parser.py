@@ -21,7 +21,7 @@ from polyevent.document import Document, Sentence, Span
 from polyevent.errors import PolyeventError
 from polyevent.parsing.decoding import decode_arcs
 from polyevent.parsing.folders import INDEX, PROCESSORS, Models
-from polyevent.text.script import folded, spaced_words
+from polyevent.text.script import fold_script, has_spaces_in_words
 from polyevent.text.segment import cut_long, encodable, passage_spans
 
 # Past 1,000 characters Stanza's tokenizer slides a window, whose padding depends on the rest of the batch.
@@ -90,13 +90,13 @@ class StanzaParser:
         )
         labelled, _ = predict(processor.trainer, dataset, 32, PASSAGE + 1, use_regex_tokens=True, num_workers=0)
         for passage, labels in zip(passages, labelled, strict=True):
-            for spans, multiword in _decode(passage.seen, labels, spaced_words(self.lang)):
+            for spans, multiword in _decode(passage.seen, labels, has_spaces_in_words(self.lang)):
                 for run in cut_long(spans, passage.seen):
                     yield _Draft(passage, spans[run], multiword[run])
 
 
 def _passages(document: int, text: str, lang: str) -> Iterator[_Passage]:
-    text = folded(_C1.sub("\ufffd", encodable(text)), lang)
+    text = fold_script(_C1.sub("\ufffd", encodable(text)), lang)
     for start, end in passage_spans(text, lang, PASSAGE):
         if offsets := [start + found.start() for found in _SEEN.finditer(text[start:end])]:
             yield _Passage(document, " ".join(text[start:end].split()), offsets)

@@ -16,7 +16,7 @@ from stanza.models import lemmatizer, mwt_expander, parser, tagger, tokenizer
 
 from polyevent.compute.devices import choose_device
 from polyevent.errors import PolyeventError
-from polyevent.io.files import replacing
+from polyevent.io.files import atomic_output
 from polyevent.parsing import training_data as data
 from polyevent.parsing.folders import EMBEDDINGS, PROCESSORS
 from polyevent.parsing.stanza_parser import silence_stanza
@@ -40,7 +40,7 @@ def train_parser(
     random.Random(seed).shuffle(trees)
     log.info(f"{lang}: {len(trees):,} sentences, {sum(len(tree.words) for tree in trees):,} words")
     silence_stanza()
-    with replacing(target) as models, tempfile.TemporaryDirectory() as scratch:
+    with atomic_output(target) as models, tempfile.TemporaryDirectory() as scratch:
         # Stanza stores its arguments in each model, so relative names keep the user's paths out of them.
         with contextlib.chdir(scratch):
             _Run(lang, seed, effort, trees, str(choose_device(device))).train()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from polyevent.corpora.trees import Word
 from polyevent.parsing.treebank import Tree, TreebankToken, paragraphs, running_text
-from polyevent.text.script import folded, unspaced
+from polyevent.text.script import fold_script, unspaced
 
 PARAGRAPH = 8  # sentences
 SPACED_EVERY = 6  # one paragraph in so many has a space after every token, as many corpora do
@@ -19,7 +19,7 @@ def as_seen(trees: list[Tree], lang: str) -> list[Tree]:
     """Trees in the script that the models see. Text without spaces comes with either width of punctuation."""
 
     def seen(form: str, number: int) -> str:
-        return folded(_WIDE.get(form, form) if unspaced(lang) and number % 4 else form, lang)
+        return fold_script(_WIDE.get(form, form) if unspaced(lang) and number % 4 else form, lang)
 
     return [
         Tree(

@@ -18,7 +18,7 @@ from polyevent.io.files import read_json
 from polyevent.io.tables import kind_of, read_table
 from polyevent.report.terminal import excerpt, printable
 from polyevent.text.spelling import word_key
-from polyevent.text.tabulation import aligned
+from polyevent.text.tabulation import align_columns
 
 RECORDS = (CARD, "gold.json")  # with the files in reports/, the JSON that the stages write
 LIST_ITEMS = 5
@@ -64,7 +64,7 @@ class Inspector:
     def _table(self, path: Path, schema: pa.Schema) -> Iterator[str]:
         kind, table = kind_of(schema, path), read_table(path, schema)
         yield f"{kind} table, {len(table):,} rows"
-        yield aligned([(field.name, str(field.type)) for field in schema], left=True)
+        yield align_columns([(field.name, str(field.type)) for field in schema], left=True)
         if kind == "documents":
             yield from self._documents(self.read_corpus(path))
             return
@@ -85,7 +85,7 @@ class Inspector:
                 )
         else:
             table = table.slice(0, self.rows)
-        yield aligned(
+        yield align_columns(
             [schema.names, *([_cell(value) for value in row.values()] for row in table.to_pylist())], left=True
         )
 
@@ -102,11 +102,13 @@ class Inspector:
             if len(samples[bool(triggers)]) < self.rows:
                 samples[bool(triggers)].append(document)
         columns = ("documents", "labelled", "triggers", "characters", "no events")
-        yield aligned(
+        yield align_columns(
             [("language", *columns), *((lang, *(f"{totals[c]:,}" for c in columns)) for lang, totals in counts.items())]
         )
         if types:
-            yield aligned([("type", "triggers"), *((printable(name), f"{n:,}") for name, n in types.most_common())])
+            yield align_columns(
+                [("type", "triggers"), *((printable(name), f"{n:,}") for name, n in types.most_common())]
+            )
         yield from (f"{printable(d.id)}: {excerpt(d)}" for d in (samples[True] + samples[False])[: self.rows])
 
 
@@ -138,7 +140,7 @@ def _tensors(path: Path) -> Iterator[str]:
             shapes = [(printable(key), str(stored.get_slice(key).get_shape())) for key in stored.keys()]  # noqa: SIM118
     except SafetensorError as error:
         raise PolyeventError(f"{path}: not a whole safetensors file ({error}). Make it again.") from error
-    yield aligned([("tensor", "shape"), *shapes], left=True)
+    yield align_columns([("tensor", "shape"), *shapes], left=True)
 
 
 def _cell(value: Any) -> str:

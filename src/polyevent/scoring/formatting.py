@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from polyevent.text.tabulation import aligned
+from polyevent.text.tabulation import align_columns
 
 _RATES = ("precision", "recall", "f1")
 _HEADER = ("Precision", "Recall", "F1", "Correct", "Predicted", "Gold")
@@ -23,8 +23,11 @@ def format_scores(figures: Mapping[str, Any]) -> str:
     blocks = [
         f"F1 {figures['f1']:.2f} ({interval['level']}% interval {interval['low']:.2f} to {interval['high']:.2f}), "
         f"precision {figures['precision']:.2f}, recall {figures['recall']:.2f}; documents: {figures['documents']:,}",
-        aligned([("Match on", *_HEADER, "Macro P", "Macro R", "Macro F1"), *views]),
-        *(aligned([(title, *_HEADER), *((name, *_cells(row)) for name, row in rows.items())]) for title, rows in types),
+        align_columns([("Match on", *_HEADER, "Macro P", "Macro R", "Macro F1"), *views]),
+        *(
+            align_columns([(title, *_HEADER), *((name, *_cells(row)) for name, row in rows.items())])
+            for title, rows in types
+        ),
         figures["signature"],
     ]
     return "\n\n".join(blocks)
@@ -34,7 +37,7 @@ def format_comparison(figures: Mapping[str, Any]) -> str:
     """What `polyevent compare` prints, from `Comparison.to_dict()`."""
     verdict = "significant" if figures["significant"] else "not significant"
     blocks = [
-        aligned([("System", *_HEADER), ("A", *_cells(figures["a"])), ("B", *_cells(figures["b"]))]),
+        align_columns([("System", *_HEADER), ("A", *_cells(figures["a"])), ("B", *_cells(figures["b"]))]),
         f"B - A = {figures['difference']:+.2f} F1, p = {figures['p_value']:.4f}: {verdict} at {figures['level']}; "
         f"documents: {figures['documents']:,}",
         figures["signature"],

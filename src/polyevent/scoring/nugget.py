@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from polyevent.corpora.schemas import type_key
-from polyevent.corpora.standoff import merged
+from polyevent.corpora.standoff import merge_spans
 from polyevent.document import Trigger
 from polyevent.scoring.counts import Tally
 from polyevent.scoring.event_types import counts_by_type, type_names
@@ -72,7 +72,7 @@ def _overlaps(gold: Sequence[Trigger], predicted: Sequence[Trigger]) -> Iterator
         (start, end, side, index)
         for side, triggers in enumerate((gold, predicted))
         for index, trigger in enumerate(triggers)
-        for start, end in (merged(trigger.fragments) if trigger.fragments else trigger.spans)
+        for start, end in (merge_spans(trigger.fragments) if trigger.fragments else trigger.spans)
         if start < end
     ]
     # One sweep from left to right meets only the pairs that overlap.

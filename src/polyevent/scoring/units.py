@@ -8,7 +8,7 @@ from itertools import zip_longest
 from polyevent.corpora.checking import Checker
 from polyevent.corpora.formats.token_tables import TokenTable
 from polyevent.corpora.records import Record
-from polyevent.corpora.standoff import Standoff, as_mark, moved
+from polyevent.corpora.standoff import Standoff, as_mark, with_spans
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 from polyevent.scoring.pairing import Pair, named
@@ -59,7 +59,7 @@ def in_one_unit(pairs: Sequence[Pair], tables: Mapping[str, TokenTable] | None) 
         if id_ not in tables:
             raise PolyeventError(f"document {named(pair.key)} has no token table. Add {id_}.tab to the tables.")
         # A trigger that touches no token gets an empty span, which overlaps nothing.
-        return [moved(t, tables[id_].tokens(t.spans) or [(t.start, t.start)]) for t in triggers]
+        return [with_spans(t, tables[id_].tokens(t.spans) or [(t.start, t.start)]) for t in triggers]
 
     return "tokens", [
         p._replace(

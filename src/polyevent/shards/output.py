@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from polyevent.corpora.sources import REJECTS, WHOLE, is_clutter
+from polyevent.corpora.sources import REJECTS, SUCCESS_MARKER, is_clutter
 from polyevent.errors import PolyeventError
 from polyevent.io.fingerprints import LENGTH
 from polyevent.shards.folder import Folder
@@ -95,7 +95,7 @@ class Output:
         self._check_lock()
         complete = all(group.complete for group in manifest.groups)
         if not complete or stale or moves or rejects != [key for group in self.last.groups for key in group.rejects]:
-            folder.remove(WHOLE)
+            folder.remove(SUCCESS_MARKER)
         for name in stale:
             folder.remove(name)
         for old, new in moves.items():
@@ -108,7 +108,7 @@ class Output:
                 folder.remove(name, recursive=True)
         self._check_lock()
         if complete:
-            folder.write(WHOLE, b"")
+            folder.write(SUCCESS_MARKER, b"")
 
     def _name(self, group: FileGroup, number: int, key: str) -> str:
         """Parts sort by their first input file, and then as its records come."""

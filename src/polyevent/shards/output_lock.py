@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
 from polyevent.errors import PolyeventError, TransientError
-from polyevent.io.locks import holding
-from polyevent.io.remote import reaching
+from polyevent.io.locks import hold_lock
+from polyevent.io.remote import wrap_storage_errors
 from polyevent.shards.folder import Folder
 
 log = logging.getLogger(__name__)
@@ -30,8 +30,8 @@ def lock_output(folder: Folder, inner: str) -> AbstractContextManager[Callable[[
 def _locked(folder: Folder, inner: str) -> Iterator[Callable[[], None]]:
     assert folder.local
     with ExitStack() as stack:
-        with reaching(folder):
-            stack.enter_context(holding(folder.local / inner / "lock", lambda: log.warning(WAITING, folder)))
+        with wrap_storage_errors(folder):
+            stack.enter_context(hold_lock(folder.local / inner / "lock", lambda: log.warning(WAITING, folder)))
         yield lambda: None
 
 

@@ -13,8 +13,8 @@ from tqdm import tqdm
 
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.io.files import replacing
-from polyevent.io.fingerprints import fingerprint, of_files
+from polyevent.io.files import atomic_output
+from polyevent.io.fingerprints import fingerprint, fingerprint_files
 from polyevent.io.tables import read_table
 from polyevent.params import Params
 from polyevent.parsing import Parser, load_parser, parser_files
@@ -40,11 +40,11 @@ class ParserSpec:
         files = parser_files(spec, lang)
         if not files:
             return cls(spec, lang, None, device)
-        return cls(str(Path(spec).expanduser().resolve()), lang, of_files(files), device)
+        return cls(str(Path(spec).expanduser().resolve()), lang, fingerprint_files(files), device)
 
     def load(self) -> Parser:
         try:
-            if self.files and of_files(parser_files(self.spec, self.lang)) != self.files:
+            if self.files and fingerprint_files(parser_files(self.spec, self.lang)) != self.files:
                 raise PolyeventError(f"{self.spec}: holds other models for {self.lang}.")
         except PolyeventError as error:
             raise worker_load_error("parser", error, "Give every worker that folder, at the same path.") from None
@@ -93,7 +93,7 @@ def parse_corpus(documents: Sequence[Document], params: Params, store: Path, wor
         closing(workers.results(missing)) as done,
     ):
         for shard, content in done:
-            with replacing(paths[shard.key]) as scratch:
+            with atomic_output(paths[shard.key]) as scratch:
                 scratch.write_bytes(content)
             tables[shard.key] = read_table(paths[shard.key], TOKENS)
             progress.update(len(shard.lines))

@@ -4,7 +4,7 @@ import functools
 from importlib import metadata
 from pathlib import Path
 
-from polyevent.io.fingerprints import of_files
+from polyevent.io.fingerprints import fingerprint_files
 
 PACKAGE = Path(__file__).resolve().parents[1]
 LIBRARIES = ("icu4py", "opencc", "sentencex", "stanza", "tokenizers", "torch", "transformers")  # they decide results
@@ -14,7 +14,7 @@ LIBRARIES = ("icu4py", "opencc", "sentencex", "stanza", "tokenizers", "torch", "
 def installed_versions() -> dict[str, str]:
     """Of Polyevent, as a hash of its code, and of those LIBRARIES that are installed."""
     code = (path for path in PACKAGE.rglob("*.py") if not path.is_relative_to(PACKAGE / "workspace" / "files"))
-    found = {"polyevent": of_files(sorted(code))[:12]}
+    found = {"polyevent": fingerprint_files(sorted(code))[:12]}
     for name in LIBRARIES:
         for installed in metadata.distributions(name=name):
             found.setdefault(name, installed.version.partition("+")[0])  # without a build's name, such as +cpu

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from polyevent.errors import PolyeventError
-from polyevent.io.files import read_json, reading, write_json
+from polyevent.io.files import read_json, wrap_read_errors, write_json
 from polyevent.io.fingerprints import fingerprint, sha256_of
 from polyevent.stages import layout
 
@@ -18,7 +18,7 @@ def files_in(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
     if path.is_file():
         yield path
     elif path.is_dir() and (real := path.resolve()) not in above:
-        with reading(path):
+        with wrap_read_errors(path):
             children = sorted(path.iterdir())
         for child in children:
             if not child.name.startswith(".") and child.name != "__pycache__":
@@ -46,7 +46,7 @@ class FileHashes:
         entry = self._new.get(key) or self._stored.get(key)
         if not entry or entry[0] != now:
             settled = time.time() - now[-1] / 1e9 > SETTLED_SECONDS
-            with reading(file):
+            with wrap_read_errors(file):
                 entry = [now, sha256_of(file)]
             if settled:
                 self._new[key] = entry

@@ -62,8 +62,10 @@ def translate(params: Params) -> Inputs:
 def lexicon(params: Params) -> Inputs:
     settings = params.section("lexicon", LexiconSettings)
     legs = [leg for lang in settings.languages for leg in settings.legs(params.source, lang)]
-    paths = [downloads.mirrored(entry.name) if entry.published else entry.path for leg in legs for entry in leg.lists]
-    paths += [downloads.mirrored(english.NOMLEX)] if "nomlex" in settings.resources else []
+    paths = [
+        downloads.mirror_path(entry.name) if entry.published else entry.path for leg in legs for entry in leg.lists
+    ]
+    paths += [downloads.mirror_path(english.NOMLEX)] if "nomlex" in settings.resources else []
     paths += [english.brown_file()] if "brown" in settings.resources else []
     paths += WORDNET.files() if "wordnet" in settings.resources else []
     paths += UNIHAN.files() if any(CANGJIE in tables_of(lang) for lang in settings.languages) else []

@@ -50,7 +50,7 @@ def _tables(settings: LexiconSettings, source: str) -> Iterator[tuple[str, engli
         return [{"role": "lexicon", "name": name, "terms": terms}]
 
     if "nomlex" in settings.resources:
-        yield "nomlex", english.nominalised_verbs(), credit(english.NOMLEX, downloads.terms(english.NOMLEX))
+        yield "nomlex", english.nominalised_verbs(), credit(english.NOMLEX, downloads.licence(english.NOMLEX))
     if "brown" in settings.resources:
         yield "brown", english.brown_clusters(), credit("Brown clusters", english.BROWN_LICENCE)
     if "wordnet" in settings.resources:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from polyevent.errors import PolyeventError
-from polyevent.io.files import read_json, replacing, write_json
+from polyevent.io.files import atomic_output, read_json, write_json
 from polyevent.io.scratch_folders import SUFFIX
 
 WRITTEN = ".written"
@@ -21,7 +21,7 @@ LITTER = (WRITTEN, ".DS_Store", "__pycache__")
 def output_folder(path: Path) -> Iterator[Path]:
     """Yield an empty folder, which takes the place of `path` if the block succeeds."""
     refuse_foreign_files(path)
-    with replacing(path) as folder:
+    with atomic_output(path) as folder:
         folder.mkdir()
         yield folder
         record_written(folder, _contents(folder))

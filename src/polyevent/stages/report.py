@@ -11,7 +11,7 @@ from polyevent.detectors.card import CARD
 from polyevent.detectors.neural.translated import CHOICES, TRANSLATED
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.io.files import read_json, replacing
+from polyevent.io.files import atomic_output, read_json
 from polyevent.io.tables import read_table
 from polyevent.lexicon.dictionaries.merging import load_dictionary
 from polyevent.lexicon.paths import table_path
@@ -51,7 +51,7 @@ def run(params: Params) -> None:
     )
     if params.targets:
         _add_translation(report, params)
-    with replacing(PAGE) as scratch, output_folder(FIGURES) as folder:
+    with atomic_output(PAGE) as scratch, output_folder(FIGURES) as folder:
         scratch.write_bytes(render_page(report).encode())
         save_figures(report, folder)
     log.info("The report is in %s.", PAGE)

@@ -16,7 +16,7 @@ from polyevent.detectors.neural.translated import TRANSLATED, choices_table, tra
 from polyevent.detectors.thresholds import without_thresholds
 from polyevent.document import Document
 from polyevent.io.files import read_json, write_json
-from polyevent.io.fingerprints import fingerprint, of_files
+from polyevent.io.fingerprints import fingerprint, fingerprint_files
 from polyevent.io.tables import read_table, write_table
 from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.lexicon.credits import with_credits
@@ -93,7 +93,13 @@ def _checkpoint(params: Params, settings: TrainSettings) -> Path:
     for folder in (layout.VECTORS, layout.ALIGNMENT, layout.TRANSLATED):
         files += sorted(folder.rglob("*"))
     folder = layout.CHECKPOINTS / fingerprint(
-        [params.seed, params.method, params.languages, without_thresholds(settings.model_dump()), of_files(files)]
+        [
+            params.seed,
+            params.method,
+            params.languages,
+            without_thresholds(settings.model_dump()),
+            fingerprint_files(files),
+        ]
     )
     for stale in set(layout.CHECKPOINTS.glob("*")) - {folder}:
         shutil.rmtree(stale)

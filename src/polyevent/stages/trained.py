@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from polyevent.errors import PolyeventError
-from polyevent.io.files import reading, replacing
+from polyevent.io.files import atomic_output, wrap_read_errors
 
 
 @contextmanager
 def packing(archive: Path) -> Iterator[Path]:
     """Yield a folder to save the model in. The same files always give the same bytes."""
-    with replacing(archive) as scratch, tempfile.TemporaryDirectory(dir=scratch.parent.parent) as name:
+    with atomic_output(archive) as scratch, tempfile.TemporaryDirectory(dir=scratch.parent.parent) as name:
         yield (folder := Path(name))
         with zipfile.ZipFile(scratch, "w") as packed:
             for file in sorted(filter(Path.is_file, folder.rglob("*"))):
@@ -25,7 +25,7 @@ def packing(archive: Path) -> Iterator[Path]:
 
 def unpack(archive: Path, folder: Path) -> None:
     try:
-        with reading(archive), zipfile.ZipFile(archive) as packed:
+        with wrap_read_errors(archive), zipfile.ZipFile(archive) as packed:
             packed.extractall(folder)
     except zipfile.BadZipFile as error:
         raise PolyeventError(f"{archive}: damaged ({error}). Run `dvc repro` to get it back.") from error

@@ -23,12 +23,12 @@ def unspaced(lang: str) -> bool:
     return base_language(lang) in _UNSPACED
 
 
-def spaced_words(lang: str) -> bool:
+def has_spaces_in_words(lang: str) -> bool:
     """Whether one word often holds a space."""
     return base_language(lang) == "vi"
 
 
-def folded(text: str, lang: str) -> str:
+def fold_script(text: str, lang: str) -> str:
     """`text` as the models see it: Chinese in simplified script. Offsets are unchanged."""
     return "".join(map(_simplified, text)) if lang in _SIMPLIFIED else text
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from unicodedata import east_asian_width
 
 
-def aligned(rows: Sequence[Sequence[str]], left: bool = False) -> str:
+def align_columns(rows: Sequence[Sequence[str]], left: bool = False) -> str:
     """Names to the left and figures to the right, or with `left`, everything to the left."""
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     lines = []

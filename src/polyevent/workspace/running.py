@@ -8,7 +8,7 @@ from typing import Any
 
 from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json
-from polyevent.io.locks import holding
+from polyevent.io.locks import hold_lock
 from polyevent.report.summary import describe_examples, describe_scores
 from polyevent.stages import FIRST, layout
 from polyevent.stages.pipeline import PIPELINE, read_pipeline
@@ -72,7 +72,7 @@ def opened(settings: Sequence[str] | str = ()) -> Iterator[list[str]]:
             from polyevent.workspace import overrides
 
             overrides.overridden(settings)  # a mistake need not wait its turn
-        stack.enter_context(holding(LOCK, lambda: say("Waiting for another run in this workspace to end.")))
+        stack.enter_context(hold_lock(LOCK, lambda: say("Waiting for another run in this workspace to end.")))
         if settings:
             stack.enter_context(contextlib.chdir(overrides.lay(overrides.overridden(settings), OVERRIDDEN)))
         run = Run(bool(settings))

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from polyevent.errors import PolyeventError
-from polyevent.io.files import read_json, replacing, write_json
+from polyevent.io.files import atomic_output, read_json, write_json
 from polyevent.params import PARAMS, lowered, parse_yaml, read_params
 from polyevent.stages import MAXENT_STAGES, STAGES
 from polyevent.stages.checking import check_pipeline, is_outdated
@@ -52,7 +52,7 @@ def _hash(content: bytes) -> str:
 
 
 def _write(path: Path, content: bytes) -> None:
-    with replacing(path) as scratch:
+    with atomic_output(path) as scratch:
         scratch.write_bytes(content)
 
 

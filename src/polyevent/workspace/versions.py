@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from polyevent.detectors.model_hash import content_hash, model_name
-from polyevent.io.files import read_json, replacing, write_json
-from polyevent.io.locks import holding
+from polyevent.io.files import atomic_output, read_json, write_json
+from polyevent.io.locks import hold_lock
 from polyevent.workspace.output import say
 
 CURRENT, RELEASE = "current", "release.json"
@@ -28,14 +28,14 @@ def add_version(
 
     `check` is called when the models have been read, and may raise to leave all as it was.
     """
-    with holding(folder / ".lock", lambda: say(f"Waiting for another run that publishes to {folder} to end.")):
+    with hold_lock(folder / ".lock", lambda: say(f"Waiting for another run that publishes to {folder} to end.")):
         versions = {int(path.name[1:]): path for path in folder.iterdir() if re.fullmatch(r"v[0-9]+", path.name)}
         names = {kind: model_name(source) for kind, source in models.items()}
         if same := next((path for path in versions.values() if _holds(path, models, names)), None):
             check()
         version = same or folder / f"v{max(versions, default=0) + 1:04}"
         if not same:
-            with replacing(version) as scratch:
+            with atomic_output(version) as scratch:
                 for kind, source in models.items():
                     shutil.copytree(source, scratch / kind, copy_function=shutil.copyfile)
                 now = datetime.now(UTC).isoformat(timespec="seconds")

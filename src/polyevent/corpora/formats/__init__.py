@@ -71,7 +71,7 @@ READABLE = [name for name, entry in FORMATS.items() if entry.readable]
 WRITABLE = [name for name, entry in FORMATS.items() if entry.writes]
 
 
-def known(name: str) -> str:
+def canonical_name(name: str) -> str:
     """A format's name as the registry spells it."""
     key = re.sub(r"[\W_]", "", name.lower())
     if key not in FORMATS:
@@ -79,14 +79,14 @@ def known(name: str) -> str:
     return key
 
 
-def taking(file_name: str, among: Iterable[str] = FORMATS) -> list[str]:
+def formats_for_file(file_name: str, among: Iterable[str] = FORMATS) -> list[str]:
     """The formats that take files named like this."""
     name = file_name.lower().removesuffix(".gz")
     return [key for key in among if name.endswith(FORMATS[key].suffixes)]
 
 
 def by_suffix(file_name: str, among: Iterable[str] = FORMATS) -> str | None:
-    return next(iter(taking(file_name, among)), None)
+    return next(iter(formats_for_file(file_name, among)), None)
 
 
 def load(name: str) -> ModuleType:

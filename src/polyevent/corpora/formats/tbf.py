@@ -12,7 +12,7 @@ from polyevent.corpora.formats.token_tables import TokenTable
 from polyevent.corpora.records import Reading, Record, shown
 from polyevent.corpora.schemas import type_key
 from polyevent.corpora.sources import Source
-from polyevent.corpora.standoff import Standoff, as_mark, merged, moved
+from polyevent.corpora.standoff import Standoff, as_mark, merge_spans, with_spans
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 
@@ -103,7 +103,7 @@ def _add_mention(block: _Block, cells: list[str], place: str, skipped: Counter[s
     numbers = [int(digits) for digits in re.findall(r"\d{1,9}", span)]
     block.in_tokens = bool(_TOKENS.fullmatch(span))
     if block.in_tokens:
-        spans = merged((number, number + 1) for number in numbers)
+        spans = merge_spans((number, number + 1) for number in numbers)
     else:
         spans = sorted(zip(numbers[::2], numbers[1::2], strict=False))
         if not _CHARACTERS.fullmatch(span) or any(start >= end for start, end in spans):
@@ -114,7 +114,7 @@ def _add_mention(block: _Block, cells: list[str], place: str, skipped: Counter[s
     score = _number(confidences[0]) if confidences else None
     skipped["values after a mention's confidence"] += len(confidences) - (score is not None)
     stated = None if type_key(realis) in ("", type_key(_NO_REALIS)) else realis
-    block.mentions[id_] = place, moved(Trigger(0, 0, words, type_, score, realis=stated), spans)
+    block.mentions[id_] = place, with_spans(Trigger(0, 0, words, type_, score, realis=stated), spans)
 
 
 def _number(cell: str) -> float | None:
@@ -168,7 +168,7 @@ def _record(block: _Block, source: Source, reading: Reading) -> Record:
     table = _table(block, source, reading)
     if text is not None and (table or not block.in_tokens):
         record.marks = [
-            as_mark(moved(trigger, table.characters(trigger.spans)) if table else trigger, text, place)
+            as_mark(with_spans(trigger, table.characters(trigger.spans)) if table else trigger, text, place)
             for place, trigger in block.mentions.values()
         ]
     elif options.texts:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from polyevent.corpora.offsets import Spans
 from polyevent.corpora.records import shown
-from polyevent.corpora.sources import Source, opened
-from polyevent.corpora.standoff import merged
+from polyevent.corpora.sources import Source, open_sources
+from polyevent.corpora.standoff import merge_spans
 from polyevent.errors import PolyeventError
 
 SUFFIXES = (".txt.tab", ".tab")
@@ -36,12 +36,12 @@ class TokenTable:
 
     def characters(self, tokens: Spans) -> Spans:
         runs = ([self.spans[number] for number in range(*run)] for run in tokens)
-        return merged((min(start for start, _ in run), max(end for _, end in run)) for run in runs)
+        return merge_spans((min(start for start, _ in run), max(end for _, end in run)) for run in runs)
 
     def tokens(self, characters: Spans) -> Spans:
         """The tokens that the spans touch."""
         numbers, starts, reach = self._by_start
-        return merged(
+        return merge_spans(
             (number, number + 1)
             for start, end in characters
             for number in numbers[bisect_right(reach, start) : bisect_left(starts, end)]
@@ -58,7 +58,7 @@ class TokenTable:
 def read_token_tables(path: Path) -> dict[str, TokenTable]:
     """The tables in a folder or archive, by document id."""
     tables = {}
-    with opened(path) as (sources, _):
+    with open_sources(path) as (sources, _):
         for source in sources:
             if suffix := next(filter(source.has_suffix, SUFFIXES), None):
                 tables[source.file_name[: -len(suffix)]] = TokenTable(source)

@@ -14,7 +14,7 @@ TAG = re.compile(r"([BIESLUM])[-_](.+)", re.IGNORECASE)
 BLANK = frozenset(("", "_", "-", "*"))  # what a column holds where it has no value
 
 
-def prefixed(tag: str) -> str:
+def full_tag(tag: str) -> str:
     """A tag that may lack its prefix (`Die`) or its type (`B`, `1`), with both."""
     if tag in BLANK or tag in ("O", "o", "0"):
         return "O"

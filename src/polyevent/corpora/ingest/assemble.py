@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from polyevent.corpora.ingest import splits
-from polyevent.corpora.ingest.roles import Part, read_roles, report
-from polyevent.corpora.ingest.settings import CorpusSettings, IngestSettings, in_params_terms
+from polyevent.corpora.ingest.roles import Part, read_roles, report_skipped
+from polyevent.corpora.ingest.settings import CorpusSettings, IngestSettings, with_params_hints
 from polyevent.corpora.schemas import TypeMap, found_schema, load_schema
 from polyevent.corpora.set_aside import set_aside, with_set_aside
 from polyevent.document import Document, Trigger
@@ -42,17 +42,17 @@ def assemble(source: str, targets: Sequence[str], settings: IngestSettings) -> C
         try:
             parts = read_roles(corpus, lang, skipped)
         except PolyeventError as error:
-            raise type(error)(in_params_terms(str(error))) from error
+            raise type(error)(with_params_hints(str(error))) from error
         if not parts:
             logger.warning("%s has no text and no gold data. Name any that you have in ingest.corpora.%s.", lang, lang)
         seen += _training_side(parts, skipped)
         gold += _gold_side(parts, skipped)
 
-    learnt = _to_learn(seen, source, targets, settings, skipped)
+    learnt = _labelled_parts(seen, source, targets, settings, skipped)
     if types is None:
-        renaming = _Typing(None, settings, corpora, Counter())
+        renaming = _TypeMapper(None, settings, corpora, Counter())
         types = found_schema(t.type for part in learnt for d in renaming.documents(part) for t in d.triggers or ())
-    typing = _Typing(types, settings, corpora, skipped)
+    typing = _TypeMapper(types, settings, corpora, skipped)
     labelled = [replace(document, fields={}) for part in learnt for document in typing.documents(part)]
     train, heldout = splits.hold_out([document for document in labelled if document.lang == source], settings.heldout)
     train += [document for document in labelled if document.lang != source]
@@ -80,8 +80,10 @@ def _training_side(parts: list[Part], skipped: Counter[str]) -> list[Part]:
         for number, part in enumerate((part for part in parts if part.role == role), 1):
             worded = [document for document in part.documents if document.text.strip()]
             unseen = [document for document in worded if splits.text_key(document.text) not in gold]
-            report(skipped, "training documents with no text", len(part.documents) - len(worded), part.input.path)
-            report(skipped, "training copies of a dev or test text", len(worded) - len(unseen), part.input.path)
+            report_skipped(
+                skipped, "training documents with no text", len(part.documents) - len(worded), part.input.path
+            )
+            report_skipped(skipped, "training copies of a dev or test text", len(worded) - len(unseen), part.input.path)
             prefix = role if number == 1 else f"{role}{number}"
             kept.append(replace(part, documents=[replace(d, id=f"{prefix}:{d.id}") for d in unseen]))
     return kept
@@ -94,7 +96,9 @@ def _gold_side(parts: list[Part], skipped: Counter[str]) -> list[Part]:
     places: dict[tuple[str, str], Part] = {}
     for part in (part for part in parts if part.role in GOLD_ROLES):
         labelled = [document for document in part.documents if document.triggers is not None]
-        report(skipped, "gold documents that are not labelled", len(part.documents) - len(labelled), part.input.path)
+        report_skipped(
+            skipped, "gold documents that are not labelled", len(part.documents) - len(labelled), part.input.path
+        )
         for document in labelled:
             first = places.setdefault((part.role, document.id), part)
             if first is not part:
@@ -109,7 +113,7 @@ def _gold_side(parts: list[Part], skipped: Counter[str]) -> list[Part]:
     return kept
 
 
-def _to_learn(
+def _labelled_parts(
     seen: list[Part], source: str, targets: Sequence[str], settings: IngestSettings, skipped: Counter[str]
 ) -> list[Part]:
     """The parts cut down to the documents whose labels are learnt from. Other labels are reported."""
@@ -132,7 +136,7 @@ def _to_learn(
             others = [document for document in part.documents if document.id not in chosen]
             unused = sum(document.triggers is not None for document in others)
             remedy = "Raise ingest.target_labels" if part.role == "train" else "List it under train"
-            report(
+            report_skipped(
                 skipped, "labels of documents used as text only", unused, part.input.path, f"{remedy} to learn them."
             )
             if part.role == "train" and len(others) > unused:
@@ -141,7 +145,7 @@ def _to_learn(
     return learnt
 
 
-class _Typing:
+class _TypeMapper:
     """Gives each language's triggers the schema's types, under the user's rules and the corpus's own."""
 
     def __init__(
@@ -186,7 +190,7 @@ class _Typing:
             for d in part.documents
         ]
         for reason, count in counts.items():
-            report(self._skipped, reason, count, f"{part.input.path} ({part.role})")
+            report_skipped(self._skipped, reason, count, f"{part.input.path} ({part.role})")
         return documents
 
     def report_unused_rules(self) -> None:

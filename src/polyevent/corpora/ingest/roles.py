@@ -35,10 +35,10 @@ class Part:
     @property
     def terms(self) -> str | None:
         public = downloads.public_file(self.input.path)
-        return self.input.terms or (downloads.terms(public) if public else None)
+        return self.input.terms or (downloads.licence(public) if public else None)
 
 
-def report(skipped: Counter[str], reason: str, count: int, place: object, remedy: str = "") -> None:
+def report_skipped(skipped: Counter[str], reason: str, count: int, place: object, remedy: str = "") -> None:
     """Count and say what is left out."""
     if count:
         skipped[reason] += count
@@ -58,7 +58,7 @@ def _read(entry: Input, lang: str, role: str, skipped: Counter[str]) -> Part:
         read(downloads.locate(entry.path), entry.format, lang=lang, options=entry.options, log=ReadLog(skipped=skipped))
     )
     # `pt-BR` is Portuguese, but `zh-Hant` is not `zh-Hans`.
-    own = [replace(document, lang=lang) for document in documents if _agree(document.lang or lang, lang)]
+    own = [replace(document, lang=lang) for document in documents if _same_language(document.lang or lang, lang)]
     key = f"ingest.corpora.{lang}.{role}"
     if documents and not own:
         raise PolyeventError(
@@ -67,11 +67,11 @@ def _read(entry: Input, lang: str, role: str, skipped: Counter[str]) -> Part:
         )
     if not documents:
         logger.warning("%s: holds no documents. Check %s.", entry.path, key)
-    report(skipped, "documents in another language", len(documents) - len(own), f"{entry.path} ({lang})")
+    report_skipped(skipped, "documents in another language", len(documents) - len(own), f"{entry.path} ({lang})")
     return Part(entry, lang, role, own)
 
 
-def _agree(first: str, second: str) -> bool:
+def _same_language(first: str, second: str) -> bool:
     subtags = (code.lower().replace("_", "-").split("-") for code in (first, second))
     return all(a == b for a, b in zip(*subtags, strict=False))
 
@@ -86,7 +86,7 @@ def _split(wholes: list[Part], split: Split, lang: str, skipped: Counter[str]) -
     else:
         lists = {role: downloads.locate(name) for role, name in split.lists.items()}
         roles = splits.by_lists(documents, lists, split.rest)
-        report(skipped, "documents in no id list", len(documents) - sum(map(len, roles.values())), key)
+        report_skipped(skipped, "documents in no id list", len(documents) - sum(map(len, roles.values())), key)
 
     parts = []
     for role, chosen in roles.items():

@@ -33,7 +33,7 @@ class Input(Settings):
     terms: Text | None = None  # licence and credit, for the model's card
 
 
-def in_params_terms(message: str) -> str:
+def with_params_hints(message: str) -> str:
     """A reader's message, followed by how to write the command-line options that it names."""
     keys = {"from": "format: ...", "no-utf16": "options: {utf16: false}", "utf16": "options: {utf16: true}"}
     keys = {option.name.replace("_", "-"): f"options: {{{option.name}: ...}}" for option in fields(ReadOptions)} | keys
@@ -161,6 +161,6 @@ def local_inputs(params: Params) -> list[Path]:
 
 def _on_disk(name: str) -> Path | None:
     if public := downloads.public_file(name):
-        return downloads.mirrored(public)
+        return downloads.mirror_path(public)
     path = Path(name).expanduser()
     return next((archive for archive in path.parents if archive.is_file()), path)

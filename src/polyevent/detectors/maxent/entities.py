@@ -11,7 +11,7 @@ from typing import Any
 from tqdm import tqdm
 
 from polyevent.compute.batches import by_length
-from polyevent.io.fingerprints import fingerprint, of_files
+from polyevent.io.fingerprints import fingerprint, fingerprint_files
 from polyevent.lexicon.translation.cache import cached_map
 
 TASK = "entity types"
@@ -31,7 +31,7 @@ class EntityTagger:
 
     @functools.cached_property
     def _fingerprint(self) -> str:
-        return fingerprint([TASK, of_files(sorted(self.folder.glob("*")))])
+        return fingerprint([TASK, fingerprint_files(sorted(self.folder.glob("*")))])
 
     @functools.cached_property
     def _model(self) -> tuple[Any, Any]:

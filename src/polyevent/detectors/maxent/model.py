@@ -11,7 +11,7 @@ from typing import Annotated
 import pyarrow as pa
 from pydantic import Field
 
-from polyevent.corpora.native import free_names
+from polyevent.corpora.native import rename_reserved
 from polyevent.detectors.card import Card
 from polyevent.detectors.maxent.classifier import Classifier, TriggerRows, design_matrix
 from polyevent.detectors.maxent.extraction import Extractor, FeatureSet
@@ -116,5 +116,5 @@ def _with_explanations(document: Document) -> Document:
     ]
     plain = tuple(Trigger(t.start, t.end, t.text, t.type, t.score) for t in explained)
     return replace(
-        document, triggers=plain, fields=free_names(document.fields, [EXPLANATIONS]) | {EXPLANATIONS: explanations}
+        document, triggers=plain, fields=rename_reserved(document.fields, [EXPLANATIONS]) | {EXPLANATIONS: explanations}
     )

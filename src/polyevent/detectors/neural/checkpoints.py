@@ -9,7 +9,7 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import save_file
 
-from polyevent.io.files import replacing
+from polyevent.io.files import atomic_output
 
 
 @dataclass
@@ -26,7 +26,7 @@ def save_checkpoint(path: Path, network: torch.nn.Module, optimiser: torch.optim
     groups = {"weights": trained_weights(network), "kept": progress.kept}
     groups |= {str(number): state for number, state in optimiser.state_dict()["state"].items()}
     tensors = {f"{group}/{name}": value.cpu() for group, members in groups.items() for name, value in members.items()}
-    with replacing(path) as scratch:
+    with atomic_output(path) as scratch:
         save_file(tensors, scratch, metadata={"history": json.dumps(progress.history)})
 
 

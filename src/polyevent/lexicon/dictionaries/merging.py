@@ -38,7 +38,7 @@ class WordList:
 
     def credit(self) -> dict[str, str | None]:
         if self.published:
-            return {"name": self.name, "terms": downloads.terms(self.name)}
+            return {"name": self.name, "terms": downloads.licence(self.name)}
         return {"name": Path(self.name).name, "terms": None}
 
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from tqdm import tqdm
 
 from polyevent import corpora
-from polyevent.corpora.native import fold
+from polyevent.corpora.native import fold_name
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
-from polyevent.io.fingerprints import fingerprint, of_files
+from polyevent.io.fingerprints import fingerprint, fingerprint_files
 from polyevent.io.tables import write_table
 from polyevent.lexicon.dictionaries.lookup import Lookup, lookup_table
 from polyevent.lexicon.translation.apertium import Apertium
@@ -61,7 +61,7 @@ def read_translations(path: Path) -> dict[str, list[str]]:
     """A table or JSON Lines with `text` and `translation`. A text that is listed twice keeps its first."""
     found: dict[str, list[str]] = {}
     for row in _rows(path):
-        cells = [value for name, value in row.fields.items() if fold(name) == "translation"]
+        cells = [value for name, value in row.fields.items() if fold_name(name) == "translation"]
         if not all(isinstance(cell, str | None) for cell in cells):
             raise PolyeventError(f"{path}: the translation of {row.text!r:.60} is {cells[0]!r:.60}. Give it as text.")
         if cells and cells[0] and cells[0].strip():
@@ -123,7 +123,7 @@ class Translator:
     @functools.cached_property
     def _fingerprint(self) -> str:
         version = Apertium(self.source, self.lang).version if self.settings.kind == "apertium" else None
-        files = of_files(sorted(self.folder.glob("*")))
+        files = fingerprint_files(sorted(self.folder.glob("*")))
         return fingerprint([self.source, self.lang, self.settings.prefix, version, files])
 
     def _translate(self, texts: list[str]) -> Iterator[dict[str, str]]:

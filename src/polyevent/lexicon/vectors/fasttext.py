@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from polyevent.errors import download_error
 from polyevent.io import downloads
-from polyevent.io.files import replacing
+from polyevent.io.files import atomic_output
 from polyevent.lexicon.settings import fasttext_name
 
 log = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ TERMS = "fastText's Wikipedia vectors (Bojanowski, Grave, Joulin and Mikolov, TA
 
 def published_vectors(lang: str, max_words: int) -> Path:
     log.info("Using %s.", TERMS)
-    if mirrored := downloads.mirrored(fasttext_name(lang)):
+    if mirrored := downloads.mirror_path(fasttext_name(lang)):
         return mirrored
     name = Path(fasttext_name(lang)).name
     path = downloads.cache_folder() / "fasttext" / str(max_words) / name
@@ -35,7 +35,11 @@ def published_vectors(lang: str, max_words: int) -> Path:
 
 
 def _download_head(url: str, max_words: int, path: Path) -> None:
-    with requests.get(url, stream=True, timeout=60) as response, replacing(path) as scratch, scratch.open("wb") as out:
+    with (
+        requests.get(url, stream=True, timeout=60) as response,
+        atomic_output(path) as scratch,
+        scratch.open("wb") as out,
+    ):
         response.raise_for_status()
         lines = filter(None, response.iter_lines(1 << 16, delimiter=b"\n"))
         available, dimensions = map(int, next(lines, b"").split())

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from polyevent.errors import PolyeventError
-from polyevent.io.files import reading
+from polyevent.io.files import wrap_read_errors
 from polyevent.lexicon.vectors.table import Matrix
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ Line = tuple[int, str]
 def read_vectors(path: Path, limit: int | None = None) -> tuple[list[str], Matrix]:
     """The words of a file and their vectors, in its order; only the first `limit` if that is given."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with reading(path), opener(path, "rb") as stream:
+    with wrap_read_errors(path), opener(path, "rb") as stream:
         if ".bin" in [suffix.lower() for suffix in path.suffixes[-2:]]:
             words, matrix = _read_binary(path, stream, limit)
         else:

@@ -13,7 +13,7 @@ from functools import cache, partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from polyevent.corpora.formats.json.objects import Object, shaped
+from polyevent.corpora.formats.json.objects import Object, convert_objects
 from polyevent.corpora.formats.json.spans import span_mark, span_marks
 from polyevent.corpora.native import find_columns, record_of
 from polyevent.corpora.offsets import ASTRAL
@@ -42,7 +42,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
         return
     first_seen = reading.survey(_first_places)
     file_misfits = cache(partial(_file_misfits, source, reading))
-    for record in shaped(source, "doccano", partial(_record, reading), reading):
+    for record in convert_objects(source, "doccano", partial(_record, reading), reading):
         if len(names) > 1 and not wanted and record.id is not None:
             file, place = first_seen.setdefault(str(record.id), (source.name, record.place))
             if file != source.name:
@@ -128,7 +128,7 @@ def _misfits(text: str, readings: dict[Counting, list[Mark]]) -> Counter[Countin
 
 def _file_misfits(source: Source, reading: Reading) -> Counter[Counting]:
     misfits: Counter[Counting] = Counter()
-    for record in shaped(source, "doccano", partial(_record, replace(reading, skipped=Counter())), reading):
+    for record in convert_objects(source, "doccano", partial(_record, replace(reading, skipped=Counter())), reading):
         misfits.update(_misfits(record.text, _readings(record, reading.options)))
     return misfits
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from polyevent.corpora.formats.json.objects import Object, scalars, shaped
+from polyevent.corpora.formats.json.objects import Object, convert_objects, scalar_fields
 from polyevent.corpora.records import Mark, Reading, Record
 from polyevent.corpora.sources import Source
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return shaped(source, "DuEE", _record, reading)
+    return convert_objects(source, "DuEE", _record, reading)
 
 
 def _record(place: str, item: Object) -> Record:
@@ -17,4 +17,4 @@ def _record(place: str, item: Object) -> Record:
         return Mark(start, int(start) + len(words), words, event["event_type"])
 
     marks = [mark(event) for event in item["event_list"]] if "event_list" in item else None
-    return Record(place, item.get("id"), item["text"], marks, fields=scalars(item, "id", "text"))
+    return Record(place, item.get("id"), item["text"], marks, fields=scalar_fields(item, "id", "text"))

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from polyevent.corpora.formats.json.objects import Object, scalars, shaped
+from polyevent.corpora.formats.json.objects import Object, convert_objects, scalar_fields
 from polyevent.corpora.formats.tokens import Tokens
 from polyevent.corpora.records import Reading, Record
 from polyevent.corpora.sources import Source
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return shaped(source, "DyGIE++", _record, reading)
+    return convert_objects(source, "DyGIE++", _record, reading)
 
 
 def _record(place: str, item: Object) -> Record:
@@ -19,4 +19,4 @@ def _record(place: str, item: Object) -> Record:
         # An event starts with [token, type], or with [first, last, type] where triggers may be longer.
         triggers = [event[0] for sentence in item["events"] for event in sentence]
         marks = [tokens.mark(trigger[0], trigger[-2] + 1, trigger[-1]) for trigger in triggers]
-    return Record(place, item["doc_key"], tokens.text, marks, fields=scalars(item, "doc_key"), derived=True)
+    return Record(place, item["doc_key"], tokens.text, marks, fields=scalar_fields(item, "doc_key"), derived=True)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from polyevent.corpora.formats.json.objects import Object, scalars, shaped
+from polyevent.corpora.formats.json.objects import Object, convert_objects, scalar_fields
 from polyevent.corpora.records import Mark, Reading, Record
 from polyevent.corpora.sources import Source
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return shaped(source, "FewFC", _record, reading)
+    return convert_objects(source, "FewFC", _record, reading)
 
 
 def _record(place: str, item: Object) -> Record:
@@ -18,4 +18,4 @@ def _record(place: str, item: Object) -> Record:
         return [Mark(start, end, word, event["type"]) for (start, end), word in triggers] or [missing]
 
     marks = [mark for event in item["events"] for mark in marks_of(event)] if "events" in item else None
-    return Record(place, item.get("id"), item["content"], marks, fields=scalars(item, "id", "content"))
+    return Record(place, item.get("id"), item["content"], marks, fields=scalar_fields(item, "id", "content"))

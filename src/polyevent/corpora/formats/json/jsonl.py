@@ -4,8 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from polyevent.corpora.formats.json.objects import objects
-from polyevent.corpora.native import TREES, dumps, find_columns, fold, free_names, record_of, trees_json, trigger_json
+from polyevent.corpora.formats.json.objects import read_objects
+from polyevent.corpora.native import (
+    TREES,
+    dumps,
+    find_columns,
+    fold_name,
+    record_of,
+    rename_reserved,
+    trees_json,
+    trigger_json,
+)
 from polyevent.corpora.records import Reading, Record
 from polyevent.corpora.sources import Source
 from polyevent.document import Document
@@ -17,11 +26,13 @@ TRIGGERS_AT_ONCE = 4096
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
     keys: list[str] | None = None
-    for place, row in objects(source):
+    for place, row in read_objects(source):
         try:
             if list(row) != keys:
                 columns, keys = find_columns(row, reading.options, place), list(row)
-                labels = "triggers" if "triggers" in row else next((k for k in keys if fold(k) == "triggers"), None)
+                labels = (
+                    "triggers" if "triggers" in row else next((k for k in keys if fold_name(k) == "triggers"), None)
+                )
             if labels not in (None, "triggers"):
                 row["triggers"] = row.pop(labels)
             yield record_of(place, row, reading, columns)
@@ -43,7 +54,7 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -
         if document.sentences is not None:
             row[TREES] = trees_json(document.sentences)
         if document.fields:
-            row |= free_names(document.fields)
+            row |= rename_reserved(document.fields)
         line = dumps(row, document.id) + b"\n"
         out.write((b"," if row else b"") + line[1:] if is_long else line)
 

@@ -6,8 +6,8 @@ from itertools import chain, groupby, islice
 from typing import Any
 from urllib.parse import unquote
 
-from polyevent.corpora.formats.json.objects import Object, expecting, keep_fields, objects
-from polyevent.corpora.native import find_columns, fold, record_of
+from polyevent.corpora.formats.json.objects import Object, keep_fields, read_objects, wrap_layout_errors
+from polyevent.corpora.native import find_columns, fold_name, record_of
 from polyevent.corpora.records import Mark, Reading, Record, no_annotator, shown
 from polyevent.corpora.sources import Source
 from polyevent.errors import PolyeventError
@@ -22,7 +22,7 @@ _URL = re.compile(r"(https?|s3|gs|azure-blob)://\S+")
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return from_rows(objects(source), source, reading)
+    return from_rows(read_objects(source), source, reading)
 
 
 def from_rows(rows: Placed, source: Source, reading: Reading) -> Iterator[Record]:
@@ -30,10 +30,10 @@ def from_rows(rows: Placed, source: Source, reading: Reading) -> Iterator[Record
     project, tasks = reading.survey(_Project), _tasks(rows)
     first_tasks = list(islice(tasks, LOOK_AHEAD))
     for place, task, _ in first_tasks:
-        with expecting("Label Studio", place):
+        with wrap_layout_errors("Label Studio", place):
             project.find_text_key(task)
     for place, task, task_rows in chain(first_tasks, tasks):
-        with expecting("Label Studio", place):
+        with wrap_layout_errors("Label Studio", place):
             record = project.record(place, task, source)
         if not reading.options.labels:
             row = task_rows[0] | ({"other_annotations": task_rows[1:]} if task_rows[1:] else {})
@@ -206,7 +206,7 @@ class _Project:
 
     def _is_other_control(self, result: Object) -> bool:
         wanted = self._options.label_column
-        return bool(wanted and result.get("from_name") and fold(result["from_name"]) != fold(wanted))
+        return bool(wanted and result.get("from_name") and fold_name(result["from_name"]) != fold_name(wanted))
 
     def _marks(self, results: list[Object], data: Object, record: Record, text_key: str) -> list[Mark]:
         values = [result["value"] for result in results if _is_span(result.get("value"))]
@@ -241,7 +241,7 @@ class _Project:
     def _span_marks(self, result: Object, record: Record) -> list[Mark]:
         value, control = result["value"], result.get("from_name")
         self._control, self._has_spans = self._control or control, True
-        if control and fold(control) != fold(self._control or ""):
+        if control and fold_name(control) != fold_name(self._control or ""):
             raise PolyeventError(
                 f"{record.place}: the controls {shown([self._control, control])} both have spans. "
                 "Name the one with the events with --label-column."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
-from polyevent.corpora.formats.json.objects import Object, scalars, shaped
+from polyevent.corpora.formats.json.objects import Object, convert_objects, scalar_fields
 from polyevent.corpora.formats.tokens import Tokens
 from polyevent.corpora.offsets import whole_number
 from polyevent.corpora.records import Mark, Reading, Record, shown
@@ -11,7 +11,7 @@ from polyevent.corpora.sources import Source
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return shaped(source, "MAVEN", _record, reading)
+    return convert_objects(source, "MAVEN", _record, reading)
 
 
 def _record(place: str, item: Object) -> Record:
@@ -29,4 +29,4 @@ def _record(place: str, item: Object) -> Record:
 
     events = item.get("events")
     marks = None if events is None else [mark(each, event["type"]) for event in events for each in event["mention"]]
-    return Record(place, item["id"], text, marks, fields=scalars(item, "id"), derived=True)
+    return Record(place, item["id"], text, marks, fields=scalar_fields(item, "id"), derived=True)

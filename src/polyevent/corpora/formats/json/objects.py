@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import orjson
 
-from polyevent.corpora.native import TREES, encoded, fold
+from polyevent.corpora.native import TREES, fold_name, to_json
 from polyevent.corpora.records import Reading, Record, shown
 from polyevent.corpora.sources import MAX_RECORD, Source, not_utf8, numbered_lines, too_long
 from polyevent.errors import PolyeventError
@@ -24,14 +24,14 @@ _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None)  # Python and pandas write a missing value as NaN
 
 
-def objects(source: Source) -> Generator[tuple[str, Object], None, None]:
+def read_objects(source: Source) -> Generator[tuple[str, Object], None, None]:
     """Each object with its place."""
     with source.open() as stream:
         number = 1
         while (head := stream.readline(_CHUNK)).isspace():
             number += head.endswith(("\n", "\r"))
-        if _flows(head, source):
-            values = _Flowing(stream, source.name, head, number).values()
+        if _is_multiline(head, source):
+            values = _MultilineValues(stream, source.name, head, number).values()
         else:
             if not head.endswith(("\n", "\r")):
                 head += stream.readline(MAX_RECORD + 1 - len(head))
@@ -46,7 +46,7 @@ def objects(source: Source) -> Generator[tuple[str, Object], None, None]:
                 source.refuse(place, PolyeventError(message))
 
 
-def _flows(head: str, source: Source) -> bool:
+def _is_multiline(head: str, source: Source) -> bool:
     """Whether a file that starts with this line has arrays, or records of several lines."""
     line = head.strip()
     if source.reject and source.has_suffix(".jsonl", ".ndjson") and line != "{" and not line.endswith("},"):
@@ -55,7 +55,7 @@ def _flows(head: str, source: Source) -> bool:
 
 
 @contextmanager
-def expecting(corpus: str, place: str) -> Iterator[None]:
+def wrap_layout_errors(corpus: str, place: str) -> Iterator[None]:
     """A missing key, or a value of the wrong kind, means that the record is not of this corpus."""
     try:
         yield
@@ -66,10 +66,12 @@ def expecting(corpus: str, place: str) -> Iterator[None]:
         ) from error
 
 
-def shaped(source: Source, corpus: str, convert: Callable[[str, Object], Record], reading: Reading) -> Iterator[Record]:
-    for place, item in objects(source):
+def convert_objects(
+    source: Source, corpus: str, convert: Callable[[str, Object], Record], reading: Reading
+) -> Iterator[Record]:
+    for place, item in read_objects(source):
         try:
-            with expecting(corpus, place):
+            with wrap_layout_errors(corpus, place):
                 record = convert(place, dict(item))
             if not reading.options.labels:
                 keep_fields(record, item)
@@ -85,11 +87,11 @@ def keep_fields(record: Record, item: Object) -> None:
     record.fields = {
         key: value
         for key, value in item.items()
-        if key not in ("triggers", TREES) and (fold(key) not in parts or parts[fold(key)] != value)
+        if key not in ("triggers", TREES) and (fold_name(key) not in parts or parts[fold_name(key)] != value)
     }
 
 
-def scalars(item: Object, *taken: str) -> Object:
+def scalar_fields(item: Object, *taken: str) -> Object:
     """A record's plain values, such as its title, without its layers of annotation."""
     return {key: value for key, value in item.items() if key not in taken and not isinstance(value, list | dict)}
 
@@ -125,7 +127,7 @@ def _decoded(content: str) -> Any:
 def _storable(value: Any) -> Any:
     """Refuse what no output could hold: lone surrogates, and nesting beyond 254 levels."""
     try:
-        encoded([value])
+        to_json([value])
     except orjson.JSONEncodeError as error:
         raise ValueError(_TOO_DEEP if "recursion" in str(error).lower() else error) from error
     return value
@@ -147,7 +149,7 @@ def _by_line(lines: Iterator[tuple[int, str]], source: Source) -> Iterator[tuple
         yield place, value
 
 
-class _Flowing:
+class _MultilineValues:
     """Values that run over lines, or the items of arrays, read without holding the whole file."""
 
     def __init__(self, stream: IO[str], name: str, head: str, line: int) -> None:

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from polyevent.corpora.formats.json.objects import Object, scalars, shaped
+from polyevent.corpora.formats.json.objects import Object, convert_objects, scalar_fields
 from polyevent.corpora.formats.tokens import Tokens
 from polyevent.corpora.records import Reading, Record
 from polyevent.corpora.sources import Source
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return shaped(source, "OneIE or TextEE", _record, reading)
+    return convert_objects(source, "OneIE or TextEE", _record, reading)
 
 
 def _record(place: str, item: Object) -> Record:
     tokens = Tokens.within(item.get("sentence", item.get("text")), item["tokens"])
     key = item.get("wnd_id", item.get("sent_id", item.get("doc_id")))
-    fields = scalars(item, "wnd_id", "sent_id", "sentence", "text", "lang")
+    fields = scalar_fields(item, "wnd_id", "sent_id", "sentence", "text", "lang")
     marks = tokens.mentions(item.get("event_mentions"))
     return Record(place, key, tokens.text, marks, item.get("lang"), fields, derived=True)

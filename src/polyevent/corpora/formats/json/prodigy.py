@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from polyevent.corpora.formats.json.objects import Object, shaped
+from polyevent.corpora.formats.json.objects import Object, convert_objects
 from polyevent.corpora.formats.json.spans import span_marks
 from polyevent.corpora.native import find_columns, no_column, record_of
 from polyevent.corpora.records import Reading, Record, no_annotator
@@ -13,7 +13,7 @@ _TASK_KEYS = ("spans", "tokens", "relations", "triggers")
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
     wanted, annotators = reading.options.annotator, set()
-    for record in shaped(source, "Prodigy", lambda place, task: _record(place, task, reading), reading):
+    for record in convert_objects(source, "Prodigy", lambda place, task: _record(place, task, reading), reading):
         annotator = str(record.fields.get("_annotator_id") or record.fields.get("_session_id"))
         annotators.add(annotator)
         if wanted and wanted != annotator:

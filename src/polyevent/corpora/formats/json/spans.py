@@ -3,7 +3,7 @@
 from typing import Any
 
 from polyevent.corpora.formats.tokens import TAG
-from polyevent.corpora.native import fold, no_column
+from polyevent.corpora.native import fold_name, no_column
 from polyevent.corpora.records import Mark, ReadOptions, Record, shown
 from polyevent.errors import PolyeventError
 
@@ -21,7 +21,7 @@ def span_mark(span: Any) -> Mark | None:
         return Mark(span[0], span[1], None, span[2]) if is_span else None
     if not isinstance(span, dict):
         return None
-    folded = {fold(key): value for key, value in span.items()}
+    folded = {fold_name(key): value for key, value in span.items()}
     start, end, kind, words = (
         next((folded[key] for key in keys if folded.get(key) is not None), None)
         for keys in (_STARTS, _ENDS, _TYPES, _WORDS)
@@ -41,8 +41,8 @@ def span_marks(spans: Any) -> list[Mark]:
 
 def read_chosen_spans(record: Record, options: ReadOptions) -> None:
     """Take the record's labels from the field that the user named."""
-    wanted = fold(options.label_column or "")
-    key = next((key for key in record.fields if fold(key) == wanted), None)
+    wanted = fold_name(options.label_column or "")
+    key = next((key for key in record.fields if fold_name(key) == wanted), None)
     if key is not None and (spans := record.fields.pop(key)) is not None:
         record.marks = span_marks(spans)
     elif key is None and record.marks is None and any(map(_holds_labels, record.fields.values())):
@@ -67,7 +67,7 @@ def refuse_unread_labels(record: Record, format_name: str) -> None:
 
 def _is_label(item: dict[str, Any], length: float = float("inf")) -> bool:
     """Whether an object has a type, and either a trigger or offsets."""
-    values = {fold(key): value for key, value in item.items() if value not in (None, "", [])}
+    values = {fold_name(key): value for key, value in item.items() if value not in (None, "", [])}
     if values.keys().isdisjoint((*_TYPES, "event")):
         return False
     if any(key.startswith("trigger") for key in values) or not values.keys().isdisjoint(("span", "offset", "offsets")):

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from polyevent.corpora.formats.json.objects import Object, loads, objects
+from polyevent.corpora.formats.json.objects import Object, loads, read_objects
 from polyevent.corpora.formats.layers import names_events
-from polyevent.corpora.formats.tokens import Tokens, prefixed
-from polyevent.corpora.native import find_columns, fold, no_column, record_of
+from polyevent.corpora.formats.tokens import Tokens, full_tag
+from polyevent.corpora.native import find_columns, fold_name, no_column, record_of
 from polyevent.corpora.offsets import whole_number
 from polyevent.corpora.records import Reading, ReadOptions, Record, shown
 from polyevent.corpora.sources import Source
@@ -18,7 +18,7 @@ _TAG_KEY = re.compile(r"(?!(u?pos|xpos|chunk|dep)[a-z]*_)(.*_)?(tags?|labels?|ne
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return from_rows(objects(source), source, reading, {})
+    return from_rows(read_objects(source), source, reading, {})
 
 
 def from_rows(
@@ -72,7 +72,7 @@ def _record(place: str, row: Object, reading: Reading, names: Mapping[str, Seque
                 )
             if set(map(str, tags)) != {"-1"}:  # how Hugging Face marks a test set's hidden tags
                 named = _named(tags, options.tag_names or names.get(tag_key), place)
-                marks = tokens.tagged([tag if tag == "O" else prefixed(tag.strip()) for tag in named])
+                marks = tokens.tagged([tag if tag == "O" else full_tag(tag.strip()) for tag in named])
     text_key = _text_key(row, options)
     if text_key and (options.labels or row[text_key] == tokens.text):
         del row[text_key]
@@ -84,26 +84,26 @@ def _record(place: str, row: Object, reading: Reading, names: Mapping[str, Seque
 
 
 def _token_key(row: Object, options: ReadOptions) -> str | None:
-    for wanted in (fold(options.text_column or "tokens"), "tokens", "words"):
+    for wanted in (fold_name(options.text_column or "tokens"), "tokens", "words"):
         for key, value in row.items():
-            if isinstance(value, list) and fold(key) == wanted and {str}.issuperset(map(type, value)):
+            if isinstance(value, list) and fold_name(key) == wanted and {str}.issuperset(map(type, value)):
                 return key
     return None
 
 
 def _text_key(row: Object, options: ReadOptions) -> str | None:
-    wanted = fold(options.text_column or "text")
-    return next((key for key, value in row.items() if isinstance(value, str) and fold(key) == wanted), None)
+    wanted = fold_name(options.text_column or "text")
+    return next((key for key, value in row.items() if isinstance(value, str) and fold_name(key) == wanted), None)
 
 
 @lru_cache(maxsize=64)
 def _tag_keys(keys: tuple[str, ...]) -> list[str]:
-    return [key for key in keys if _TAG_KEY.fullmatch(fold(key))]
+    return [key for key in keys if _TAG_KEY.fullmatch(fold_name(key))]
 
 
 def _tag_key(row: Object, options: ReadOptions, place: str) -> str | None:
     if options.label_column:
-        keys = [key for key in row if fold(key) == fold(options.label_column)]
+        keys = [key for key in row if fold_name(key) == fold_name(options.label_column)]
         if not keys:
             raise no_column("label", options.label_column, list(row), place)
         return keys[0]

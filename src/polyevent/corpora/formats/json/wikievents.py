@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from polyevent.corpora.formats.json.objects import Object, scalars, shaped
+from polyevent.corpora.formats.json.objects import Object, convert_objects, scalar_fields
 from polyevent.corpora.formats.tokens import Tokens
 from polyevent.corpora.records import Reading, Record
 from polyevent.corpora.sources import Source
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return shaped(source, "WikiEvents", _record, reading)
+    return convert_objects(source, "WikiEvents", _record, reading)
 
 
 def _record(place: str, item: Object) -> Record:
@@ -17,4 +17,4 @@ def _record(place: str, item: Object) -> Record:
     lines = "\n".join(sentence for _, sentence in item["sentences"])
     tokens = Tokens.within(lines, item["tokens"])
     marks = tokens.mentions(item.get("event_mentions"))
-    return Record(place, item["doc_id"], tokens.text, marks, fields=scalars(item, "doc_id", "text"), derived=True)
+    return Record(place, item["doc_id"], tokens.text, marks, fields=scalar_fields(item, "doc_id", "text"), derived=True)

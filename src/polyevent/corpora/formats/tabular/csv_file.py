@@ -9,10 +9,10 @@ from functools import lru_cache
 from itertools import chain
 from typing import IO, Any
 
-from polyevent.corpora.formats.tabular.delimited import Table
+from polyevent.corpora.formats.tabular.delimited import DelimitedTable
 from polyevent.corpora.formats.tabular.spool import Spool, batches
-from polyevent.corpora.formats.tabular.table_rows import COLUMNS, RARE_COLUMNS, is_ours, records
-from polyevent.corpora.native import dumps, fold, free_names
+from polyevent.corpora.formats.tabular.table_rows import COLUMNS, RARE_COLUMNS, is_native_header, records
+from polyevent.corpora.native import dumps, fold_name, rename_reserved
 from polyevent.corpora.records import Reading, Record
 from polyevent.corpora.set_aside import FIELD
 from polyevent.corpora.sources import Source
@@ -25,12 +25,12 @@ _NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    yield from read_table(Table(source, reading, source.lines(), source.name), source, reading)
+    yield from read_table(DelimitedTable(source, reading, source.lines(), source.name), source, reading)
 
 
-def read_table(table: Table, source: Source, reading: Reading) -> Iterator[Record]:
+def read_table(table: DelimitedTable, source: Source, reading: Reading) -> Iterator[Record]:
     header, rows = table.header, iter(table)
-    if is_ours(header):
+    if is_native_header(header):
         header = [_unguarded(name) for name in header]
         rows = ((place, [_unguarded(cell) if cell[:1] == "'" else cell for cell in cells]) for place, cells in rows)
     if header:
@@ -81,8 +81,8 @@ def _trigger_cells(document: Document, delimiter: str) -> list[tuple[str, tuple[
 @lru_cache(maxsize=256)
 def _headings(keys: tuple[str, ...]) -> dict[str, str]:
     """The key of the field that goes under each heading."""
-    clashing = {key for key in keys if fold(key) in (*COLUMNS, *RARE_COLUMNS)}
-    return free_names({key: key for key in keys if key != FIELD}, clashing)
+    clashing = {key for key in keys if fold_name(key) in (*COLUMNS, *RARE_COLUMNS)}
+    return rename_reserved({key: key for key in keys if key != FIELD}, clashing)
 
 
 def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str], delimiter: str = ",") -> None:

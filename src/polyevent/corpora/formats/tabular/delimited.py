@@ -18,7 +18,7 @@ MAX_COLUMNS = 16_384
 HEADERLESS = ["text", "start", "end", "type"]
 
 
-class Table:
+class DelimitedTable:
     """The header is the first row with the text column's name, and its separator is the table's."""
 
     def __init__(self, source: Source, reading: Reading, lines: Iterator[tuple[int, str]], name: str) -> None:

@@ -15,7 +15,7 @@ from polyevent.corpora.formats.json import tagged_tokens
 from polyevent.corpora.formats.json.objects import loads
 from polyevent.corpora.formats.tabular.spool import Spool, batches
 from polyevent.corpora.formats.tabular.table_rows import records, seekable
-from polyevent.corpora.native import TREES, dumps, find_columns, free_names, record_of, trees_json
+from polyevent.corpora.native import TREES, dumps, find_columns, record_of, rename_reserved, trees_json
 from polyevent.corpora.records import Reading, Record, shown
 from polyevent.corpora.sources import MAX_RATIO, MAX_RECORD, Source, check_unpacked
 from polyevent.document import Document, Token, Trigger
@@ -169,7 +169,7 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -
     reserved = frozenset(DOCUMENTS.names)
     with Spool() as spool:
         for batch in batches(documents):
-            fields = [free_names(document.fields, reserved) for document in batch]
+            fields = [rename_reserved(document.fields, reserved) for document in batch]
             kinds = _shared_types(fields, dict.fromkeys(fields[0], pa.null()) if kinds is None else kinds)
             spool.add((_columns(batch), fields))
         kinds = kinds or {}

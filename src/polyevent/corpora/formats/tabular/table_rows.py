@@ -12,10 +12,10 @@ from typing import IO, Any
 
 from polyevent.corpora.formats.json import labelstudio
 from polyevent.corpora.formats.json.objects import loads
-from polyevent.corpora.native import find_columns, fold, record_of
+from polyevent.corpora.native import find_columns, fold_name, record_of
 from polyevent.corpora.offsets import is_whole_words, occurrences, whole_number
 from polyevent.corpora.records import Mark, Reading, ReadOptions, Record, shown
-from polyevent.corpora.scratch_database import gathered
+from polyevent.corpora.scratch_database import group_on_disk
 from polyevent.corpora.sources import Source
 from polyevent.errors import PolyeventError
 
@@ -59,11 +59,11 @@ def text_heading(header: list[str], options: ReadOptions) -> str | None:
 
 
 def _heading(header: list[str], names: Iterable[str]) -> str | None:
-    return next((each for name in names for each in header if fold(each) == fold(name)), None)
+    return next((each for name in names for each in header if fold_name(each) == fold_name(name)), None)
 
 
-def is_ours(header: list[str]) -> bool:
-    return set(COLUMNS) <= set(map(fold, header))
+def is_native_header(header: list[str]) -> bool:
+    return set(COLUMNS) <= set(map(fold_name, header))
 
 
 def records(header: list[str], rows: Iterator[Row], source: Source, reading: Reading) -> Iterator[Record]:
@@ -83,7 +83,7 @@ def records(header: list[str], rows: Iterator[Row], source: Source, reading: Rea
     else:
         is_grouped = nested.isdisjoint(("triggers", table.labels.get("type"))) and table.has_row_per_trigger(sample)
     if is_grouped:  # a document's rows may be anywhere, as after sorting in a spreadsheet
-        yield from filter(None, map(table.document, gathered(rows, table.document_key)))
+        yield from filter(None, map(table.document, group_on_disk(rows, table.document_key)))
         return
     for place, cells in rows:
         if wants_labels:
@@ -114,7 +114,7 @@ class _Rows:
 
     def __init__(self, header: list[str], name: str, reading: Reading) -> None:
         options = reading.options
-        self.name, self.reading, self.ours = name, reading, is_ours(header)
+        self.name, self.reading, self.ours = name, reading, is_native_header(header)
         self.columns = find_columns(
             header, replace(options, text_column=text_heading(header, options) or options.text_column), name
         )
@@ -172,7 +172,7 @@ class _Rows:
         if len(missing) == 1 or "trigger" in labels:
             present = [labels[role] for role in ("trigger", "start", "end") if role in labels]
             raise self._lacks(f'"{missing[-1]}"', missing[-1], alternative.format(shown(present)))
-        if quoting or self.reading.options.label_column or "event_" in fold(labels.get("type", "")):
+        if quoting or self.reading.options.label_column or "event_" in fold_name(labels.get("type", "")):
             hint = f" Is it {shown(quoting[0])}?" if quoting else ""
             raise self._lacks('"trigger"', "trigger", hint + alternative.format(shown(labels["type"])))
         return False

@@ -11,9 +11,9 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from polyevent.corpora.formats.tabular import csv_file
-from polyevent.corpora.formats.tabular.delimited import Table
+from polyevent.corpora.formats.tabular.delimited import DelimitedTable
 from polyevent.corpora.formats.tabular.table_rows import seekable
-from polyevent.corpora.native import fold
+from polyevent.corpora.native import fold_name
 from polyevent.corpora.records import Reading, Record, shown
 from polyevent.corpora.sources import Source, check_unpacked
 from polyevent.errors import PolyeventError
@@ -42,14 +42,18 @@ def _damaged(source: Source, error: Exception) -> PolyeventError:
     return PolyeventError(f"{source.name}: not a readable workbook ({error}). Save it as .xlsx, without a password.")
 
 
-def _chosen_table(sheets: list[Any], source: Source, reading: Reading) -> Table:
+def _chosen_table(sheets: list[Any], source: Source, reading: Reading) -> DelimitedTable:
     """Of the sheet that is named, or else of the one visible sheet that has a column of texts."""
     wanted = reading.options.sheet
-    named = [each for each in sheets if (fold(each.title) == fold(wanted) if wanted else each.sheet_state == "visible")]
+    named = [
+        each
+        for each in sheets
+        if (fold_name(each.title) == fold_name(wanted) if wanted else each.sheet_state == "visible")
+    ]
     tables, errors = {}, []
     for sheet in named:
         try:
-            table = Table(source, reading, _lines(sheet, source), f"{source.name}[{sheet.title}]")
+            table = DelimitedTable(source, reading, _lines(sheet, source), f"{source.name}[{sheet.title}]")
         except PolyeventError as error:
             errors.append(error)
         else:

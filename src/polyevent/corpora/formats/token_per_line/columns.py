@@ -9,7 +9,7 @@ from functools import partial
 
 from polyevent.corpora.formats import layers
 from polyevent.corpora.formats.token_per_line import blocks
-from polyevent.corpora.formats.tokens import BLANK, TAG, prefixed
+from polyevent.corpora.formats.tokens import BLANK, TAG, full_tag
 from polyevent.corpora.records import shown
 from polyevent.errors import PolyeventError
 
@@ -127,10 +127,10 @@ class Layout:
         return blank | {column: self._reader(column) for column in chosen}
 
     def _reader(self, column: int) -> Callable[[str], str]:
-        labels = [(bool(TAG.fullmatch(cell)), n) for cell, n in self.values[column].items() if prefixed(cell) != "O"]
+        labels = [(bool(TAG.fullmatch(cell)), n) for cell, n in self.values[column].items() if full_tag(cell) != "O"]
         if 2 * sum(count for has_prefix, count in labels if has_prefix) >= max(sum(count for _, count in labels), 1):
             return lambda cell: "O" if cell in BLANK else cell  # so that a mistyped tag is reported
-        return prefixed
+        return full_tag
 
 
 def _if_tag(cell: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from polyevent.errors import PolyeventError
 from polyevent.io import downloads
-from polyevent.io.files import reading
+from polyevent.io.files import wrap_read_errors
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Database:
 
     def files(self) -> list[Path]:
         """The copy on this machine that is read in place of a download: the mirror's archive, or else the system's."""
-        archive = downloads.mirrored(f"{self.name}/{PurePosixPath(self.url).name}")
+        archive = downloads.mirror_path(f"{self.name}/{PurePosixPath(self.url).name}")
         if archive and archive.is_file():
             return [archive]
         return sorted(filter(Path.is_file, self.installed.parent.glob(self.installed.name)))
@@ -30,7 +30,7 @@ class Database:
     def read(self, member: str) -> str:
         """The text of one of its files."""
         if path := next((path for path in self.files() if path.name.removesuffix(".bz2") == member), None):
-            with reading(path):
+            with wrap_read_errors(path):
                 return (bz2.decompress(path.read_bytes()) if path.suffix == ".bz2" else path.read_bytes()).decode()
         try:
             path = downloads.fetch_url(self.url, self.sha256, self.name)
