@@ -16,8 +16,8 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from polyevent.stages.pipeline import listed_paths
-from polyevent.workspace.children import environment
+from polyevent.runner.processes import environment
+from polyevent.stages.harness.dvc_file import listed_paths
 from polyevent.workspace.scaffold import create
 
 

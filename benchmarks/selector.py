@@ -21,7 +21,7 @@ from polyevent.io.tables import read_table
 from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.lexicon.paths import table_path
 from polyevent.params import load_params
-from polyevent.stages import layout
+from polyevent.stages.harness import layout
 
 FOLDS, EPOCHS, BATCH = 5, 4, 16
 CPU = torch.device("cpu")

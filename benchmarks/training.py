@@ -26,7 +26,7 @@ from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.lexicon.paths import table_path
 from polyevent.params import load_params
 from polyevent.parsing.parsers import NeighbourParser
-from polyevent.stages import layout
+from polyevent.stages.harness import layout
 from polyevent.stages.train import read_data
 
 WARM_UP, STEPS = 2, 16

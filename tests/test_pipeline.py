@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pytest
 
+from polyevent.methods import METHODS
 from polyevent.params import load_params
-from polyevent.stages import STAGES
-from polyevent.stages.code import PACKAGE, files_used_by
-from polyevent.stages.inputs import INPUTS
-from polyevent.stages.pipeline import OUTPUT_KINDS, listed_paths, stage_entries
-from polyevent.workspace.children import environment
+from polyevent.runner.processes import environment
+from polyevent.stages.harness.code_files import PACKAGE, files_used_by
+from polyevent.stages.harness.dvc_file import OUTPUT_KINDS, listed_paths, stage_entries
+from polyevent.stages.harness.inputs import INPUTS
 
 ROOT = Path(__file__).parents[1]
 # Loaded by every Python process of the run: notes each host that is looked up or connected to, and each file that a
@@ -128,7 +128,7 @@ def test_metrics_and_plots_show(finished, command):
     }
 
 
-@pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.parametrize("stage", METHODS["encoder"].stages)
 def test_a_stage_watches_every_module_that_it_loaded_and_every_file_that_it_opened(finished, site, monkeypatch, stage):
     monkeypatch.chdir(finished.folder)
     inputs, entry = INPUTS[stage](load_params()), stage_entries()[stage]
@@ -220,7 +220,10 @@ def test_the_flow_runs_what_is_stale_and_nothing_leaves_the_machine(copy, comman
     edit(copy / "data/raw/es.dev.jsonl", "Life:Die", "Life:Injure")
     done = command(copy, "polyevent run")
     assert ran(done) == ["fingerprint", "ingest", "score", "report"]
-    assert re.findall(r"Task run '(\w+)' - Finished in state Completed", done.stderr) == ["fingerprint", *STAGES]
+    assert re.findall(r"Task run '(\w+)' - Finished in state Completed", done.stderr) == [
+        "fingerprint",
+        *METHODS["encoder"].stages,
+    ]
     assert done.stdout.startswith("en held out: F1")
     assert "[murió|Life:Die]" in done.stdout
     assert json.loads(command(copy, "dvc status --json").stdout).keys() == {"fingerprint"}

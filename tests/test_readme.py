@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pytest
 
+from polyevent.methods import METHODS
 from polyevent.params import load_params
-from polyevent.stages import STAGES
 from polyevent.workspace.recipes import params_text
 
 ROOT = Path(__file__).parents[1]
@@ -70,9 +70,11 @@ def test_the_readmes_commands_run(clone, tmp_path):
     variables |= {"PYTHONPATH": str(clone / "src"), "DVC_GLOBAL_CONFIG_DIR": str(tmp_path), "PATH": os.defpath}
     variables["PATH"] += "".join(os.pathsep + str(Path(shutil.which(name)).parent) for name in ("git", "make"))
     with contextlib.chdir(clone):
-        for stage in ("fingerprint", *STAGES):
+        for stage in ("fingerprint", *METHODS["encoder"].stages):
             importlib.import_module(f"polyevent.stages.{stage}").run(load_params())
-    subprocess.run([sys.executable, "-m", "dvc", "commit", "-fq", *STAGES], cwd=clone, env=variables, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "dvc", "commit", "-fq", *METHODS["encoder"].stages], cwd=clone, env=variables, check=True
+    )
 
     script = script_of((ROOT / "README.md").read_text(encoding="utf-8"))
     done = subprocess.run(

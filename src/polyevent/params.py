@@ -12,14 +12,11 @@ from ruamel.yaml import YAML
 from polyevent.errors import PolyeventError
 from polyevent.io.files import open_text
 from polyevent.languages import normalise_language
+from polyevent.methods import METHODS
 
 PARAMS = Path("params.yaml")
 MAX_CHARACTERS = 1_000_000
 MAX_VALUES = 100_000
-
-# The sections that only `wei2017` has, and those that only the other methods have.
-MAXENT_KEYS = ("lexicon", "features", "maxent")
-TRANSFER_KEYS = ("targets", "embed", "align", "index", "train", "distil")
 
 T = TypeVar("T")
 S = TypeVar("S", bound=BaseModel)
@@ -36,6 +33,12 @@ def _language_code(code: str) -> str:
     if not re.fullmatch(r"[a-z]{2,3}(-[a-z0-9]{2,8})*", code):
         raise ValueError("write a language code, such as en, es or zh")
     return code
+
+
+def _method(name: str) -> str:
+    if name not in METHODS:
+        raise ValueError(f"it should be one of {', '.join(METHODS)}")
+    return name
 
 
 def _device(name: str) -> str | None:
@@ -77,7 +80,7 @@ def for_language(choices: Mapping[str, T], lang: str, key: str) -> T:
 class Params(Settings):
     source: Language
     targets: Annotated[list[Language], Listed] = []
-    method: Annotated[Literal["liu2019", "encoder", "wei2017"], AnyCase]
+    method: Annotated[str, AnyCase, AfterValidator(_method)]
     parser: Annotated[
         dict[LanguageOrDefault, str], BeforeValidator(lambda v: v if isinstance(v, dict) else {"default": v})
     ]
@@ -108,13 +111,17 @@ class Params(Settings):
     def _keys_suit_method(self) -> Self:
         if stray := [key for key in self._unused if getattr(self, key)]:
             raise ValueError(f"{stray[0]} does not go with `method: {self.method}`. Remove it")
-        if self.method != "wei2017" and not self.targets:
+        if self.uses("targets") and not self.targets:
             raise ValueError(f"targets is [] or missing, and `method: {self.method}` needs a language. Add one")
         return self
 
     @property
-    def _unused(self) -> tuple[str, ...]:
-        return TRANSFER_KEYS if self.method == "wei2017" else MAXENT_KEYS
+    def _unused(self) -> list[str]:
+        return [key for method in METHODS.values() for key in method.sections if not self.uses(key)]
+
+    def uses(self, section: str) -> bool:
+        """Whether the method has this section, of those that only some methods have."""
+        return section in METHODS[self.method].sections
 
     @property
     def languages(self) -> list[str]:
@@ -185,3 +192,27 @@ def read_params(path: Path = PARAMS) -> dict[str, Any]:
 
 def load_params(path: Path = PARAMS) -> Params:
     return validated(Params, read_params(path))
+
+
+def parse_setting(text: str, keep_comments: bool = False) -> tuple[str, Any]:
+    """The key and value of `--set KEY=VALUE`."""
+    key, equals, value = text.partition("=")
+    if not (equals and key.strip()):
+        raise PolyeventError(f"--set {text!r} is not KEY=VALUE. Write it as in --set 'targets=[es,tr]'.")
+    return key.strip(), parse_yaml(value, f"--set {key}", keep_comments)
+
+
+def assign(content: dict[str, Any], key: str, value: Any) -> None:
+    """Set a dotted key, making any sections that lead to it."""
+    *parents, last = key.split(".")
+    for name in parents:
+        if content.get(name) is None:
+            content[name] = {}
+        elif name == "parser" and isinstance(content[name], str):
+            content[name] = {"default": content[name]}
+        elif not isinstance(content[name], dict):
+            raise PolyeventError(
+                f"--set {key}: {name} holds {content[name]!r:.60}, which has no keys. Set {name} itself."
+            )
+        content = content[name]
+    content[last] = value

@@ -10,7 +10,7 @@ from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.lexicon.candidate_table import CANDIDATES
 from polyevent.lexicon.settings import AlignSettings
 from polyevent.params import load_params
-from polyevent.stages import layout
+from polyevent.stages.harness import layout
 
 
 @pytest.fixture(scope="module")

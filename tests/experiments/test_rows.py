@@ -9,9 +9,9 @@ from polyevent.corpora.formats.tabular.parquet import write_documents
 from polyevent.experiments import results
 from polyevent.experiments.cases import sample_cases
 from polyevent.experiments.declaration import Declaration
+from polyevent.experiments.markdown import describe
 from polyevent.experiments.results import Result
 from polyevent.experiments.rows import Outcome, tabulate
-from polyevent.experiments.text import describe
 from polyevent.experiments.variants import Variant
 from polyevent.io.files import write_json
 

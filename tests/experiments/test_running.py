@@ -11,7 +11,7 @@ import pytest
 
 from polyevent import PolyeventError, workspace
 from polyevent.experiments import running
-from polyevent.workspace.children import environment
+from polyevent.runner.processes import environment
 
 CHAIN = "ingest parse embed align index translate train package distil package_fast score"
 DECLARED = """experiments={mine: {seeds: 1, types: true, cases: {between: [own, deaf], sample: 2}, variants: {

@@ -76,7 +76,7 @@ def preload():
         importlib.import_module(module)
     for module in ("torch._dynamo", "transformers.models.xlm_roberta.modeling_xlm_roberta"):
         importlib.import_module(module)
-    importlib.import_module("polyevent.stages.gate").Gate("first")
+    importlib.import_module("polyevent.stages.harness.gate").Gate("first")
     importlib.import_module("polyevent.detectors.fast.distillation").MIN_UPDATES = 20  # accuracy is not at stake
     gc.collect()
     gc.freeze()

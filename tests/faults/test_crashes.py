@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from polyevent.methods import METHODS
 from polyevent.params import parse_yaml
-from polyevent.stages import STAGES
 
 KILLED, KILLED_IN_A_WRITE = 128 + signal.SIGKILL, 128 + signal.SIGXFSZ
-CASES = [("transfer", stage) for stage in STAGES]
+CASES = [("transfer", stage) for stage in METHODS["encoder"].stages]
 CASES += [("maxent", stage) for stage in ("lexicon", "features", "train")]  # its other stages are the same code
 
 

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyevent import Document, Trigger
+from polyevent.methods import METHODS
 from polyevent.report import html_format
 from polyevent.report.marking import direction, marked
-from polyevent.stages import STAGES
-from polyevent.stages.code import PACKAGE, files_used_by
+from polyevent.stages.harness.code_files import PACKAGE, files_used_by
 
 
 def parts(document):
@@ -78,7 +78,7 @@ def test_a_notebook_tells_no_events_from_not_labelled():
 
 
 def test_no_other_stage_depends_on_the_pages_code():
-    modules = [f"stages.{stage}" for stage in STAGES if stage != "report"]
+    modules = [f"stages.{stage}" for stage in METHODS["encoder"].stages if stage != "report"]
     modules += [f"corpora.{path.stem}" for path in (PACKAGE / "corpora").glob("*.py")]
     rendering = PACKAGE / "report" / "rendering.py"
     assert [name for name in modules if rendering in files_used_by(f"polyevent.{name}")] == []

@@ -21,7 +21,7 @@ from polyevent.shards.folder import Folder
 from polyevent.shards.settings import ClusterSettings
 from polyevent.shards.tagging import tag_corpus
 from polyevent.shards.workers import Workers
-from polyevent.stages import layout
+from polyevent.stages.harness import layout
 
 SIZE = 2000
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from polyevent.stages import file_hashes, ingest
-from polyevent.workspace.children import environment
+from polyevent.runner.processes import environment
+from polyevent.stages import ingest
+from polyevent.stages.harness import file_hashes
 
 RECORD = '{"id": "new", "text": "Calm.", "triggers": []}\n'
 

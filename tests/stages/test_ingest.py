@@ -10,8 +10,9 @@ from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.corpora.ingest.assemble import assemble
 from polyevent.corpora.ingest.settings import IngestSettings
 from polyevent.params import Params
-from polyevent.stages import ingest, layout
-from polyevent.stages.gate import Gate
+from polyevent.stages import ingest
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.gate import Gate
 
 TRAINING_SIDE = (layout.TEXT, layout.TRAIN, layout.HELDOUT, layout.CORPUS_CARD)
 CORPORA = {"en": {"train": "en.jsonl"}, "es": {"train": "es.jsonl", "dev": "dev.jsonl"}}

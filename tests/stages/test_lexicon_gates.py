@@ -5,7 +5,7 @@ from polyevent import PolyeventError
 from polyevent.lexicon.vectors.table import WordVectors
 from polyevent.stages.align import check_map
 from polyevent.stages.embed import check_vectors
-from polyevent.stages.gate import Gate
+from polyevent.stages.harness.gate import Gate
 
 
 def test_a_dictionary_the_wrong_way_round_stops_the_run(toy):

@@ -8,7 +8,8 @@ from polyevent.params import Params
 from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses
 from polyevent.shards import parsing
-from polyevent.stages import layout, parse
+from polyevent.stages import parse
+from polyevent.stages.harness import layout
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from polyevent.workspace.children import environment
+from polyevent.runner.processes import environment
 
 # Not in the order in which they run. Each first runs its hook, a file that the tests write.
 GRAPH = """

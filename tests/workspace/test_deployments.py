@@ -16,7 +16,7 @@ import pytest
 import requests
 from requests.adapters import HTTPAdapter, Retry
 
-from polyevent.workspace.children import environment
+from polyevent.runner.processes import environment
 
 EXPERIMENT = "experiments={mine: {seeds: 1, variants: {own: {}}}}"
 RELEASED = "ad4bf2f"

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from polyevent import PolyeventError, workspace
-from polyevent.workspace.children import environment
+from polyevent.runner.processes import environment
 
 RUN = """
 import sys
@@ -101,7 +101,7 @@ def test_a_killed_run_takes_its_children_along_and_keeps_an_edit_of_the_params(s
 
 
 def test_a_stage_that_ignores_sigterm_is_killed(stand_in, monkeypatch):
-    monkeypatch.setattr("polyevent.workspace.children.GRACE_SECONDS", 0.5)
+    monkeypatch.setattr("polyevent.runner.processes.GRACE_SECONDS", 0.5)
     stand_in.hold("ingest", first="trap '' TERM; echo started")
     children = []
 

@@ -39,8 +39,8 @@ def run(args: argparse.Namespace) -> None:
 def _say_what_is_lacking() -> None:
     from polyevent.corpora.ingest.settings import IngestSettings, local_inputs
     from polyevent.params import load_params
-    from polyevent.stages.outputs import refuse_overlap
-    from polyevent.stages.pipeline import outputs_of, stage_entries
+    from polyevent.stages.harness.dvc_file import outputs_of, stage_entries
+    from polyevent.stages.harness.outputs import refuse_overlap
 
     params = load_params()
     for path in local_inputs(params):

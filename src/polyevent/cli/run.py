@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
 
 def launch(flow: str, *arguments: str) -> None:
     """Become the process that runs `flows/FLOW.py`."""
-    from polyevent.workspace.children import environment
+    from polyevent.runner.processes import environment
 
     if not (path := Path("flows", f"{flow}.py")).exists():
         raise PolyeventError(f"{path}: not found. Restore it with `polyevent init --upgrade`.")

@@ -9,7 +9,8 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from polyevent.errors import PolyeventError
-from polyevent.stages import FIRST, MAXENT_STAGES, STAGES, modules_of
+from polyevent.methods import ALL_STAGES
+from polyevent.stages import FIRST, modules_of
 
 log = logging.getLogger(__name__)
 
@@ -17,13 +18,13 @@ LOCKS = Path(".dvc/tmp")  # which git ignores, and an experiment's workspace doe
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", help=", ".join(dict.fromkeys([FIRST, *STAGES, *MAXENT_STAGES])))
+    parser.add_argument("name", help=", ".join([FIRST, *ALL_STAGES]))
 
 
 def run(args: argparse.Namespace) -> None:
     from polyevent.params import PARAMS, Params, read_params, validated
     from polyevent.stages import fingerprint
-    from polyevent.stages.checking import check_pipeline, is_outdated
+    from polyevent.stages.harness.params_check import check_pipeline, is_outdated
 
     content = read_params()
     if is_outdated():

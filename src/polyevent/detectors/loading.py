@@ -16,14 +16,11 @@ from polyevent.detectors.model_hash import NOT_FOR_TAGGING, content_hash, model_
 from polyevent.detectors.tagger import Tagger, checked_threshold
 from polyevent.errors import PolyeventError
 from polyevent.io.remote import download_folder, is_url, redact_url
+from polyevent.methods import METHODS
 
 # By the card's method: the module that has `load_model(folder, options)`.
-STORAGE = {
-    "liu2019": "polyevent.detectors.neural.storage",
-    "encoder": "polyevent.detectors.neural.storage",
-    "wei2017": "polyevent.detectors.maxent.storage",
-    "fast": "polyevent.detectors.fast.storage",
-}
+STORAGE = {name: f"polyevent.detectors.{method.detector}.storage" for name, method in METHODS.items()}
+STORAGE["fast"] = "polyevent.detectors.fast.storage"
 
 
 class LoadOptions(NamedTuple):

@@ -14,7 +14,7 @@ from polyevent.params import Params
 def set_thresholds(folder: Path, params: Params) -> None:
     """Replace the card of a model of any method. No other file changes."""
     method, content = read_card(folder, Card).method, read_json(folder / CARD)
-    if method == "wei2017":
+    if params.uses("maxent"):
         content["threshold"] = params.section("maxent", MaxentSettings).threshold
     else:
         for lang, language in read_card(folder, DecodedCard).languages.items():

@@ -14,7 +14,7 @@ from polyevent.lexicon.settings import AlignSettings
 from polyevent.lexicon.vectors.table import WordVectors
 from polyevent.lexicon.vectors.vector_files import read_vectors
 from polyevent.params import Params
-from polyevent.stages import layout
+from polyevent.stages.harness import layout
 
 OWN, INDEPENDENT = "P@1", "P@1, independent vectors"
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from polyevent.io.files import read_json
 from polyevent.io.fingerprints import fingerprint, sha256_of
-from polyevent.stages.code import files_used_by
-from polyevent.stages.layout import FINGERPRINTS
+from polyevent.stages.harness.code_files import files_used_by
+from polyevent.stages.harness.layout import FINGERPRINTS
 
 
 @functools.cache

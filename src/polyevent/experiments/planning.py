@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from polyevent.errors import PolyeventError
 from polyevent.experiments.declaration import MAX_FOLDS, MAX_SEEDS, Declaration, find
+from polyevent.experiments.preflight import check_method
 from polyevent.experiments.running import Experiment
-from polyevent.experiments.support import check_method
 from polyevent.experiments.variants import Ranking, Variant, expand
 from polyevent.params import load_params, read_params
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import polyevent
 from polyevent.corpora.formats.tabular.parquet import read_documents, write_documents
+from polyevent.detectors.loading import LoadOptions, open_model
 from polyevent.detectors.maxent.model import add_translation_files
 from polyevent.detectors.model_hash import SELECTOR
 from polyevent.document import Document, Sentence
@@ -22,7 +22,7 @@ from polyevent.params import Params
 from polyevent.parsing import Parser
 from polyevent.parsing.table import read_parses, to_table
 from polyevent.scoring.event_types import keep_types
-from polyevent.stages import layout
+from polyevent.stages.harness import layout
 
 PARSES = Path(".polyevent/gold-parses")
 
@@ -45,7 +45,7 @@ class RememberedParser:
 
 @using_cache()
 def run(params: Params, result: str, folder: str, split: str) -> None:
-    model = polyevent.load(folder, trust_code=True)  # any code in it is this workspace's own
+    model = open_model(folder, LoadOptions(trust_code=True))  # any code in it is this workspace's own
     add_translation_files(model, params)
     if hasattr(model, "parser"):
         model.parser = functools.cache(functools.partial(RememberedParser, params, model.parser))

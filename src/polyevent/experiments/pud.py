@@ -22,7 +22,7 @@ from polyevent.lexicon.candidate_table import CANDIDATES
 from polyevent.lexicon.paths import table_path
 from polyevent.params import Params
 from polyevent.parsing.treebank import Tree, read_treebank
-from polyevent.stages import layout
+from polyevent.stages.harness import layout
 from polyevent.text.script import unspaced
 from polyevent.text.spelling import word_key
 

@@ -14,22 +14,22 @@ from polyevent.experiments.cases import sample_cases
 from polyevent.experiments.declaration import Declaration
 from polyevent.experiments.fingerprints import of_code, of_paths
 from polyevent.experiments.folds import Folds
+from polyevent.experiments.markdown import describe
+from polyevent.experiments.preflight import Support, quietly
 from polyevent.experiments.results import Result
 from polyevent.experiments.rows import Outcome, tabulate
-from polyevent.experiments.support import Support, quietly
-from polyevent.experiments.text import describe
 from polyevent.experiments.variants import Content, Variant, meaning
 from polyevent.io.fingerprints import fingerprint
 from polyevent.io.locks import hold_lock
 from polyevent.io.tables import write_table
 from polyevent.params import Params, validated
 from polyevent.report.experiment_tables import F1, cases_path, results_path
+from polyevent.runner.dvc_commands import execute
+from polyevent.runner.scratch import Scratch
+from polyevent.runner.stage_graph import Graph
 from polyevent.scoring.settings import ScoreSettings
-from polyevent.stages import layout
-from polyevent.stages.layout import MODELS
-from polyevent.workspace.dvc_commands import execute
-from polyevent.workspace.graph import Graph
-from polyevent.workspace.scratch import Scratch
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.layout import MODELS
 
 SCRATCH, FOLDS, LOCKS = (results.HOME / name for name in ("scratch", "folds", "locks"))
 

@@ -8,9 +8,8 @@ from typing import Any
 
 from polyevent.errors import PolyeventError
 from polyevent.experiments.declaration import Declaration, Entry
-from polyevent.params import PARAMS, Params, parse_yaml, validated
-from polyevent.stages.checking import SECTIONS, check_params
-from polyevent.workspace.recipes import assign, parse_setting
+from polyevent.params import PARAMS, Params, assign, parse_setting, validated
+from polyevent.stages.harness.params_check import SECTIONS, check_params
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +52,7 @@ def meaning(content: Content) -> Content:
 
 
 def expand(declaration: Declaration, own: Content, settings: Sequence[str], ranking: Ranking) -> list[Variant]:
-    given = {parse_setting(text)[0]: parse_yaml(text.partition("=")[2], "--set") for text in settings}
+    given = dict(map(parse_setting, settings))
     own = {key: value for key, value in own.items() if key != "experiments"}
     languages = {key: value for key, value in (declaration.changes | given).items() if key in ("source", "targets")}
     params = validated(Params, own | _filled(languages, validated(Params, own), None))

@@ -14,9 +14,9 @@ from polyevent.lexicon.paths import crowding_path, map_path, table_path
 from polyevent.lexicon.settings import AlignSettings
 from polyevent.lexicon.vectors.table import Matrix, WordVectors
 from polyevent.params import Params
-from polyevent.stages import layout
-from polyevent.stages.gate import Gate, between
-from polyevent.stages.outputs import output_folder
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.gate import Gate, between
+from polyevent.stages.harness.outputs import output_folder
 from polyevent.text.spelling import has_letters
 
 log = logging.getLogger(__name__)

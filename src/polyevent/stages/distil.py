@@ -24,10 +24,10 @@ from polyevent.lexicon.paths import table_path
 from polyevent.lexicon.vectors.table import WordVectors
 from polyevent.params import Params
 from polyevent.parsing.table import read_parses
-from polyevent.stages import layout
-from polyevent.stages.gate import Gate, between, not_empty
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.gate import Gate, between, not_empty
+from polyevent.stages.harness.model_archive import packing, unpack
 from polyevent.stages.train import read_data
-from polyevent.stages.trained import packing, unpack
 from polyevent.text.spelling import has_letters
 
 

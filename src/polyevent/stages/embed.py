@@ -19,9 +19,9 @@ from polyevent.lexicon.vectors.embedding import embed, missing_translations
 from polyevent.lexicon.vectors.table import WordVectors
 from polyevent.params import Params
 from polyevent.parsing.table import TOKENS
-from polyevent.stages import layout
-from polyevent.stages.gate import Gate, between, not_empty, not_null, one_of, unique
-from polyevent.stages.outputs import output_folder
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.gate import Gate, between, not_empty, not_null, one_of, unique
+from polyevent.stages.harness.outputs import output_folder
 from polyevent.text.spelling import word_key
 
 log = logging.getLogger(__name__)

@@ -23,9 +23,9 @@ from polyevent.lexicon.translation.sentences import UntranslatedError
 from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import Params
 from polyevent.parsing.table import read_parses
-from polyevent.stages import layout
-from polyevent.stages.gate import Gate, between, not_empty, not_null, unique
-from polyevent.stages.outputs import output_folder
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.gate import Gate, between, not_empty, not_null, unique
+from polyevent.stages.harness.outputs import output_folder
 
 log = logging.getLogger(__name__)
 

@@ -14,13 +14,14 @@ from polyevent.errors import PolyeventError
 from polyevent.io.files import write_json
 from polyevent.io.fingerprints import fingerprint
 from polyevent.params import PARAMS, Params, load_params
-from polyevent.stages import layout, modules_of
-from polyevent.stages.checking import check_params
-from polyevent.stages.code import PACKAGE, files_used_by
-from polyevent.stages.file_hashes import FileHashes, files_in, stamp
-from polyevent.stages.inputs import INPUTS
-from polyevent.stages.outputs import refuse_foreign_files, refuse_overlap
-from polyevent.stages.pipeline import Entry, listed_paths, outputs_of, stage_entries
+from polyevent.stages import modules_of
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.code_files import PACKAGE, files_used_by
+from polyevent.stages.harness.dvc_file import Entry, listed_paths, outputs_of, stage_entries
+from polyevent.stages.harness.file_hashes import FileHashes, files_in, stamp
+from polyevent.stages.harness.inputs import INPUTS
+from polyevent.stages.harness.outputs import refuse_foreign_files, refuse_overlap
+from polyevent.stages.harness.params_check import check_params
 
 
 def run(params: Params) -> None:

@@ -9,9 +9,9 @@ from polyevent.lexicon.paths import crowding_path, map_path, table_path
 from polyevent.lexicon.settings import AlignSettings, IndexSettings
 from polyevent.lexicon.vectors.table import WordVectors
 from polyevent.params import Params
-from polyevent.stages import layout
-from polyevent.stages.gate import Gate, between, not_empty, not_null, unique
-from polyevent.stages.outputs import output_folder
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.gate import Gate, between, not_empty, not_null, unique
+from polyevent.stages.harness.outputs import output_folder
 from polyevent.text.spelling import has_letters
 
 

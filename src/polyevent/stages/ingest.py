@@ -13,9 +13,9 @@ from polyevent.corpora.offsets import covered
 from polyevent.document import Document
 from polyevent.io.files import write_json
 from polyevent.params import Params
-from polyevent.stages import layout
-from polyevent.stages.gate import Gate, equal, not_empty, not_null, one_of, unique
-from polyevent.stages.outputs import output_folder
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.gate import Gate, equal, not_empty, not_null, one_of, unique
+from polyevent.stages.harness.outputs import output_folder
 
 logger = logging.getLogger(__name__)
 

@@ -19,9 +19,9 @@ from polyevent.lexicon.dictionaries.merging import load_dictionary
 from polyevent.lexicon.dictionaries.ranking import rank
 from polyevent.lexicon.paths import table_path
 from polyevent.params import Params
-from polyevent.stages import layout
-from polyevent.stages.gate import Gate, between, not_empty
-from polyevent.stages.outputs import output_folder
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.gate import Gate, between, not_empty
+from polyevent.stages.harness.outputs import output_folder
 
 log = logging.getLogger(__name__)
 

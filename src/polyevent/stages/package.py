@@ -2,9 +2,9 @@
 
 from polyevent.detectors.thresholds import set_thresholds
 from polyevent.params import Params
-from polyevent.stages import layout
-from polyevent.stages.outputs import output_folder
-from polyevent.stages.trained import unpack
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.model_archive import unpack
+from polyevent.stages.harness.outputs import output_folder
 
 
 def run(params: Params, model: str = "accurate") -> None:

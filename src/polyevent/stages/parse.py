@@ -11,8 +11,8 @@ from polyevent.params import Params
 from polyevent.shards.parsing import STORE, parse_corpus
 from polyevent.shards.settings import ClusterSettings
 from polyevent.shards.workers import Workers
-from polyevent.stages import layout
-from polyevent.stages.gate import Gate, equal, not_empty, not_null, one_of, unique
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.gate import Gate, equal, not_empty, not_null, one_of, unique
 
 REMEDY = "With `parser: given`, mend the corpus's trees; otherwise choose another parser."
 

@@ -27,8 +27,9 @@ from polyevent.report.page import LanguageResults, Report, render_page, save_fig
 from polyevent.report.translation import choices_for, sample_sentences
 from polyevent.scoring import score
 from polyevent.scoring.event_types import keep_types
-from polyevent.stages import layout, modules_of
-from polyevent.stages.outputs import output_folder
+from polyevent.stages import modules_of
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.outputs import output_folder
 
 log = logging.getLogger(__name__)
 

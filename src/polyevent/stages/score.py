@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-import polyevent
 from polyevent.corpora.formats.tabular.parquet import read_documents, write_documents
+from polyevent.detectors.loading import LoadOptions, open_model
 from polyevent.detectors.maxent.model import add_translation_files
 from polyevent.detectors.neural.settings import TrainSettings
 from polyevent.detectors.tagger import Tagger
@@ -15,15 +15,16 @@ from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json, write_json
 from polyevent.lexicon.translation.cache import using_cache
+from polyevent.methods import METHODS
 from polyevent.params import Params
 from polyevent.report.summary import describe_scores
 from polyevent.report.terminal import excerpt
 from polyevent.scoring import score
 from polyevent.scoring.event_types import keep_types
 from polyevent.scoring.settings import ScoreSettings
-from polyevent.stages import layout
-from polyevent.stages.gate import Gate, between, equal, one_of
-from polyevent.stages.outputs import output_folder
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.gate import Gate, between, equal, one_of
+from polyevent.stages.harness.outputs import output_folder
 
 log = logging.getLogger(__name__)
 
@@ -75,14 +76,15 @@ def run(params: Params) -> None:
 
 
 def _models(params: Params) -> dict[str, Tagger]:
-    if params.method == "wei2017":
-        add_translation_files(model := polyevent.load(layout.ACCURATE, device=params.device), params)
-        return {ACCURATE: model}
-    own_code = params.section("train", TrainSettings).detector_file is not None
-    return {
-        name: polyevent.load(folder, device=params.device if name == ACCURATE else None, trust_code=own_code)
-        for name, folder in layout.MODELS.items()
+    trust_code = params.section("train", TrainSettings).detector_file is not None
+    models = {
+        name: open_model(
+            layout.MODELS[name], LoadOptions(params.device if name == ACCURATE else None, None, trust_code)
+        )
+        for name in METHODS[params.method].models
     }
+    add_translation_files(models[ACCURATE], params)
+    return models
 
 
 def _described(tagged: dict[str, list[Document]]) -> dict[str, Any]:

@@ -25,9 +25,9 @@ from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import Params
 from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses
-from polyevent.stages import layout
-from polyevent.stages.gate import Gate, between, not_empty, not_null
-from polyevent.stages.trained import packing
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.gate import Gate, between, not_empty, not_null
+from polyevent.stages.harness.model_archive import packing
 
 
 def run(params: Params) -> None:

@@ -28,9 +28,9 @@ from polyevent.params import Params
 from polyevent.parsing import parser_files
 from polyevent.parsing.folders import PUBLISHED, PUBLISHED_VERSION, find_models
 from polyevent.scoring import score
-from polyevent.stages import layout
-from polyevent.stages.gate import Gate, between
-from polyevent.stages.trained import packing
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.gate import Gate, between
+from polyevent.stages.harness.model_archive import packing
 
 log = logging.getLogger(__name__)
 

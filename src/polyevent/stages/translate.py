@@ -30,9 +30,9 @@ from polyevent.lexicon.translation.settings import SentenceSource, TranslateSett
 from polyevent.params import Params
 from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses
-from polyevent.stages import layout
-from polyevent.stages.gate import Gate, between, not_empty, not_null, unique
-from polyevent.stages.outputs import output_folder
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.gate import Gate, between, not_empty, not_null, unique
+from polyevent.stages.harness.outputs import output_folder
 from polyevent.text.spelling import word_key
 
 log = logging.getLogger(__name__)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from polyevent.runner.output import is_transient, output_to
 from polyevent.workspace.artifacts import artifact_key, describe
-from polyevent.workspace.output import is_transient, output_to
 from polyevent.workspace.running import figures, listed, opened, reproduce, stage_names, summary
 
 if TYPE_CHECKING:

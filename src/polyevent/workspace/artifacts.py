@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from polyevent.report.terminal import printable
-from polyevent.workspace.output import is_transient
+from polyevent.runner.output import is_transient
 from polyevent.workspace.running import figures
 
 Row = dict[str, Any]

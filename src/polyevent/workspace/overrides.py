@@ -7,21 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from polyevent.errors import PolyeventError
-from polyevent.params import PARAMS, Params, parse_yaml, read_params, validated
-from polyevent.stages.checking import check_params, check_pipeline
-from polyevent.stages.pipeline import PIPELINE, read_pipeline
-from polyevent.workspace.dvc_commands import dag, plan
-from polyevent.workspace.graph import Graph
-from polyevent.workspace.recipes import assign, parse_setting
+from polyevent.params import PARAMS, Params, assign, parse_setting, read_params, validated
+from polyevent.runner.dvc_commands import dag, plan
+from polyevent.runner.scratch import LOCK_FILE, Scratch, write_yaml
+from polyevent.runner.stage_graph import Graph
+from polyevent.stages.harness.dvc_file import PIPELINE, read_pipeline
+from polyevent.stages.harness.params_check import check_params, check_pipeline
 from polyevent.workspace.running import listed
-from polyevent.workspace.scratch import LOCK_FILE, Scratch, write_yaml
 
 
 def overridden(settings: Sequence[str] | str) -> dict[str, Any]:
     """What `params.yaml` holds, with each KEY=VALUE, checked."""
     content, texts = read_params(), listed(settings)
     for text in texts:
-        assign(content, parse_setting(text)[0], parse_yaml(text.partition("=")[2], "--set"))
+        assign(content, *parse_setting(text))
     try:
         check_pipeline(content.get("method"))
         check_params(validated(Params, content))

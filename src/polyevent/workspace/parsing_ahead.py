@@ -2,10 +2,10 @@
 
 from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.params import load_params
+from polyevent.runner.dvc_commands import stale_stages
 from polyevent.shards.parsing import STORE, parse_corpus
 from polyevent.shards.workers import Workers
-from polyevent.stages import layout
-from polyevent.workspace.dvc_commands import stale_stages
+from polyevent.stages.harness import layout
 from polyevent.workspace.running import joined
 
 

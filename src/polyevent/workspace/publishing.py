@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from polyevent.detectors.card import CARD
 from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json
+from polyevent.methods import METHODS
 from polyevent.params import PARAMS, Params, lowered, validated
+from polyevent.runner.dvc_commands import stale_stages
+from polyevent.runner.output import say
 from polyevent.scoring.settings import ScoreSettings
-from polyevent.stages import layout
-from polyevent.stages.layout import MODELS
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.layout import MODELS
 from polyevent.workspace.artifacts import table
-from polyevent.workspace.dvc_commands import stale_stages
-from polyevent.workspace.output import say
 from polyevent.workspace.overrides import overridden
 from polyevent.workspace.running import joined, listed
 from polyevent.workspace.versions import CURRENT, add_version
@@ -57,7 +58,7 @@ class Publication:
         if self._measure == DEV and params.section("score", ScoreSettings).split != DEV:
             raise PolyeventError(f"{PARAMS}: {ON_TEST}")
         self._bars = _bars(min_f1, params.targets if self._measure == DEV and params.targets else [params.source])
-        made = ["accurate"] if params.method == "wei2017" else list(MODELS)
+        made = METHODS[params.method].models
         self._models = sorted({name.strip().lower() for name in listed(models)} or made)
         if unknown := [name for name in self._models if name not in made]:
             raise PolyeventError(f"models names {unknown[0]!r}. Choose from: {', '.join(made)}.")

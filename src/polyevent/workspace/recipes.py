@@ -10,25 +10,25 @@ from ruamel.yaml import YAML
 from ruamel.yaml.representer import SafeRepresenter
 
 from polyevent.errors import PolyeventError
-from polyevent.params import PARAMS, Params, lowered, parse_yaml, validated
-from polyevent.stages.checking import check_params
+from polyevent.methods import find_method
+from polyevent.params import PARAMS, Params, assign, parse_setting, parse_yaml, validated
+from polyevent.stages.harness.params_check import check_params
 
 RECIPES = Path(__file__).with_name("recipes.yaml")
-MAXENT_PARAMS = Path(__file__).with_name("wei2017.params.yaml")
 SECTION = re.compile(r"^(#.*\n)*\w+:( +#.*)?\n ", re.MULTILINE)  # with the comments above it
 
 
 def params_text(base: str, recipe: str, settings: Sequence[str]) -> str:
     """`base` with a recipe's changes and then each KEY=VALUE, checked, and with its comments kept.
 
-    `wei2017` has other keys, so its own file takes the place of `base`.
+    If the method has a params template, that takes the place of `base`.
     """
     recipes = parse_yaml(RECIPES.read_text(encoding="utf-8"), RECIPES, keep_comments=True)
     if recipe not in recipes:
         raise PolyeventError(f"--recipe is {recipe!r}. Choose from {', '.join(recipes)}.")
-    changes = [*recipes[recipe].items(), *map(parse_setting, settings)]
-    if lowered(dict(changes).get("method")) == "wei2017":
-        base = MAXENT_PARAMS.read_text(encoding="utf-8")
+    changes = [*recipes[recipe].items(), *(parse_setting(text, keep_comments=True) for text in settings)]
+    if (method := find_method(dict(changes).get("method"))) and method.params_template:
+        base = RECIPES.with_name(method.params_template).read_text(encoding="utf-8")
     # A key added to a section would come after its closing blank line, so those are taken out and put back.
     content = parse_yaml(base.replace("\n\n", "\n"), PARAMS, keep_comments=True)
     for key, value in changes:
@@ -54,25 +54,3 @@ def _fit_corpora(content: dict[str, Any]) -> None:
     if "en" not in params.languages and corpora.get("en") == {"train": "data/raw/en"}:
         del corpora["en"]
         corpora.setdefault(params.source, {"train": f"data/raw/{params.source}"})
-
-
-def parse_setting(text: str) -> tuple[str, Any]:
-    key, equals, value = text.partition("=")
-    if not (equals and key.strip()):
-        raise PolyeventError(f"--set {text!r} is not KEY=VALUE. Write it as in --set 'targets=[es,tr]'.")
-    return key.strip(), parse_yaml(value, f"--set {key}", keep_comments=True)
-
-
-def assign(content: dict[str, Any], key: str, value: Any) -> None:
-    *parents, last = key.split(".")
-    for name in parents:
-        if content.get(name) is None:
-            content[name] = {}
-        elif name == "parser" and isinstance(content[name], str):
-            content[name] = {"default": content[name]}
-        elif not isinstance(content[name], dict):
-            raise PolyeventError(
-                f"--set {key}: {name} holds {content[name]!r:.60}, which has no keys. Set {name} whole."
-            )
-        content = content[name]
-    content[last] = value

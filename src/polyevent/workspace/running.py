@@ -10,10 +10,11 @@ from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json
 from polyevent.io.locks import hold_lock
 from polyevent.report.summary import describe_examples, describe_scores
-from polyevent.stages import FIRST, layout
-from polyevent.stages.pipeline import PIPELINE, read_pipeline
-from polyevent.workspace.dvc_commands import DVC, execute, plan, stale_stages
-from polyevent.workspace.output import say
+from polyevent.runner.dvc_commands import DVC, execute, plan, stale_stages
+from polyevent.runner.output import say
+from polyevent.stages import FIRST
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.dvc_file import PIPELINE, read_pipeline
 
 METRICS = {"align": "alignment.json", "train": "training.json", "distil": "distil.json", "score": "scores.json"}
 LOCK = Path(".polyevent/run.lock")

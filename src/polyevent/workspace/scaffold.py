@@ -11,12 +11,12 @@ from pathlib import Path
 
 from polyevent.errors import PolyeventError
 from polyevent.io.files import atomic_output, read_json, write_json
-from polyevent.params import PARAMS, lowered, parse_yaml, read_params
-from polyevent.stages import MAXENT_STAGES, STAGES
-from polyevent.stages.checking import check_pipeline, is_outdated
-from polyevent.stages.outputs import WRITTEN, record_written
-from polyevent.stages.pipeline import PIPELINE, listed_paths, stage_entries
-from polyevent.workspace.dvc_commands import ask_dvc
+from polyevent.methods import ALL_STAGES, find_method
+from polyevent.params import PARAMS, parse_yaml, read_params
+from polyevent.runner.dvc_commands import ask_dvc
+from polyevent.stages.harness.dvc_file import PIPELINE, listed_paths, stage_entries
+from polyevent.stages.harness.outputs import WRITTEN, record_written
+from polyevent.stages.harness.params_check import check_pipeline, is_outdated
 from polyevent.workspace.recipes import params_text
 from polyevent.workspace.running import OVERRIDDEN
 
@@ -35,7 +35,6 @@ PATTERNS = (
     "flows/*.py",
     "tasks/*.py",
 )
-MAXENT_PIPELINE = Path(__file__).with_name("wei2017.dvc.yaml")
 SAMPLE = "data/sample"
 RECORD = Path(".polyevent/files.json")  # each file's hash as it was laid down, which shows whether the user edited it
 
@@ -44,7 +43,9 @@ def _template(method: object, with_sample: bool) -> dict[str, Path]:
     """Where each of a workspace's files is copied from."""
     paths = (path for pattern in (*PATTERNS, *[f"{SAMPLE}/*"] * with_sample) for path in sorted(TEMPLATE.glob(pattern)))
     files = {path.relative_to(TEMPLATE).as_posix(): path for path in paths}
-    return files | {"dvc.yaml": MAXENT_PIPELINE} if lowered(method) == "wei2017" else files
+    if (entry := find_method(method)) and entry.pipeline_template:
+        files[PIPELINE.name] = Path(__file__).with_name(entry.pipeline_template)
+    return files
 
 
 def _hash(content: bytes) -> str:
@@ -111,7 +112,7 @@ def upgrade(folder: Path) -> None:
 def _adopt_outputs(folder: Path) -> None:
     """Output folders from 0.3.0 lack a list of the files that their stages wrote. DVC knows those."""
     entries = stage_entries(folder / PIPELINE)
-    outputs = [path for name in {*STAGES, *MAXENT_STAGES} for path in listed_paths(entries.get(name, {}), "outs")]
+    outputs = [path for name in ALL_STAGES for path in listed_paths(entries.get(name, {}), "outs")]
     unlisted = [path for path in outputs if (folder / path).is_dir() and not (folder / path / WRITTEN).exists()]
     if not (unlisted and (folder / "dvc.lock").exists()):
         return

@@ -10,7 +10,7 @@ from typing import Any
 from polyevent.detectors.model_hash import content_hash, model_name
 from polyevent.io.files import atomic_output, read_json, write_json
 from polyevent.io.locks import hold_lock
-from polyevent.workspace.output import say
+from polyevent.runner.output import say
 
 CURRENT, RELEASE = "current", "release.json"
 

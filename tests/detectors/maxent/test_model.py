@@ -12,8 +12,8 @@ import pytest
 
 import polyevent
 from polyevent.cli import main
-from polyevent.stages import MAXENT_STAGES
-from polyevent.workspace.children import environment
+from polyevent.methods import METHODS
+from polyevent.runner.processes import environment
 
 KILLING = ["killed", "murdered", "executed", "shot"]
 DEEDS = dict.fromkeys(KILLING, "mató") | {"slept": "durmió", "sang": "cantó", "stepped down": "dimitió"}
@@ -43,7 +43,7 @@ def lay(folder, *settings):
     return folder
 
 
-def run(folder, stages=MAXENT_STAGES[:6]):
+def run(folder, stages=METHODS["wei2017"].stages[:6]):
     with contextlib.chdir(folder):
         return all(main(["stage", stage]) == 0 for stage in stages)
 
@@ -101,7 +101,7 @@ def test_a_model_holds_no_sentence_rare_neighbour_or_path(tmp_path):
         record = {"text": f"Zyxquor{number} killed today.", "triggers": [{"start": 9, "end": 15, "type": "Life:Die"}]}
         for name, line in (("en.jsonl", json.dumps(record)), ("es.csv", f"{record['text']},mató")):
             (tmp_path / name).write_text(f"{(tmp_path / name).read_text('utf-8')}\n{line}", encoding="utf-8")
-    assert run(tmp_path, MAXENT_STAGES[:7])
+    assert run(tmp_path, METHODS["wei2017"].stages[:7])
     assert json.loads((tmp_path / "reports/scores.json").read_text())["accurate"]["en"]["f1"] == 100
     tables = "".join(str(pq.read_table(path).to_pylist()) for path in (tmp_path / "models").rglob("*.parquet")).lower()
     assert "previous and own lemma=she killed" in tables

@@ -8,7 +8,7 @@ from pathlib import Path
 from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json, wrap_read_errors, write_json
 from polyevent.io.fingerprints import fingerprint, sha256_of
-from polyevent.stages import layout
+from polyevent.stages.harness import layout
 
 SETTLED_SECONDS = 2  # the coarsest file times: a newer file could change again without its times doing so
 

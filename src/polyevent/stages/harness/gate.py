@@ -11,7 +11,7 @@ from great_expectations.data_context.types.base import ProgressBarsConfig
 
 from polyevent.errors import PolyeventError
 from polyevent.io.files import write_json
-from polyevent.stages.layout import REPORTS
+from polyevent.stages.harness.layout import REPORTS
 
 ROWS_SHOWN = 5
 

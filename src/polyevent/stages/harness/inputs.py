@@ -19,10 +19,11 @@ from polyevent.detectors.thresholds import without_thresholds
 from polyevent.io import downloads
 from polyevent.lexicon.settings import EmbedSettings, dictionary_files, vector_files
 from polyevent.lexicon.translation.settings import TranslateSettings
+from polyevent.methods import METHODS
 from polyevent.params import Params
 from polyevent.parsing import parser_files
-from polyevent.stages import layout
-from polyevent.stages.code import PACKAGE
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.code_files import PACKAGE
 
 
 class Inputs(NamedTuple):
@@ -99,10 +100,9 @@ def package_fast(params: Params) -> Inputs:
 
 
 def score(params: Params) -> Inputs:
-    if params.method != "wei2017":
-        return Inputs(modules=[STORAGE[params.method], STORAGE["fast"]])
-    translating = _translating(params, [], params.translate)
-    return translating._replace(modules=[*translating.modules, STORAGE[params.method]])
+    storage = [STORAGE[params.method if model == "accurate" else model] for model in METHODS[params.method].models]
+    inputs = _translating(params, [], params.translate) if params.uses("features") else Inputs()
+    return inputs._replace(modules=[*inputs.modules, *storage])
 
 
 def report(params: Params) -> Inputs:
@@ -124,7 +124,7 @@ def _parsers(params: Params) -> list[Path]:
 
 
 def _training_settings(params: Params) -> MaxentSettings | TrainSettings:
-    if params.method == "wei2017":
+    if params.uses("maxent"):
         return params.section("maxent", MaxentSettings)
     return params.section("train", TrainSettings)
 

@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from polyevent.stages.pipeline import OUTPUT_KINDS, listed_paths, read_pipeline
-from polyevent.workspace.children import environment, started
-from polyevent.workspace.output import failure, lines, relay
+from polyevent.runner.output import failure, lines, relay
+from polyevent.runner.processes import environment, started
+from polyevent.stages.harness.dvc_file import OUTPUT_KINDS, listed_paths, read_pipeline
 
 # A stage that has just trained for an hour must not fail because `dvc status` holds the lock.
 DVC = [sys.executable, "-P", "-m", "dvc", "--wait-for-lock"]

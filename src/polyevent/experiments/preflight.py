@@ -13,11 +13,10 @@ from polyevent.experiments.variants import Content, scored_languages
 from polyevent.io.fingerprints import fingerprint
 from polyevent.lexicon.translation.apertium import Apertium
 from polyevent.lexicon.translation.settings import TranslateSettings
+from polyevent.methods import METHODS, find_method
 from polyevent.params import Params, lowered
 
 log = logging.getLogger(__name__)
-
-OWN_STAGES = "wei2017"  # the one method whose workspace has another dvc.yaml
 
 
 @contextmanager
@@ -32,12 +31,11 @@ def quietly() -> Iterator[None]:
 
 
 def check_method(workspace: Params, changes: Iterable[Content]) -> None:
-    for method in (lowered(own["method"]) for own in changes if "method" in own):
-        if (method == OWN_STAGES) != (workspace.method == OWN_STAGES):
-            recipe = "minion-english" if method == OWN_STAGES else "minion-liu2019"
+    for name in (lowered(change["method"]) for change in changes if "method" in change):
+        if (method := find_method(name)) and method.stages != METHODS[workspace.method].stages:
             raise PolyeventError(
-                f"it needs the method {method}, and this workspace has the stages of {workspace.method}. "
-                f"Run it in another, such as `polyevent init DIR --recipe {recipe}` makes."
+                f"it needs the method {name}, and this workspace has the stages of {workspace.method}. "
+                f"Run it in another, such as `polyevent init DIR --recipe {method.recipe}` makes."
             )
 
 

@@ -1,7 +1,7 @@
 import sys
 
+from polyevent.runner.dvc_commands import execute
 from polyevent.workspace import output_to
-from polyevent.workspace.dvc_commands import execute
 
 BARS = """
 import logging, sys

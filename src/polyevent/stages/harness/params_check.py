@@ -9,10 +9,11 @@ from polyevent.detectors.neural.settings import TrainSettings
 from polyevent.errors import PolyeventError
 from polyevent.lexicon.settings import AlignSettings, EmbedSettings, IndexSettings
 from polyevent.lexicon.translation.settings import TranslateSettings
+from polyevent.methods import ALL_STAGES, find_method
 from polyevent.params import PARAMS, Params, Settings, lowered
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.shards.settings import ClusterSettings
-from polyevent.stages.pipeline import PIPELINE, stage_entries
+from polyevent.stages.harness.dvc_file import PIPELINE, stage_entries
 
 SECTIONS: dict[str, type[Settings]] = {
     "ingest": IngestSettings,
@@ -33,7 +34,7 @@ SECTIONS: dict[str, type[Settings]] = {
 def check_params(params: Params) -> None:
     for name, model in SECTIONS.items():
         params.section(name, model)
-    if params.method == "wei2017":
+    if params.uses("features"):
         check_agreement(params)
         return
     for lang, source in params.section("translate", TranslateSettings).sentences.items():
@@ -44,11 +45,12 @@ def check_params(params: Params) -> None:
 
 
 def check_pipeline(method: object, pipeline: Path = PIPELINE) -> None:
-    """`wei2017` has other stages than the other methods, so a workspace cannot change between the two kinds."""
-    foreign = {"wei2017": "align", "liu2019": "features", "encoder": "features"}.get(str(method := lowered(method)))
-    if foreign in stage_entries(pipeline):
+    """Methods differ in their stages, so a workspace can only change to a method that has the same ones."""
+    if not (entry := find_method(method := lowered(method))):
+        return
+    if foreign := [stage for stage in stage_entries(pipeline) if stage in ALL_STAGES and stage not in entry.stages]:
         raise PolyeventError(
-            f"{PARAMS}: method is {method}, but {pipeline} has the stages of another, such as {foreign}. "
+            f"{PARAMS}: method is {method}, but {pipeline} has the stages of another, such as {foreign[0]}. "
             f"Change it back, or make a new workspace with `polyevent init DIR --set method={method}`."
         )
 

@@ -12,10 +12,11 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from polyevent.params import PARAMS, load_params
-from polyevent.stages import FIRST, fingerprint, layout
-from polyevent.stages.pipeline import PIPELINE, Entry, listed_paths, stage_run_by
-from polyevent.workspace.dvc_commands import DVC, ask_dvc, execute
-from polyevent.workspace.graph import Graph
+from polyevent.runner.dvc_commands import DVC, ask_dvc, execute
+from polyevent.runner.stage_graph import Graph
+from polyevent.stages import FIRST, fingerprint
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.dvc_file import PIPELINE, Entry, listed_paths, stage_run_by
 
 LOCK_FILE = Path("dvc.lock")
 NOT_SHARED = {PARAMS, PIPELINE, LOCK_FILE, layout.REPORTS, layout.FINGERPRINTS, layout.CHECKPOINTS}

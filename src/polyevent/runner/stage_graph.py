@@ -5,8 +5,9 @@ from pathlib import Path
 
 from polyevent.errors import PolyeventError
 from polyevent.params import PARAMS, Params
-from polyevent.stages import FIRST, layout
-from polyevent.stages.pipeline import OUTPUT_KINDS, PIPELINE, Entry, listed_paths, read_pipeline
+from polyevent.stages import FIRST
+from polyevent.stages.harness import layout
+from polyevent.stages.harness.dvc_file import OUTPUT_KINDS, PIPELINE, Entry, listed_paths, read_pipeline
 
 
 def _overlap(first: Path, second: Path) -> bool:

@@ -1,0 +1,1 @@
+"""What all stages share: their paths, inputs and fingerprints, data checks, and safe replacing of outputs."""
