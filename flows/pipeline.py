@@ -1,18 +1,16 @@
 """The pipeline as a Prefect flow: a task for each stage of dvc.yaml, and one that publishes the models."""
 
-import json
-import sys
-
 from prefect import flow, get_run_logger
-from prefect.states import Failed
 
-from polyevent import PolyeventError, workspace
+from polyevent import workspace
+from tasks.failures import without_traceback
 from tasks.publishing import publish_models
 from tasks.shards import parse_on_cluster
 from tasks.stages import run_stage
 
 
 @flow(name="pipeline", persist_result=False)
+@without_traceback
 def pipeline(
     settings: tuple[str, ...] | str = (),
     publish_to: str | None = None,
@@ -29,23 +27,16 @@ def pipeline(
         measure: dev (the default), or heldout for the source language's held-out F1.
         models: accurate, fast or both (the default).
     """
-    try:
-        publication = workspace.publication(publish_to, min_f1, measure, models, settings)
-        with workspace.output_to(get_run_logger().info), workspace.opened(settings) as stages:
-            for stage in stages:
-                if stage == "parse":
-                    parse_on_cluster()
-                run_stage(stage, return_state=True).result()  # which raises the task's error
-            if publication:
-                publish_models(publication, return_state=True).result()
-            return workspace.summary()
-    except PolyeventError as error:  # bad input needs its message, not a traceback
-        return Failed(message=str(error), data=error)
+    publication = workspace.publication(publish_to, min_f1, measure, models, settings)
+    with workspace.output_to(get_run_logger().info), workspace.opened(settings) as stages:
+        for stage in stages:
+            if stage == "parse":
+                parse_on_cluster()
+            run_stage(stage, return_state=True).result()  # which raises the task's error
+        if publication:
+            publish_models(publication, return_state=True).result()
+        return workspace.summary()
 
 
 if __name__ == "__main__":
-    try:
-        print(pipeline(**json.loads(sys.argv[1]) if sys.argv[1:] else {}))
-    except PolyeventError as error:
-        print(f"polyevent: error: {error}", file=sys.stderr)
-        sys.exit(error.status)
+    workspace.run_flow(pipeline)

@@ -1,13 +1,10 @@
 """Tagging a corpus as a Prefect flow: a task for each new or changed shard."""
 
-import json
-import sys
-
 from prefect import flow
 from prefect.artifacts import create_markdown_artifact
 from prefect.states import Failed
 
-from polyevent import PolyeventError
+from polyevent import workspace
 from polyevent.corpora import ReadOptions
 from polyevent.shards.tagging import RejectsError
 from tasks.shards import run_job
@@ -55,8 +52,4 @@ def tag(
 
 
 if __name__ == "__main__":
-    try:
-        print(tag(**json.loads(sys.argv[1])))
-    except PolyeventError as error:
-        print(f"polyevent: error: {error}", file=sys.stderr)
-        sys.exit(error.status)
+    workspace.run_flow(tag)

@@ -3,21 +3,18 @@
 from prefect import get_run_logger, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
-from prefect.states import Failed
 
-from polyevent import PolyeventError, workspace
+from polyevent import workspace
+from tasks.failures import without_traceback
 from tasks.retries import RETRIES
 
 
 # Results are kept by their fingerprints, so Prefect caches nothing.
 @task(task_run_name="{variant}, seed {seed}", cache_policy=NO_CACHE, persist_result=False, **RETRIES)
+@without_traceback
 def run_variant(plan, variant: str, seed: int):
-    try:
-        with workspace.output_to(get_run_logger().info):
-            plan.run(variant, seed)
-    except PolyeventError as error:
-        return Failed(message=str(error), data=error)
-    return None
+    with workspace.output_to(get_run_logger().info):
+        plan.run(variant, seed)
 
 
 @task(task_run_name="table", cache_policy=NO_CACHE, persist_result=False)

@@ -3,17 +3,14 @@
 from prefect import get_run_logger, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
-from prefect.states import Failed
 
-from polyevent import PolyeventError, workspace
+from polyevent import workspace
+from tasks.failures import without_traceback
 
 
 @task(task_run_name="publish", cache_policy=NO_CACHE, persist_result=False)
+@without_traceback
 def publish_models(publication):
-    try:
-        with workspace.output_to(get_run_logger().info):
-            text = publication.publish()
-    except PolyeventError as error:
-        return Failed(message=str(error), data=error)
+    with workspace.output_to(get_run_logger().info):
+        text = publication.publish()
     create_markdown_artifact(text, key="published")
-    return None

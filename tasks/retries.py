@@ -1,4 +1,4 @@
-"""Options for a task that is tried again, but only after a failure that may pass."""
+"""Options for a task that is tried again, but only after a failure that may succeed on retry."""
 
 from polyevent import workspace
 

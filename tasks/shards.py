@@ -8,11 +8,11 @@ import httpx
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.settings import get_current_settings
-from prefect.states import Failed
 
 from polyevent import PolyeventError
 from polyevent.shards.settings import cluster_settings
 from polyevent.shards.workers import Workers
+from tasks.failures import without_traceback
 from tasks.retries import RETRIES
 
 
@@ -52,23 +52,19 @@ def reaches(url: str) -> bool:
 
 # A second try does only the shards that the first did not finish.
 @task(task_run_name="tag", cache_policy=NO_CACHE, persist_result=False, **RETRIES)
+@without_traceback
 def run_job(arguments: dict):
     from polyevent.shards.tagging import tag_corpus
 
-    try:
-        return tag_corpus(**arguments, workers=workers())
-    except PolyeventError as error:  # bad input needs its message, not a traceback
-        return Failed(message=str(error), data=error)
+    return tag_corpus(**arguments, workers=workers())
 
 
 @task(task_run_name="parse on the cluster", cache_policy=NO_CACHE, persist_result=False, **RETRIES)
+@without_traceback
 def run_parsing():
     from polyevent.workspace.parsing_ahead import parse_ahead
 
-    try:
-        return parse_ahead(workers())
-    except PolyeventError as error:
-        return Failed(message=str(error), data=error)
+    return parse_ahead(workers())
 
 
 def parse_on_cluster() -> None:

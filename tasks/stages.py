@@ -3,21 +3,25 @@
 from prefect import get_run_logger, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
-from prefect.states import Failed
 
 from polyevent import PolyeventError, workspace
+from tasks.failures import without_traceback
 from tasks.retries import RETRIES
 
 
 # DVC alone decides what is stale, so Prefect caches nothing.
 @task(task_run_name="{stage}", cache_policy=NO_CACHE, persist_result=False, **RETRIES)
+@without_traceback
 def run_stage(stage: str):
-    failure = None
     try:
         with workspace.output_to(get_run_logger().info):
             workspace.reproduce(stage)
-    except PolyeventError as error:  # bad input needs its message, not a traceback
-        failure = error
-    if text := workspace.describe(stage, failure):
+    except PolyeventError as error:
+        publish_figures(stage, error)
+        raise
+    publish_figures(stage)
+
+
+def publish_figures(stage: str, error: PolyeventError | None = None) -> None:
+    if text := workspace.describe(stage, error):
         create_markdown_artifact(text, key=workspace.artifact_key(stage))
-    return Failed(message=str(failure), data=failure) if failure else None

@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 MAKE_ROOM = "Make room on the disk, and run again."
@@ -28,6 +29,15 @@ class TransientError(PolyeventError):
     """A failure that may pass on a second try: a cut connection, a timeout, or a server that is busy or down."""
 
     status = 75  # EX_TEMPFAIL
+
+
+@contextmanager
+def error_prefix(prefix: str) -> Iterator[None]:
+    """Put `prefix` before the message of a `PolyeventError` from the block."""
+    try:
+        yield
+    except PolyeventError as error:
+        raise PolyeventError(f"{prefix}{error}") from error
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:

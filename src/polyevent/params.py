@@ -49,7 +49,7 @@ def _device(name: str) -> str | None:
 
 def as_list(value: Any) -> Any:
     """Let one value stand for a list of one."""
-    return value if isinstance(value, list) else [value]
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def lowered(value: Any) -> Any:
@@ -127,6 +127,10 @@ class Params(Settings):
     def languages(self) -> list[str]:
         return [self.source, *self.targets]
 
+    @property
+    def scored_languages(self) -> list[str]:
+        return self.targets or [self.source]
+
     def parser_for(self, lang: str) -> str:
         return for_language(self.parser, lang, "parser")
 
@@ -183,10 +187,14 @@ def read_params(path: Path = PARAMS) -> dict[str, Any]:
     """Unchecked."""
     if not path.exists():
         raise PolyeventError(f"{path}: not found. Run this in a workspace, or make one with `polyevent init DIR`.")
+    return read_mapping(path, "`polyevent init` writes an example.")
+
+
+def read_mapping(path: Path, remedy: str) -> dict[str, Any]:
     with open_text(path) as stream:
         content = parse_yaml(stream.read(MAX_CHARACTERS + 1), path)
     if not isinstance(content, dict):
-        raise PolyeventError(f"{path}: holds {content!r:.60}, not `key: value` lines. `polyevent init` writes a model.")
+        raise PolyeventError(f"{path}: holds {content!r:.60}, not `key: value` lines. {remedy}")
     return content
 
 

@@ -9,7 +9,7 @@ from polyevent.corpora.ingest.assemble import assemble
 from polyevent.corpora.ingest.settings import IngestSettings
 from polyevent.experiments.declaration import find
 from polyevent.experiments.folds import Folds
-from polyevent.experiments.planning import Options, draft
+from polyevent.experiments.planning import RunOptions, draft
 from polyevent.params import Params, validated
 from polyevent.workspace.scaffold import create
 
@@ -32,7 +32,7 @@ def inside(toy, monkeypatch):
 
 def variants(folder, text, ranking=None, **options):
     (folder / "mine.yaml").write_text(text, encoding="utf-8")
-    return {variant.name: variant for variant in draft("mine.yaml", Options(**options), ranking).variants}
+    return {variant.name: variant for variant in draft("mine.yaml", RunOptions(**options), ranking).variants}
 
 
 def test_with_no_name_they_are_listed(sample, cli):
@@ -46,21 +46,21 @@ def test_with_no_name_they_are_listed(sample, cli):
 
 @pytest.mark.parametrize("name", METHOD_A)
 def test_each_built_in_one_suits_any_languages_and_is_small(sample, name):
-    plan = draft(name, Options(settings=("targets=[es]",)))
+    plan = draft(name, RunOptions(settings=("targets=[es]",)))
     assert {variant.params.method for variant in plan.variants} == {"liu2019"}
     assert 3 <= len(plan.variants) <= 60 / plan.declaration.seeds
     assert any(variant.baseline for variant in plan.variants)
 
 
 def test_directions_go_both_ways_for_each_target(sample):
-    found = {own.name: own for own in draft("directions", Options()).variants}
+    found = {own.name: own for own in draft("directions", RunOptions()).variants}
     assert len(found) == 12
     back = found["zh to en, co-training"]
     assert (back.params.source, back.params.targets, back.baseline) == ("zh", ["en"], "zh to en, monolingual")
 
 
 def test_a_grid_is_compared_point_by_point(sample):
-    found = {own.name: own for own in draft("learning-curve", Options()).variants}
+    found = {own.name: own for own in draft("learning-curve", RunOptions()).variants}
     point = found["ours: 30"]
     assert (point.group, point.x, point.baseline) == ("ours", 30, "projected vectors: 30")
     assert (found["ours: 0"].paper, point.paper, found["projected vectors: 30"].baseline) == (27.0, None, None)
@@ -155,7 +155,7 @@ def test_transfer_is_refused_without_apertium(inside, monkeypatch):
 def test_folds_score_each_labelled_document_once_and_never_train_on_it(inside):
     same_ids = [record | {"id": str(number)} for number, record in enumerate(inside.read("es.dev.jsonl"))]
     inside.write("es.dev.jsonl", same_ids)
-    content = draft("directions", Options()).variants[0].content
+    content = draft("directions", RunOptions()).variants[0].content
     scored = []
     for fold in Folds(3, inside.folder / "folds").of(content):
         corpus = assemble("en", ["es"], validated(Params, fold).section("ingest", IngestSettings))

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from pathlib import Path
 
 from polyevent import corpora
@@ -50,22 +51,9 @@ def add_writing(parser: argparse.ArgumentParser) -> None:
 
 
 def read_options(args: argparse.Namespace, *, labels: bool = True) -> corpora.ReadOptions:
-    return corpora.ReadOptions(
-        text_column=args.text_column,
-        id_column=args.id_column,
-        lang_column=args.lang_column,
-        label_column=args.label_column,
-        trigger_column=args.trigger_column,
-        sheet=args.sheet,
-        tag_names=args.tag_names,
-        utf16=args.utf16,
-        crlf_length=args.crlf_length,
-        annotator=args.annotator,
-        empty_is_negative=args.empty_is_negative,
-        texts=args.texts,
-        tokens=args.tokens,
-        labels=labels,
-    )
+    """Each option of `add_reading` has the name of its field."""
+    given = {field.name: getattr(args, field.name) for field in fields(corpora.ReadOptions) if field.name in args}
+    return corpora.ReadOptions(**given, labels=labels)
 
 
 def read_corpus(

@@ -29,8 +29,8 @@ def run(args: argparse.Namespace) -> None:
             print(printable(f"{name:{max(map(len, known))}}  {find(name, params)[1].title or ''}").rstrip())
         return
 
-    from polyevent.experiments.planning import Options, draft
+    from polyevent.experiments.planning import RunOptions, draft
 
-    options = Options(args.seeds, args.folds, args.split, tuple(args.settings))
+    options = RunOptions(args.seeds, args.folds, args.split, tuple(args.settings))
     draft(args.name, options)  # a mistake shows before Prefect starts
     launch("experiment", json.dumps({"name": args.name, **options._asdict()}))

@@ -31,12 +31,12 @@ def run(args: argparse.Namespace) -> None:
         log.info("Made %s. There, read params.yaml and run `dvc repro`.", args.folder)
         try:
             with contextlib.chdir(args.folder):
-                _say_what_is_lacking()
+                _report_missing_inputs()
         except PolyeventError as error:  # the workspace is made, and its params can still be edited
             log.warning("%s", error)
 
 
-def _say_what_is_lacking() -> None:
+def _report_missing_inputs() -> None:
     from polyevent.corpora.ingest.settings import IngestSettings, local_inputs
     from polyevent.params import load_params
     from polyevent.stages.harness.dvc_file import outputs_of, stage_entries

@@ -24,12 +24,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from polyevent import workspace
     from polyevent.params import parse_yaml
-    from polyevent.workspace.overrides import overridden
+    from polyevent.workspace.overrides import params_with_overrides
 
     given = {key: value for key in ("settings", "publish_to", "measure", "models") if (value := getattr(args, key))}
     if args.min_f1 is not None:
         given["min_f1"] = parse_yaml(args.min_f1, "--min-f1")
-    overridden(args.settings)  # a mistake shows before Prefect starts
+    params_with_overrides(args.settings)  # a mistake shows before Prefect starts
     workspace.publication(**given)
     launch("pipeline", *[json.dumps(given)] if given else [])
 
@@ -41,5 +41,5 @@ def launch(flow: str, *arguments: str) -> None:
     if not (path := Path("flows", f"{flow}.py")).exists():
         raise PolyeventError(f"{path}: not found. Restore it with `polyevent init --upgrade`.")
     home = {"PREFECT_HOME": str(Path(".prefect").resolve())}
-    command = [sys.executable, "-m", "polyevent.workspace.launching", flow, *arguments]
+    command = [sys.executable, "-m", "polyevent.workspace", flow, *arguments]
     os.execve(sys.executable, command, home | environment())

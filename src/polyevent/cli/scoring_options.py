@@ -13,7 +13,7 @@ from polyevent import corpora
 from polyevent.cli import corpus_options
 from polyevent.corpora import schemas
 from polyevent.corpora.formats.token_tables import read_token_tables
-from polyevent.errors import PolyeventError
+from polyevent.errors import PolyeventError, error_prefix
 from polyevent.io.overwriting import check_input
 from polyevent.scoring.metrics import METRICS, score
 from polyevent.scoring.scores import SEED, Scores
@@ -80,12 +80,10 @@ def score_files(args: argparse.Namespace, *paths: Path) -> list[Scores]:
         alike = not args.predicted_from and _suffix(path) == _suffix(args.gold)
         format, options = (args.input_format, as_gold) if alike else (args.predicted_from, plain)
         predicted = list(corpora.read(path, format, lang=args.lang, options=options))
-        try:
+        with error_prefix(f"{path} against {args.gold}: "):
             results.append(
                 score(gold, predicted, args.metric, allow_missing=args.allow_missing, types=types, tokens=tokens)
             )
-        except PolyeventError as error:
-            raise PolyeventError(f"{path} against {args.gold}: {error}") from error
     return results
 
 

@@ -34,12 +34,12 @@ def run(args: argparse.Namespace) -> None:
     modules = {FIRST: fingerprint.__name__} | modules_of(params.method)
     if args.name not in modules:
         raise PolyeventError(f"{PARAMS}: method {params.method} has no stage {args.name}. It has {', '.join(modules)}.")
-    with _alone(args.name), nullcontext() if args.name == FIRST else fingerprint.watching(args.name, params):
+    with _stage_lock(args.name), nullcontext() if args.name == FIRST else fingerprint.watch_inputs(args.name, params):
         importlib.import_module(modules[args.name]).run(params)
 
 
 @contextmanager
-def _alone(stage: str) -> Iterator[None]:
+def _stage_lock(stage: str) -> Iterator[None]:
     """A stage outlives a killed DVC, which then starts it again. The older run must not be the last to write."""
     if not LOCKS.parent.is_dir():
         yield

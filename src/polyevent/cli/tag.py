@@ -68,12 +68,12 @@ def run(args: argparse.Namespace) -> None:
     )
     tag = _with_features(model, args) if args.explain or args.translations else model.tag
     has_fields = "other fields" not in corpora.FORMATS[output_format(args.output, args.output_format)].lacks
-    tagged = _named(tag(documents, args.lang), model.name if has_fields else None)
+    tagged = _with_model_name(tag(documents, args.lang), model.name if has_fields else None)
     progress = tqdm(tagged, desc="tag", unit="doc", leave=False, delay=2, disable=None)
     corpora.write(progress, args.output, args.output_format)
 
 
-def _named(documents: Iterator[polyevent.Document], name: str | None) -> Iterator[polyevent.Document]:
+def _with_model_name(documents: Iterator[polyevent.Document], name: str | None) -> Iterator[polyevent.Document]:
     for document in documents:
         document.fields.pop(FIELD, None)  # from an earlier tagging
         if name:

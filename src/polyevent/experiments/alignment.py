@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from polyevent.experiments.measures import Figure
+from polyevent.experiments.results import Figure
 from polyevent.io.downloads import fetch, is_pinned
 from polyevent.io.files import read_json, write_json
 from polyevent.languages import base_language
@@ -16,13 +16,13 @@ from polyevent.lexicon.vectors.vector_files import read_vectors
 from polyevent.params import Params
 from polyevent.stages.harness import layout
 
-OWN, INDEPENDENT = "P@1", "P@1, independent vectors"
+WORKSPACE, INDEPENDENT = "P@1", "P@1, independent vectors"
 
 
 def run(params: Params, output: str) -> None:
     settings, figures = params.section("align", AlignSettings), []
     for lang in params.targets:
-        figures.append(_figure(lang, OWN, read_json(layout.REPORTS / "alignment.json")[lang], settings))
+        figures.append(_figure(lang, WORKSPACE, read_json(layout.REPORTS / "alignment.json")[lang], settings))
         figures.append(_independent(params.source, lang, settings))
     write_json(figures, Path(output))
 

@@ -18,9 +18,9 @@ def sample_cases(name: str, first: Outcome, second: Outcome, size: int) -> pa.Ta
     """Up to `size` cases for each language and each way round, from the first seed's models."""
     rows = []
     for lang in (lang for lang in first.languages if lang in second.languages):
-        sides = [(own.variant.name, own.pairs(own.folds, lang)) for own in (first, second)]
+        sides = [(outcome.variant.name, outcome.pairs(outcome.folds, lang)) for outcome in (first, second)]
         for (right, ours), (wrong, theirs) in (sides, sides[::-1]):
-            cases = list(_won(ours, theirs))
+            cases = list(_disagreements(ours, theirs))
             chosen = random.Random(next(iter(first.by_seed))).sample(range(len(cases)), min(size, len(cases)))
             shared = {"experiment": name, "language": lang, "right": right, "wrong": wrong, "among": len(cases)}
             rows += [shared | cases[number] for number in sorted(chosen)]
@@ -31,7 +31,7 @@ def _keys(triggers: Sequence[Trigger]) -> set[tuple[tuple[Span, ...], str]]:
     return {(trigger.spans, trigger.type) for trigger in triggers}
 
 
-def _won(ours: Sequence[Pair], theirs: Sequence[Pair]) -> Iterator[dict[str, Any]]:
+def _disagreements(ours: Sequence[Pair], theirs: Sequence[Pair]) -> Iterator[dict[str, Any]]:
     others = {pair.key: _keys(pair.predicted) for pair in theirs}
     for pair in (pair for pair in ours if pair.key in others):
         gold, found, other, text = _keys(pair.gold), _keys(pair.predicted), others[pair.key], pair.gold_document.text

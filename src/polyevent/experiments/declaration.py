@@ -8,8 +8,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from polyevent.errors import PolyeventError
-from polyevent.io.files import open_text
-from polyevent.params import MAX_CHARACTERS, PARAMS, AnyCase, Listed, Params, Settings, parse_yaml, validated
+from polyevent.params import (
+    PARAMS,
+    AnyCase,
+    Listed,
+    Params,
+    Settings,
+    read_mapping,
+    validated,
+)
 
 BUILT_IN = Path(__file__).with_name("declarations")
 SUFFIXES = (".yaml", ".yml")
@@ -19,16 +26,16 @@ Blank = BeforeValidator(lambda value: {} if value is None else value)
 Changes = Annotated[dict[str, Any], Blank]
 
 
-class Part(Settings):
+class DeclarationSettings(Settings):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-class Cumulative(Part):
+class Cumulative(DeclarationSettings):
     key: str
     order: str
 
 
-class Entry(Part):
+class Entry(DeclarationSettings):
     """One variant, or a series of them."""
 
     changes: Changes = Field(default_factory=dict, alias="set")
@@ -54,12 +61,12 @@ class Entry(Part):
         return self
 
 
-class Cases(Part):
+class Cases(DeclarationSettings):
     between: tuple[str, str]
     sample: Annotated[int, Field(ge=1)] = 20
 
 
-class Declaration(Part):
+class Declaration(DeclarationSettings):
     title: str | None = None
     changes: Changes = Field(default_factory=dict, alias="set")
     variants: Annotated[dict[str, Annotated[Entry, Blank]], Field(min_length=1)]
@@ -98,10 +105,7 @@ def _name(name: str) -> str:
 
 
 def _read(path: Path) -> Declaration:
-    with open_text(path) as stream:
-        content = parse_yaml(stream.read(MAX_CHARACTERS + 1), path)
-    if not isinstance(content, dict):
-        raise PolyeventError(f"{path}: holds {content!r:.60}, not `key: value` lines. Declare `variants` in it.")
+    content = read_mapping(path, "Declare `variants` in it.")
     try:
         return validated(Declaration, content)
     except PolyeventError as error:

@@ -23,7 +23,7 @@ def _of_file(path: Path) -> str:
     return _file_digest(path.resolve(), status.st_size, status.st_mtime_ns)
 
 
-def of_paths(root: Path, names: Iterable[str | Path]) -> str:
+def fingerprint_paths(root: Path, names: Iterable[str | Path]) -> str:
     """Of the names and contents of these files, and of all the files in these folders."""
     files = (file for name in names for file in [root / name, *(root / name).rglob("*")] if file.is_file())
     return fingerprint(
@@ -32,5 +32,5 @@ def of_paths(root: Path, names: Iterable[str | Path]) -> str:
 
 
 @functools.cache  # so that an upgrade during an experiment does not rename its finished results
-def of_code(module: str) -> str:
+def fingerprint_code(module: str) -> str:
     return fingerprint(sorted(map(_of_file, files_used_by(module))))

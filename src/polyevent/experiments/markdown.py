@@ -15,9 +15,9 @@ def describe(rows: Sequence[Row]) -> str:
     blocks = [_plain(f"{rows[0]['title']} ({rows[0]['split']}, {seeds} seed{'s' * (seeds > 1)})")]
     notes = list(dict.fromkeys(row["note"] for row in rows if row["note"]))
     for lang in dict.fromkeys(row["language"] for row in rows):
-        own = [row for row in rows if row["language"] == lang]
-        blocks.append(_overall([row for row in own if row["type"] is None], lang, notes))
-        if typed := [row for row in own if row["type"] is not None]:
+        in_language = [row for row in rows if row["language"] == lang]
+        blocks.append(_overall([row for row in in_language if row["type"] is None], lang, notes))
+        if typed := [row for row in in_language if row["type"] is not None]:
             blocks.append(_by_type(typed, lang))
     blocks.append("\n".join(f"{number}. {_plain(note)}" for number, note in enumerate(notes, 1)))
     return "\n\n".join(filter(None, blocks))
@@ -66,7 +66,7 @@ def _table(lines: Sequence[dict[str, str]], last: str = "") -> str:
     """Without its empty columns."""
     names = dict.fromkeys(name for line in lines for name in line)
     filled = [name for name in sorted(names, key=last.__eq__) if any(line.get(name) for line in lines)]
-    cells = [[_plain(text) for text in row] for row in (filled, *([own.get(n, "") for n in filled] for own in lines))]
+    cells = [[_plain(text) for text in row] for row in (filled, *([line.get(n, "") for n in filled] for line in lines))]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
     return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells)

@@ -1,10 +1,9 @@
 """From an experiment's name and options to the experiments to run, in order."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
-from polyevent.errors import PolyeventError
+from polyevent.errors import PolyeventError, error_prefix
 from polyevent.experiments.declaration import MAX_FOLDS, MAX_SEEDS, Declaration, find
 from polyevent.experiments.preflight import check_method
 from polyevent.experiments.running import Experiment
@@ -12,15 +11,15 @@ from polyevent.experiments.variants import Ranking, Variant, expand
 from polyevent.params import load_params, read_params
 
 
-class Options(NamedTuple):
+class RunOptions(NamedTuple):
     seeds: int | None = None
     folds: int | None = None
     split: str | None = None
     settings: tuple[str, ...] = ()
 
-    def for_earlier(self) -> "Options":
+    def for_earlier(self) -> "RunOptions":
         """An experiment that gives another its order keeps its own split, so that test data chooses nothing."""
-        return Options(self.seeds, None, None, self.settings)
+        return RunOptions(self.seeds, None, None, self.settings)
 
 
 class Draft(NamedTuple):
@@ -29,19 +28,11 @@ class Draft(NamedTuple):
     variants: list[Variant]
 
 
-@contextmanager
-def _naming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except PolyeventError as error:
-        raise PolyeventError(f"experiment {name}: {error}") from error
-
-
 def _earlier(declaration: Declaration) -> list[str]:
     return list(dict.fromkeys(entry.cumulative.order for entry in declaration.variants.values() if entry.cumulative))
 
 
-def _with_options(declaration: Declaration, options: Options) -> Declaration:
+def _with_options(declaration: Declaration, options: RunOptions) -> Declaration:
     for key, value, low, high in (("seeds", options.seeds, 1, MAX_SEEDS), ("folds", options.folds, 3, MAX_FOLDS)):
         if value is not None and not low <= value <= high:
             raise PolyeventError(f"--{key} is {value}. Give {low} to {high}.")
@@ -53,11 +44,11 @@ def _with_options(declaration: Declaration, options: Options) -> Declaration:
     return declaration.model_copy(update={key: value for key, value in given.items() if value})
 
 
-def draft(wanted: str, options: Options, ranking: Ranking | None = None, within: tuple[str, ...] = ()) -> Draft:
+def draft(wanted: str, options: RunOptions, ranking: Ranking | None = None, within: tuple[str, ...] = ()) -> Draft:
     """The checked variants. Without `ranking`, other experiments' variants are taken in their declared order."""
     params = load_params()
     name, declaration = find(wanted, params)
-    with _naming(name):
+    with error_prefix(f"experiment {name}: "):
         if name in within:
             raise PolyeventError("it takes its order from itself. Name another experiment in cumulative.order.")
         if ranking is None:
@@ -75,10 +66,10 @@ def draft(wanted: str, options: Options, ranking: Ranking | None = None, within:
         return Draft(name, _with_options(declaration, options), variants)
 
 
-def planned(wanted: str, options: Options) -> Iterator[Experiment]:
+def planned(wanted: str, options: RunOptions) -> Iterator[Experiment]:
     plan = draft(wanted, options)
     if others := _earlier(plan.declaration):
-        with _naming(plan.name), Experiment(*plan):
+        with error_prefix(f"experiment {plan.name}: "), Experiment(*plan):
             pass  # refused now, rather than after the others have run
         ranking = {}
         for other in others:
@@ -86,5 +77,5 @@ def planned(wanted: str, options: Options) -> Iterator[Experiment]:
                 yield earlier
                 ranking[other] = earlier.ranking()
         plan = draft(wanted, options, ranking)
-    with _naming(plan.name), Experiment(*plan) as experiment:
+    with error_prefix(f"experiment {plan.name}: "), Experiment(*plan) as experiment:
         yield experiment

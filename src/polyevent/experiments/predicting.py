@@ -13,7 +13,7 @@ from polyevent.detectors.maxent.model import add_translation_files
 from polyevent.detectors.model_hash import SELECTOR
 from polyevent.document import Document, Sentence
 from polyevent.experiments import results
-from polyevent.experiments.fingerprints import of_paths
+from polyevent.experiments.fingerprints import fingerprint_paths
 from polyevent.io.files import atomic_output, read_json, write_json
 from polyevent.io.fingerprints import fingerprint
 from polyevent.io.tables import write_table
@@ -27,20 +27,21 @@ from polyevent.stages.harness import layout
 PARSES = Path(".polyevent/gold-parses")
 
 
-class RememberedParser:
+class CachingParser:
     """Keeps each batch's parses on disk, and loads the parser only for a new batch."""
 
     def __init__(self, params: Params, load: Callable[[str], Parser], lang: str) -> None:
         self._load, self._lang = load, lang
-        self._identity = [lang, params.parser_for(lang), of_paths(Path(), [layout.fingerprint_path("parse")])]
+        self._identity = [lang, params.parser_for(lang), fingerprint_paths(Path(), [layout.fingerprint_path("parse")])]
 
     def parse(self, documents: Sequence[Document]) -> list[tuple[Sentence, ...]]:
-        path = PARSES / f"{fingerprint([self._identity, [(own.text, own.sentences) for own in documents]])}.parquet"
-        numbered = [Document(str(number), own.text, self._lang) for number, own in enumerate(documents)]
+        key = fingerprint([self._identity, [(document.text, document.sentences) for document in documents]])
+        path = PARSES / f"{key}.parquet"
+        numbered = [Document(str(number), document.text, self._lang) for number, document in enumerate(documents)]
         if not path.exists():
             write_table(to_table(numbered, self._load(self._lang).parse(documents)), path)
         parses = read_parses(path)
-        return [parses.get((self._lang, own.id), ()) for own in numbered]
+        return [parses.get((self._lang, document.id), ()) for document in numbered]
 
 
 @using_cache()
@@ -48,19 +49,16 @@ def run(params: Params, result: str, folder: str, split: str) -> None:
     model = open_model(folder, LoadOptions(trust_code=True))  # any code in it is this workspace's own
     add_translation_files(model, params)
     if hasattr(model, "parser"):
-        model.parser = functools.cache(functools.partial(RememberedParser, params, model.parser))
-    documents, card, train = (
-        read_documents(layout.GOLD[split]),
-        read_json(layout.GOLD_CARD),
-        read_documents(layout.TRAIN),
-    )
+        model.parser = functools.cache(functools.partial(CachingParser, params, model.parser))
+    documents, train = read_documents(layout.GOLD[split]), read_documents(layout.TRAIN)
+    card = read_json(layout.GOLD_CARD)
     gold: list[Document] = []
     predicted: list[Document] = []
     languages: dict[str, Any] = {}
-    for lang in params.targets or [params.source]:
-        if own := [document for document in documents if document.lang == lang]:
-            gold += own
-            predicted += keep_types(model.tag(own), card[lang].get("types"))
+    for lang in params.scored_languages:
+        if labelled := [document for document in documents if document.lang == lang]:
+            gold += labelled
+            predicted += keep_types(model.tag(labelled), card[lang].get("types"))
             learnt = [d for d in train if d.lang == lang] or [d for d in train if d.lang == params.source]
             counts = Counter(trigger.type for document in learnt for trigger in document.triggers or ())
             languages[lang] = {"note": card[lang].get("note"), "training": counts}

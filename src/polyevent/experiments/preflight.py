@@ -9,7 +9,7 @@ from polyevent.corpora.ingest.assemble import assemble
 from polyevent.corpora.ingest.settings import IngestSettings
 from polyevent.detectors.neural.settings import TrainSettings
 from polyevent.errors import PolyeventError
-from polyevent.experiments.variants import Content, scored_languages
+from polyevent.experiments.variants import Content
 from polyevent.io.fingerprints import fingerprint
 from polyevent.lexicon.translation.apertium import Apertium
 from polyevent.lexicon.translation.settings import TranslateSettings
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def quietly() -> Iterator[None]:
+def without_warnings() -> Iterator[None]:
     """For reading corpora: `ingest` gives the same warnings when it runs."""
     before = logging.root.manager.disable
     logging.disable(logging.WARNING)
@@ -39,23 +39,23 @@ def check_method(workspace: Params, changes: Iterable[Content]) -> None:
             )
 
 
-class _Census(NamedTuple):
+class _CorpusCounts(NamedTuple):
     labelled: dict[str, int]  # training documents, by language
     gold: dict[str, set[str]]  # languages, by split
 
 
-class Support:
+class Preflight:
     """Reads each distinct corpus once."""
 
     def __init__(self) -> None:
-        self._seen: dict[str, _Census] = {}
+        self._seen: dict[str, _CorpusCounts] = {}
         self._unscored: set[str] = set()
 
     def check(self, params: Params, split: str) -> None:
         settings = params.section("ingest", IngestSettings)
-        census, wanted = self._census(params, settings), settings.target_labels
+        counts, wanted = self._count(params, settings), settings.target_labels
         for lang in params.targets:
-            if (found := census.labelled[lang]) < (1 if wanted == "all" else wanted):
+            if (found := counts.labelled[lang]) < (1 if wanted == "all" else wanted):
                 remedy = "lower ingest.target_labels" if found else "leave it out with --set targets"
                 raise PolyeventError(
                     f"it learns from {wanted} labelled {lang} documents, and the workspace has {found or 'none'}. "
@@ -66,8 +66,8 @@ class Support:
         for lang, source in params.section("translate", TranslateSettings).sentences.items():
             if source.kind == "apertium":
                 Apertium(params.source, lang)  # which refuses a pair that is not installed
-        languages = scored_languages(params)
-        missing = [lang for lang in languages if lang not in census.gold[split]]
+        languages = params.scored_languages
+        missing = [lang for lang in languages if lang not in counts.gold[split]]
         if missing == languages:
             raise PolyeventError(
                 f"there is no {split} data for {' or '.join(missing)} to score on. "
@@ -77,13 +77,13 @@ class Support:
             log.warning("%s has no %s data, so it is not scored.", lang, split)
             self._unscored.add(lang)
 
-    def _census(self, params: Params, settings: IngestSettings) -> _Census:
+    def _count(self, params: Params, settings: IngestSettings) -> _CorpusCounts:
         key = fingerprint([params.languages, settings.model_dump(exclude={"target_labels"}, warnings=False)])
         if key not in self._seen:
-            with quietly():
+            with without_warnings():
                 corpus = assemble(params.source, params.targets, settings.model_copy(update={"target_labels": "all"}))
-            self._seen[key] = _Census(
+            self._seen[key] = _CorpusCounts(
                 {lang: sum(document.lang == lang for document in corpus.train) for lang in params.languages},
-                {split: {document.lang or "" for document in own} for split, own in corpus.gold.items()},
+                {split: {document.lang or "" for document in documents} for split, documents in corpus.gold.items()},
             )
         return self._seen[key]

@@ -12,7 +12,7 @@ from polyevent.detectors.neural.storage import load_selector
 from polyevent.detectors.neural.training import selector_weights
 from polyevent.detectors.neural.translated import candidates_by_word
 from polyevent.errors import PolyeventError
-from polyevent.experiments.measures import Figure
+from polyevent.experiments.results import Figure
 from polyevent.io.downloads import fetch, is_pinned
 from polyevent.io.files import write_json
 from polyevent.io.tables import read_table
@@ -49,7 +49,7 @@ def _measure(source: str, target: str, selector: Selector, space: SharedSpace) -
         return [Figure(target, MEASURES[0], None, note=f"No PUD treebank for {lacking[0]}: choices were not measured")]
     sentences, left_out = judged_sentences(source, target)
     weights = selector_weights(selector, [example for example, _ in sentences], space)
-    verdicts = (right for _, own in sentences for right in own)
+    verdicts = (right for _, judged in sentences for right in judged)
     hits = [
         (right[row.index(max(row))], right[0], any(right))
         for right, row in zip(verdicts, weights, strict=True)
@@ -71,17 +71,17 @@ def judged_sentences(source: str, target: str) -> tuple[list[tuple[Example, list
     sentences, left_out = [], 0
     for original, translation in zip(originals, translations, strict=True):
         example, present, verdicts = _example(original, source, target, candidates), _phrases(translation, target), []
-        for word, own in zip(original.words, example.candidates, strict=True):
-            verdicts.append([word_key(form, target) in present for form in own.words if word.upos in CONTENT])
-            left_out += word.upos in CONTENT and not own.words
+        for word, options in zip(original.words, example.candidates, strict=True):
+            verdicts.append([word_key(form, target) in present for form in options.words if word.upos in CONTENT])
+            left_out += word.upos in CONTENT and not options.words
         sentences.append((example, verdicts))
     return sentences, left_out
 
 
 def _example(tree: Tree, source: str, target: str, candidates: dict[str, Candidates]) -> Example:
     words = [word.form for word in tree.words]
-    own = [candidates.get(word_key(word, source), Candidates()) for word in words]
-    return Example(source, words, [word.head for word in tree.words], [NO_EVENT] * len(words), [], target, own)
+    options = [candidates.get(word_key(word, source), Candidates()) for word in words]
+    return Example(source, words, [word.head for word in tree.words], [NO_EVENT] * len(words), [], target, options)
 
 
 def _phrases(tree: Tree, lang: str) -> set[str]:

@@ -4,17 +4,27 @@ import shutil
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.document import Document
-from polyevent.experiments.fingerprints import of_code
+from polyevent.experiments.fingerprints import fingerprint_code
 from polyevent.io.files import read_json
 
 HOME = Path(".polyevent/experiments")
 STORE = HOME / "results"
 GOLD, PREDICTED, ABOUT = "gold.parquet", "predicted.parquet", "about.json"
 MAX_BYTES = 1 << 30
+
+
+class Figure(NamedTuple):
+    """An extra measure's value for one language."""
+
+    language: str
+    measure: str
+    value: float | None  # None where it could not be measured, which the note explains
+    words: int | None = None
+    note: str | None = None
 
 
 class Result:
@@ -30,7 +40,7 @@ class Result:
         return [document for document in read_documents(self.folder / name) if document.lang == lang]
 
     def measure_path(self, measure: str) -> Path:
-        return self.folder / f"{measure}-{of_code(f'{__package__}.{measure}')}.json"
+        return self.folder / f"{measure}-{fingerprint_code(f'{__package__}.{measure}')}.json"
 
 
 def prune(keep: Collection[Path]) -> None:

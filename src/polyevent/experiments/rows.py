@@ -10,8 +10,7 @@ import pyarrow as pa
 from polyevent.document import Document
 from polyevent.experiments import results
 from polyevent.experiments.declaration import Declaration
-from polyevent.experiments.measures import Figure
-from polyevent.experiments.results import Result
+from polyevent.experiments.results import Figure, Result
 from polyevent.experiments.variants import Variant
 from polyevent.io.files import read_json
 from polyevent.report.experiment_tables import F1, RESULTS
@@ -46,9 +45,9 @@ class Outcome:
             seeds = [self.pairs(folds, lang) for folds in self.by_seed.values()]
             tallies = [count_by_type(pairs) for pairs in seeds]
             nothing = np.zeros((len(seeds[0]), 3))
-            counts: dict[str | None, Array] = {None: np.stack([sum(own.values(), nothing) for own in tallies])}
-            for name in sorted({name for own in tallies for name in own}) if by_type else ():
-                counts[name] = np.stack([own.get(name, nothing) for own in tallies])
+            counts: dict[str | None, Array] = {None: np.stack([sum(tally.values(), nothing) for tally in tallies])}
+            for name in sorted({name for tally in tallies for name in tally}) if by_type else ():
+                counts[name] = np.stack([tally.get(name, nothing) for tally in tallies])
             self._counts[lang] = [pair.key[1] for pair in seeds[0]], counts
         return self._counts[lang]
 
@@ -82,18 +81,18 @@ def tabulate(name: str, declaration: Declaration, split: str, outcomes: Mapping[
             extra = list(_extra_rows(outcome, lang, declaration))
             notes = [*_notes(outcome, outcomes, lang), *(row["note"] for row in extra if not row["values"])]
             scores = _score_rows(outcome, outcomes.get(variant.baseline or ""), lang, declaration.types, notes)
-            for row in (*(own | {"split": split} for own in scores), *(own for own in extra if own["values"])):
+            for row in (*(row | {"split": split} for row in scores), *(row for row in extra if row["values"])):
                 values = row["values"]
                 row |= {"mean": statistics.fmean(values), "spread": statistics.stdev(values) if values[1:] else None}
                 rows[variant.name, lang, row["measure"], row.get("type")] = shared | {"language": lang} | row
-    for (own, *rest), row in rows.items():
-        if baseline := rows.get((outcomes[own or ""].variant.baseline, *rest)):
+    for (variant_name, *rest), row in rows.items():
+        if baseline := rows.get((outcomes[variant_name or ""].variant.baseline, *rest)):
             row |= {"baseline": baseline["variant"], "gain": row["mean"] - baseline["mean"]}
     return pa.Table.from_pylist(list(rows.values()), schema=RESULTS)
 
 
 def _notes(outcome: Outcome, outcomes: Mapping[str, Outcome], lang: str) -> list[str | None]:
-    twin = next(own for own in outcomes.values() if own.folds[0].folder == outcome.folds[0].folder)
+    twin = next(other for other in outcomes.values() if other.folds[0].folder == outcome.folds[0].folder)
     same = None if twin is outcome else f"The same params as {twin.variant.name} in this workspace"
     return [outcome.variant.note, same, outcome.folds[0].about["note"], outcome.about(lang)[0]["note"]]
 
@@ -105,9 +104,9 @@ def _score_rows(
     other_ids, others = baseline.counts(lang, by_type) if baseline and lang in baseline.languages else (ids, {})
     if others and (ids != other_ids or not np.array_equal(counts[None][0, :, 2], others[None][0, :, 2])):
         others, notes = {}, [*notes, "Its gold data is not the baseline's, so the gain is not tested"]
-    for kind, own in counts.items():
-        totals = [total(seed) for seed in own]
-        p = pooled_p_value(own, others[kind]) if kind in others else None
+    for kind, by_seed in counts.items():
+        totals = [total(seed) for seed in by_seed]
+        p = pooled_p_value(by_seed, others[kind]) if kind in others else None
         row = {"measure": F1, "values": [seed.f1 for seed in totals], "gold_count": totals[0].gold}
         if kind is None:
             yield row | {"p": p, "paper": outcome.variant.paper, "note": "; ".join(filter(None, notes)) or None}
@@ -123,5 +122,5 @@ def _extra_rows(outcome: Outcome, lang: str, declaration: Declaration) -> Iterat
     for measure in declaration.measures:
         for name, seeds in outcome.figures(measure, lang).items():
             taken = ([fold.value for fold in folds if fold.value is not None] for folds in seeds)
-            values = [statistics.fmean(own) for own in taken if own]
+            values = [statistics.fmean(per_fold) for per_fold in taken if per_fold]
             yield {"measure": name, "values": values, "gold_count": seeds[0][0].words, "note": seeds[0][0].note}

@@ -6,27 +6,28 @@ import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Self
 
-from polyevent.errors import PolyeventError
+from polyevent.errors import PolyeventError, error_prefix
 from polyevent.experiments import results
 from polyevent.experiments.cases import sample_cases
 from polyevent.experiments.declaration import Declaration
-from polyevent.experiments.fingerprints import of_code, of_paths
+from polyevent.experiments.fingerprints import fingerprint_code, fingerprint_paths
 from polyevent.experiments.folds import Folds
 from polyevent.experiments.markdown import describe
-from polyevent.experiments.preflight import Support, quietly
+from polyevent.experiments.preflight import Preflight, without_warnings
 from polyevent.experiments.results import Result
 from polyevent.experiments.rows import Outcome, tabulate
-from polyevent.experiments.variants import Content, Variant, meaning
+from polyevent.experiments.variants import Content, Variant, normalised
 from polyevent.io.fingerprints import fingerprint
 from polyevent.io.locks import hold_lock
 from polyevent.io.tables import write_table
 from polyevent.params import Params, validated
 from polyevent.report.experiment_tables import F1, cases_path, results_path
 from polyevent.runner.dvc_commands import execute
-from polyevent.runner.scratch import Scratch
-from polyevent.runner.stage_graph import Graph
+from polyevent.runner.scratch import ScratchWorkspace
+from polyevent.runner.stage_graph import StageGraph
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.layout import MODELS
@@ -51,7 +52,7 @@ class Experiment:
         ]
         usual = variants[0].params.section("score", ScoreSettings).split
         self._split = "test" if declaration.folds else declaration.split or usual
-        self._graph = Graph(MODELS[declaration.model])
+        self._graph = StageGraph(MODELS[declaration.model])
         self._results: dict[tuple[str, int], list[Result]] = {}  # one for each fold
         self._ready: str | None = None  # the fingerprint of the earlier stages' outputs in the scratch workspace
         self._rows: list[dict[str, Any]] = []
@@ -68,33 +69,31 @@ class Experiment:
 
     def _prepare(self) -> None:
         folds = Folds(self._declaration.folds, FOLDS) if self._declaration.folds else None
-        support, self._folds = Support(), dict[str, list[Content]]()
+        preflight, self._folds = Preflight(), dict[str, list[Content]]()
         if folds:
             FOLDS.mkdir(exist_ok=True)
-        self._scratch = Scratch(SCRATCH / self.name, self._graph, [own.content for own in self._variants.values()])
+        self._scratch = ScratchWorkspace(
+            SCRATCH / self.name, self._graph, [variant.content for variant in self._variants.values()]
+        )
         for name, variant in self._variants.items():
-            try:
-                with quietly():
+            with error_prefix(f"the variant {name!r} cannot run here: "):
+                with without_warnings():
                     self._folds[name] = folds.of(variant.content) if folds else [variant.content]
                 for content in self._folds[name]:
-                    support.check(validated(Params, content), self._split)
+                    preflight.check(validated(Params, content), self._split)
                 self._scratch.use(self._folds[name][0])  # which finds any missing file
-            except PolyeventError as error:
-                raise PolyeventError(f"the variant {name!r} cannot run here: {error}") from error
 
     def run(self, variant: str, seed: int) -> None:
         """Train and score in every fold, unless a result with the same fingerprint is kept."""
-        try:
+        with error_prefix(f"experiment {self.name}, variant {variant!r}, seed {seed}: "):
             self._results[variant, seed] = [self._result(fold | {"seed": seed}) for fold in self._folds[variant]]
-        except PolyeventError as error:
-            raise PolyeventError(f"experiment {self.name}, variant {variant!r}, seed {seed}: {error}") from error
 
     def _result(self, content: Content) -> Result:
         self._scratch.use(content)
         graph, model = self._graph, MODELS[self._declaration.model]
         tagging = [
-            of_paths(self._scratch.folder, [layout.fingerprint_path("score")]),
-            of_code(f"{__package__}.predicting"),
+            fingerprint_paths(self._scratch.folder, [layout.fingerprint_path("score")]),
+            fingerprint_code(f"{__package__}.predicting"),
         ]
         result = Result(fingerprint([self._fingerprint(content, graph.stages), tagging, self._split]))
         if not result.folder.exists():
@@ -109,9 +108,9 @@ class Experiment:
         return result
 
     def _fingerprint(self, content: Content, stages: Iterable[str]) -> str:
-        graph, values = self._graph, meaning(content)
+        graph, values = self._graph, normalised(content)
         params = {key: values.get(key) for key in graph.sections(stages)}
-        return fingerprint([graph.content, params, of_paths(self._scratch.folder, graph.inputs(stages))])
+        return fingerprint([graph.content, params, fingerprint_paths(self._scratch.folder, graph.inputs(stages))])
 
     def _reproduce_earlier(self, content: Content) -> None:
         if (wanted := self._fingerprint(content, self._graph.earlier)) != self._ready:
@@ -128,7 +127,10 @@ class Experiment:
         if waiting := [run for run in self.runs if run not in self._results]:
             raise PolyeventError(f"experiment {self.name}: {waiting[0][0]!r} has not run. Run each of `runs` first.")
         outcomes = {
-            name: Outcome(variant, {seed: self._results[own, seed] for own, seed in self.runs if own == name})
+            name: Outcome(
+                variant,
+                {seed: self._results[variant_name, seed] for variant_name, seed in self.runs if variant_name == name},
+            )
             for name, variant in self._variants.items()
         }
         declaration = self._declaration
@@ -143,7 +145,7 @@ class Experiment:
             cases_path(layout.EXPERIMENTS, self.name).unlink(missing_ok=True)
         write_table(table, results_path(layout.EXPERIMENTS, self.name))
         shutil.rmtree(SCRATCH / self.name)
-        results.prune({result.folder for own in self._results.values() for result in own})
+        results.prune({result.folder for folds in self._results.values() for result in folds})
         self._rows = table.to_pylist()
         return describe(self._rows)
 
@@ -153,4 +155,4 @@ class Experiment:
         for row in self._rows:
             if row["measure"] == F1 and row["type"] is None:
                 scores.setdefault(row["variant"], []).append(row["mean"])
-        return sorted(self._variants.values(), key=lambda own: -sum(scores[own.name]) / len(scores[own.name]))
+        return sorted(self._variants.values(), key=lambda variant: -fmean(scores[variant.name]))

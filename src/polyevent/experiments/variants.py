@@ -1,4 +1,4 @@
-"""From a declaration to each variant's whole `params.yaml`."""
+"""From a declaration to each variant's complete `params.yaml`."""
 
 import copy
 import logging
@@ -27,7 +27,7 @@ class Variant:
     point: str | None  # its value in a grid
     x: float | None
     x_label: str | None
-    changes: Content  # its own
+    changes: Content  # without those that all variants share
     content: Content
     baseline: str | None
     paper: float | None
@@ -38,28 +38,26 @@ class Variant:
         return validated(Params, self.content)
 
 
-def scored_languages(params: Params) -> list[str]:
-    return params.targets or [params.source]
-
-
-def meaning(content: Content) -> Content:
+def normalised(content: Content) -> Content:
     """The params, checked and with their defaults written out, so that two spellings of one setting are equal."""
     params = validated(Params, content)
     check_params(params)
-    sections = {name: params.section(name, model) for name, model in SECTIONS.items() if content.get(name)}
-    dumped = {name: own.model_dump(mode="json", by_alias=True, warnings=False) for name, own in sections.items()}
-    return params.model_dump(exclude={"experiments"}) | dumped
+    return params.model_dump(exclude={"experiments"}) | {
+        name: params.section(name, model).model_dump(mode="json", by_alias=True, warnings=False)
+        for name, model in SECTIONS.items()
+        if content.get(name)
+    }
 
 
-def expand(declaration: Declaration, own: Content, settings: Sequence[str], ranking: Ranking) -> list[Variant]:
+def expand(declaration: Declaration, base: Content, settings: Sequence[str], ranking: Ranking) -> list[Variant]:
     given = dict(map(parse_setting, settings))
-    own = {key: value for key, value in own.items() if key != "experiments"}
+    base = {key: value for key, value in base.items() if key != "experiments"}
     languages = {key: value for key, value in (declaration.changes | given).items() if key in ("source", "targets")}
-    params = validated(Params, own | _filled(languages, validated(Params, own), None))
-    shared = _changed(_changed(own, _filled(declaration.changes, params, None)), given)
-    usual, variants = own | meaning(own), list[Variant]()
+    params = validated(Params, base | _with_languages(languages, validated(Params, base), None))
+    shared = _changed(_changed(base, _with_languages(declaration.changes, params, None)), given)
+    usual, variants = base | normalised(base), list[Variant]()
     for name, entry in declaration.variants.items():
-        for target in scored_languages(params) if TARGET in name else [None]:
+        for target in params.scored_languages if TARGET in name else [None]:
             for variant in _series(name, entry, declaration, params, target, ranking):
                 if len(variants) == MAX_VARIANTS:
                     raise PolyeventError(f"it has over {MAX_VARIANTS:,} variants. Divide it into several.")
@@ -67,7 +65,7 @@ def expand(declaration: Declaration, own: Content, settings: Sequence[str], rank
                     content = _changed(shared, variant.changes)
                     # DVC compares params as they are spelt, so the user's own spelling keeps their finished stages.
                     content |= {
-                        k: own[k] for k, value in meaning(content).items() if k in own and value == usual.get(k)
+                        k: base[k] for k, value in normalised(content).items() if k in base and value == usual.get(k)
                     }
                 except PolyeventError as error:
                     problem = str(error).removeprefix(f"{PARAMS}: ")
@@ -86,13 +84,13 @@ def _changed(content: Content, changes: Content) -> Content:
     return content
 
 
-def _filled(value: Any, params: Params, target: str | None) -> Any:
+def _with_languages(value: Any, params: Params, target: str | None) -> Any:
     """With the workspace's languages for `$source` and `$target`. With no `target`, a key repeats for each."""
     if isinstance(value, list):
-        return [_filled(item, params, target) for item in value]
+        return [_with_languages(item, params, target) for item in value]
     if isinstance(value, dict):
         return {
-            _filled(key, params, lang): _filled(item, params, lang)
+            _with_languages(key, params, lang): _with_languages(item, params, lang)
             for key, item in value.items()
             for lang in (params.targets if not target and TARGET in str(key) else [target])
         }
@@ -100,7 +98,7 @@ def _filled(value: Any, params: Params, target: str | None) -> Any:
         return value
     if TARGET in value and not target and len(params.targets) != 1:
         raise PolyeventError(f"{value!r:.60} needs one target. Put {TARGET} in the variant's name, or --set targets.")
-    return value.replace(SOURCE, params.source).replace(TARGET, target or scored_languages(params)[0])
+    return value.replace(SOURCE, params.source).replace(TARGET, target or params.scored_languages[0])
 
 
 def _label(value: Any) -> str:
@@ -112,15 +110,15 @@ def _label(value: Any) -> str:
 def _series(
     name: str, entry: Entry, declaration: Declaration, params: Params, target: str | None, ranking: Ranking
 ) -> Iterator[Variant]:
-    group, baseline, note = _filled([name, entry.baseline or declaration.baseline, entry.note], params, target)
-    changes = _filled(entry.changes, params, target)
+    group, baseline, note = _with_languages([name, entry.baseline or declaration.baseline, entry.note], params, target)
+    changes = _with_languages(entry.changes, params, target)
     if entry.grid:
         [(key, values)] = entry.grid.items()
         numeric = all(type(value) in (int, float) for value in values)
         points = [(value, value if numeric else None) for value in values]
     elif entry.cumulative:
         key = entry.cumulative.key
-        steps = _accumulated(_filled(key, params, target), entry.cumulative.order, ranking)
+        steps = _accumulated(_with_languages(key, params, target), entry.cumulative.order, ranking)
         points = [(step, len(step)) for step in steps]
     else:
         paper = None if isinstance(entry.paper, dict) else entry.paper
@@ -128,10 +126,11 @@ def _series(
         return
     papers = entry.paper if isinstance(entry.paper, dict) else {}
     for value, x in points:
-        point, own = _label(_filled(value, params, target)), changes | _filled({key: value}, params, target)
+        point = _label(_with_languages(value, params, target))
+        point_changes = changes | _with_languages({key: value}, params, target)
         x_label = None if x is None else declaration.x_label or key
         paper = papers.get(point, papers.get(str(x)))
-        yield Variant(f"{group}: {point}", group, point, x, x_label, own, {}, baseline, paper, note)
+        yield Variant(f"{group}: {point}", group, point, x, x_label, point_changes, {}, baseline, paper, note)
 
 
 def _accumulated(key: str, order: str, ranking: Ranking) -> list[list[Any]]:

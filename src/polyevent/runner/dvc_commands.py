@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from polyevent.runner.output import failure, lines, relay
-from polyevent.runner.processes import environment, started
+from polyevent.runner.output import lines, process_error, relay
+from polyevent.runner.processes import environment, start_process
 from polyevent.stages.harness.dvc_file import OUTPUT_KINDS, listed_paths, read_pipeline
 
 # A stage that has just trained for an hour must not fail because `dvc status` holds the lock.
@@ -21,24 +21,24 @@ HINT = re.compile(r"To (track the changes|enable auto staging)|\s*(git add|dvc c
 def ask_dvc(*arguments: str, folder: Path | None = None) -> str:
     done = subprocess.run([*DVC, *arguments], cwd=folder, env=environment(), capture_output=True, encoding="utf-8")
     if done.returncode:
-        raise failure(f"`dvc {arguments[0]}`", done.stderr, done.returncode)
+        raise process_error(f"`dvc {arguments[0]}`", done.stderr, done.returncode)
     return done.stdout
 
 
 def execute(command: list[str], what: str, folder: Path | None = None) -> None:
     """Its output is passed on. If it fails, the error says that `what` did."""
-    with started(command, folder) as process:
+    with start_process(command, folder) as process:
         assert process.stdout is not None
         output = relay(line for line in lines(process.stdout) if not HINT.match(line))
         if status := process.wait():
-            raise failure(what, output, status)
+            raise process_error(what, output, status)
 
 
 def stale_stages(*stages: str) -> set[str]:
     return set(json.loads(ask_dvc("status", "--json", "--", *stages)))
 
 
-class Stage(NamedTuple):
+class DvcStage(NamedTuple):
     """One of the workspace's `dvc.yaml`. A path may hold `*` where that file has a `${...}`."""
 
     upstream: list[str]
@@ -47,9 +47,9 @@ class Stage(NamedTuple):
     frozen: bool
 
 
-def plan() -> dict[str, Stage]:
+def ordered_stages() -> dict[str, DvcStage]:
     """In the file's order, but each after those that it depends on. A `foreach` gives several."""
-    graph, entries, stages = dag(), read_pipeline()["stages"], dict[str, Stage]()
+    graph, entries, stages = dag(), read_pipeline()["stages"], dict[str, DvcStage]()
 
     def add(name: str) -> None:
         if name in stages or (entry := entries.get(name.partition("@")[0])) is None:
@@ -59,7 +59,7 @@ def plan() -> dict[str, Stage]:
         entry = entry.get("do", entry)
         folder = entry.get("wdir", ".")
         outputs = [_pattern(folder / path) for path in listed_paths(entry, *OUTPUT_KINDS)]
-        stages[name] = Stage(graph[name], _pattern(folder), outputs, entry.get("frozen") is True)
+        stages[name] = DvcStage(graph[name], _pattern(folder), outputs, entry.get("frozen") is True)
 
     for key in entries:
         for name in graph:

@@ -13,7 +13,7 @@ from polyevent.report.terminal import printable
 
 KEPT_LINES = 1000
 LINE_CHARACTERS = 50_000  # Prefect cuts a record at 1 MB, so a longer line goes in pieces
-OWN_MARK, DVC_MARK = "polyevent: error: ", "ERROR: "
+POLYEVENT_MARK, DVC_MARK = "polyevent: error: ", "ERROR: "
 ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 BAR = re.compile(r"^.*?\[[\d:]+(<[\d:?]+)?, [^\]]*\]")  # tqdm's: `tag es:  40%|██  | 4/10 [00:01<00:02, 3.1doc/s]`
 TRANSIENT_STATUSES = (TransientError.status, -9, 137)  # the last two are SIGKILL, as Python and a shell tell it
@@ -37,7 +37,7 @@ def output_to(log: Callable[[str], object]) -> Iterator[None]:
         _log.reset(token)
 
 
-def say(line: str) -> None:
+def log_line(line: str) -> None:
     for start in range(0, len(line), LINE_CHARACTERS):
         _log.get()(line[start : start + LINE_CHARACTERS])
 
@@ -46,10 +46,10 @@ def lines(stream: IO[bytes]) -> Iterator[str]:
     """Each line as it comes, less its progress bars."""
     pending, terminal, showing = b"", os.isatty(2), False
     while chunk := os.read(stream.fileno(), 1 << 16):
-        *whole, pending = (pending + chunk).split(b"\n")
-        if whole and showing:
+        *complete, pending = (pending + chunk).split(b"\n")
+        if complete and showing:
             os.write(2, b"\r\x1b[K")
-        yield from map(_clean, whole)
+        yield from map(_clean, complete)
         pending = pending[max(pending.rfind(b"\r", 0, -1), 0) :]
         if showing := terminal and pending.startswith(b"\r"):
             os.write(2, pending)
@@ -65,26 +65,26 @@ def relay(output: Iterable[str]) -> str:
     """Pass the lines on, and give the last of them."""
     tail = deque[str](maxlen=KEPT_LINES)
     for line in output:
-        say(line)
+        log_line(line)
         tail.append(line)
     return "\n".join(tail)
 
 
-def failure(what: str, output: str, status: int) -> PolyeventError:
+def process_error(what: str, output: str, status: int) -> PolyeventError:
     """With the stage's own message, or else DVC's."""
-    own, verdict = (output.rpartition(mark)[2] if mark in output else "" for mark in (OWN_MARK, DVC_MARK))
+    message, verdict = (output.rpartition(mark)[2] if mark in output else "" for mark in (POLYEVENT_MARK, DVC_MARK))
     if DVC_BUSY.search(verdict):
         holder = re.search(r"\(PID \d+\).*", verdict)
         return TransientError(
             f"{what} cannot run: another DVC command is at work here{f' {holder[0]}' if holder else ''}. "
             "Wait for it to end, or stop it."
         )
-    reason = own.partition(f"\n{DVC_MARK}")[0].strip() or verdict.strip() or f"status {status}"
+    reason = message.partition(f"\n{DVC_MARK}")[0].strip() or verdict.strip() or f"status {status}"
     inner = re.search(r"exited with (-?\d+)$", verdict, re.MULTILINE)
     kind = TransientError if (int(inner[1]) if inner else status) in TRANSIENT_STATUSES else PolyeventError
     return kind(f"{what} failed: {reason}")
 
 
 def is_transient(error: object) -> bool:
-    """Whether a second try may pass: after a cut download, a busy DVC lock or a SIGKILL."""
+    """Whether a retry may succeed: after a cut download, a busy DVC lock or a SIGKILL."""
     return isinstance(error, TransientError) or (isinstance(error, BaseException) and is_transient(error.__cause__))

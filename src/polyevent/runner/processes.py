@@ -21,7 +21,7 @@ def environment() -> dict[str, str]:
 
 
 @contextmanager
-def started(command: list[str], folder: Path | None = None, stdin: int = DEVNULL) -> Iterator["Popen[bytes]"]:
+def start_process(command: list[str], folder: Path | None = None, stdin: int = DEVNULL) -> Iterator["Popen[bytes]"]:
     """The running command, with both of its outputs in `stdout`."""
     variables = environment() | {"PYTHONUNBUFFERED": "1"}
     with (

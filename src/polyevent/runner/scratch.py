@@ -13,7 +13,7 @@ from ruamel.yaml import YAML
 
 from polyevent.params import PARAMS, load_params
 from polyevent.runner.dvc_commands import DVC, ask_dvc, execute
-from polyevent.runner.stage_graph import Graph
+from polyevent.runner.stage_graph import StageGraph
 from polyevent.stages import FIRST, fingerprint
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.dvc_file import PIPELINE, Entry, listed_paths, stage_run_by
@@ -44,12 +44,12 @@ def _cacheable(entry: Entry) -> Entry:
     return entry | {"outs": list(map(str, listed_paths(entry, "outs")))}
 
 
-class Scratch:
+class ScratchWorkspace:
     """Lies inside `home`, which keeps its outputs and checkpoints until it is removed."""
 
-    def __init__(self, home: Path, graph: Graph, all_params: Sequence[dict[str, Any]]) -> None:
+    def __init__(self, home: Path, graph: StageGraph, all_params: Sequence[dict[str, Any]]) -> None:
         self._root, self._graph = Path.cwd(), graph
-        self._own = {*NOT_SHARED, *graph.outputs(graph.stages), home}
+        self._unshared = {*NOT_SHARED, *graph.outputs(graph.stages), home}
         # As deep in `home` as the params' paths climb, so that `../corpus` can be linked too.
         paths = (os.path.normpath(text) for text in _strings([*all_params, graph.content]))
         outside = {found[0] for path in paths if (found := re.match(r"(\.\./)+[^/]+", path))}
@@ -72,9 +72,9 @@ class Scratch:
         for path in filter(Path.is_symlink, list(here.iterdir())):
             path.unlink()
         for path in folder.iterdir():
-            if path in self._own or path.suffix == ".dvc":
+            if path in self._unshared or path.suffix == ".dvc":
                 continue
-            if any(own.is_relative_to(path) for own in self._own):
+            if any(unshared.is_relative_to(path) for unshared in self._unshared):
                 self._share(path)
             else:
                 shutil.rmtree(self.folder / path, ignore_errors=True)  # made here before the user had one

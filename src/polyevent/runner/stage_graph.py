@@ -14,7 +14,7 @@ def _overlap(first: Path, second: Path) -> bool:
     return first.is_relative_to(second) or second.is_relative_to(first)
 
 
-class Graph:
+class StageGraph:
     """The stages that lead to `product`, in the file's order, less the first. The `last` ones train and package it."""
 
     def __init__(self, product: Path) -> None:

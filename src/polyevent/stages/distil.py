@@ -26,7 +26,7 @@ from polyevent.params import Params
 from polyevent.parsing.table import read_parses
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.gate import Gate, between, not_empty
-from polyevent.stages.harness.model_archive import packing, unpack
+from polyevent.stages.harness.model_archive import extract_archive, write_archive
 from polyevent.stages.train import read_data
 from polyevent.text.spelling import has_letters
 
@@ -34,11 +34,11 @@ from polyevent.text.spelling import has_letters
 def run(params: Params) -> None:
     settings, gate = params.section("distil", DistilSettings), Gate("distil")
     data, distillation = read_distillation_data(params, settings, gate)
-    own_code = params.section("train", TrainSettings).detector_file is not None
+    trust_code = params.section("train", TrainSettings).detector_file is not None
     layout.TEACHER.parent.mkdir(exist_ok=True)
     with scratch_folder(layout.TEACHER) as (unpacked, _):
-        unpack(layout.TRAINED["accurate"], unpacked)
-        teacher = load_model(unpacked, LoadOptions(params.device, trust_code=own_code))
+        extract_archive(layout.TRAINED["accurate"], unpacked)
+        teacher = load_model(unpacked, LoadOptions(params.device, trust_code=trust_code))
         model, history = distil(teacher, data, distillation, settings, params.seed)
     gate.check(
         "training curve",
@@ -47,7 +47,7 @@ def run(params: Params) -> None:
         between("loss", 0, 1e6, "the fast model's training diverged. Change the seed."),
     )
     gate.record()
-    with packing(layout.TRAINED["fast"]) as folder:
+    with write_archive(layout.TRAINED["fast"]) as folder:
         save_model(model, folder)
     write_json(history, layout.REPORTS / "distil.json")
 

@@ -57,9 +57,9 @@ def run(params: Params) -> None:
 
 
 def _sentences(tokens: pa.Table, lang: str) -> list[list[str]]:
-    own = tokens.filter(pc.field("lang") == lang)
-    keys = list(map(functools.cache(lambda form: word_key(form, lang)), own["form"].to_pylist()))
-    firsts = np.flatnonzero(own["position"].to_numpy() == 1).tolist()
+    in_language = tokens.filter(pc.field("lang") == lang)
+    keys = list(map(functools.cache(lambda form: word_key(form, lang)), in_language["form"].to_pylist()))
+    firsts = np.flatnonzero(in_language["position"].to_numpy() == 1).tolist()
     return [keys[first:stop] for first, stop in itertools.pairwise([*firsts, len(keys)])]
 
 

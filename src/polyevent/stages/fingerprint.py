@@ -18,7 +18,7 @@ from polyevent.stages import modules_of
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.code_files import PACKAGE, files_used_by
 from polyevent.stages.harness.dvc_file import Entry, listed_paths, outputs_of, stage_entries
-from polyevent.stages.harness.file_hashes import FileHashes, files_in, stamp
+from polyevent.stages.harness.file_hashes import FileHashes, file_stamp, files_in
 from polyevent.stages.harness.inputs import INPUTS
 from polyevent.stages.harness.outputs import refuse_foreign_files, refuse_overlap
 from polyevent.stages.harness.params_check import check_params
@@ -30,7 +30,7 @@ def run(params: Params) -> None:
 
 
 @contextmanager
-def watching(stage: str, params: Params) -> Iterator[None]:
+def watch_inputs(stage: str, params: Params) -> Iterator[None]:
     """Around a stage's run, so that DVC records the inputs that the stage really read.
 
     DVC hashes a stage's dependencies when it ends. So its fingerprint is written afresh, as the first stage may have
@@ -42,7 +42,7 @@ def watching(stage: str, params: Params) -> Iterator[None]:
     def stamps() -> dict[Path, list[int]]:
         # Without the change time, which moves when an experiment links to the same file in DVC's cache.
         files = (file for path in paths if path.parent != layout.FINGERPRINTS for file in files_in(path))
-        return {file: stamp(file)[:2] for file in files}
+        return {file: file_stamp(file)[:2] for file in files}
 
     before, written = stamps(), _write([stage], params)[stage]
     yield

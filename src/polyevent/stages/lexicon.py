@@ -31,7 +31,7 @@ Credit = dict[str, Any]
 def run(params: Params) -> None:
     gate, credits = Gate("lexicon"), {}
     with output_folder(layout.LEXICON) as folder:
-        for name, entries, own in _tables(params.section("lexicon", LexiconSettings), params.source):
+        for name, entries, sources in _tables(params.section("lexicon", LexiconSettings), params.source):
             gate.check(
                 str(table_path(layout.LEXICON, name)),
                 pd.DataFrame({"key": list(entries), "values": list(map(len, entries.values()))}),
@@ -39,7 +39,7 @@ def run(params: Params) -> None:
                 between("values", 1, None, "an entry is empty. Get its files again."),
             )
             write_table(lookup_table(entries), table_path(folder, name))
-            credits[f"{name}.parquet"] = own
+            credits[f"{name}.parquet"] = sources
             log.info("%s: %s entries", name, f"{len(entries):,}")
         write_json(credits, folder / layout.CREDITS)
         gate.record()
@@ -65,5 +65,5 @@ def _tables(settings: LexiconSettings, source: str) -> Iterator[tuple[str, engli
         embed, ranker = SubwordVectors(settings.encoder), [{"role": "encoder", "name": settings.encoder}]
     for lang in settings.languages:
         legs = settings.legs(source, lang)
-        lists = [{"role": "dictionary", "lang": lang, **own.credit()} for leg in legs for own in leg.lists]
+        lists = [{"role": "dictionary", "lang": lang, **word_list.credit()} for leg in legs for word_list in leg.lists]
         yield lang, rank(load_dictionary(legs), lang, embed), lists + ranker

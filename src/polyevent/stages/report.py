@@ -63,7 +63,7 @@ def _languages(params: Params, split: str) -> dict[str, LanguageResults]:
     languages = {}
     for lang in params.languages:
         about = LanguageResults(notes.get(lang, {}).get("note"), notes.get(lang, {}).get("types"))
-        own = [document for document in gold if document.lang == lang]
+        labelled = [document for document in gold if document.lang == lang]
         for model in CURVES:
             if figures := scores.get(model, {}).get(lang):
                 about.scores[model] = figures
@@ -72,8 +72,8 @@ def _languages(params: Params, split: str) -> dict[str, LanguageResults]:
             predicted = read_documents(path)
             if figures:
                 predicted = keep_types(predicted, about.scored_types)
-                _check_agreement(own, predicted, figures, f"the {model} model in {lang}")
-                about.accuracy[model] = analyse_errors(own, predicted)
+                _check_agreement(labelled, predicted, figures, f"the {model} model in {lang}")
+                about.accuracy[model] = analyse_errors(labelled, predicted)
             else:
                 about.unscored[model] = predicted
         if len(about.unscored) == 2 and all(any(d.triggers for d in each) for each in about.unscored.values()):
@@ -100,8 +100,8 @@ def _add_translation(report: Report, params: Params) -> None:
     report.alignment = read_json(layout.REPORTS / "alignment.json")
     report.trees = params.parser_for(source) != "none"
     # A table of machine-translated sentences holds the target's own words, with nothing to choose between.
-    whole = params.section("translate", TranslateSettings).sentences
-    if not (word_by_word := [lang for lang in params.targets if lang not in whole]):
+    by_sentence = params.section("translate", TranslateSettings).sentences
+    if not (word_by_word := [lang for lang in params.targets if lang not in by_sentence]):
         return
     for lang in word_by_word:
         translated = read_table(table_path(layout.TRANSLATED, lang), TRANSLATED)

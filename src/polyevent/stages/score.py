@@ -45,16 +45,16 @@ def run(params: Params) -> None:
     languages: dict[str, dict[str, Any]] = {}
     with output_folder(layout.PREDICTIONS) as folder:
         for lang in params.languages:
-            own, about = [document for document in gold if document.lang == lang], notes.get(lang, {})
-            if lang == params.source and not own:
+            labelled, about = [document for document in gold if document.lang == lang], notes.get(lang, {})
+            if lang == params.source and not labelled:
                 continue
-            tagged = {name: _tag(model, own or _unlabelled(lang), lang) for name, model in models.items()}
+            tagged = {name: _tag(model, labelled or _unlabelled(lang), lang) for name, model in models.items()}
             for name, documents in tagged.items():
                 check_predictions(gate, f"{name} {lang} predictions", documents, models[name].types)
                 write_documents(documents, folder / name / f"{lang}.parquet")
-                if own:
-                    scores[name][lang] = score(own, keep_types(documents, about.get("types"))).to_dict()
-            languages[lang] = _described(tagged) | ({"note": about.get("note")} if own else {})
+                if labelled:
+                    scores[name][lang] = score(labelled, keep_types(documents, about.get("types"))).to_dict()
+            languages[lang] = _described(tagged) | ({"note": about.get("note")} if labelled else {})
         gate.record()
     summary = {
         "split": split,
@@ -65,11 +65,16 @@ def run(params: Params) -> None:
     }
     if FAST in models:
         summary["unlabelled_words"] = models[FAST].card.training["unlabelled_words"]
-    headline = {name: {lang: {key: own[lang][key] for key in HEADLINE} for lang in own} for name, own in scores.items()}
+    headline = {
+        name: {lang: {key: by_language[lang][key] for key in HEADLINE} for lang in by_language}
+        for name, by_language in scores.items()
+    }
     write_json(headline, layout.REPORTS / "scores.json")
     write_json(summary, layout.REPORTS / "summary.json")
     types = [
-        {"type": f"{lang} {n}", **row} for lang, own in scores[ACCURATE].items() for n, row in own["types"].items()
+        {"type": f"{lang} {n}", **row}
+        for lang, figures in scores[ACCURATE].items()
+        for n, row in figures["types"].items()
     ]
     write_json(types, layout.REPORTS / "types.json")
     log.info(describe_scores(layout.REPORTS))
@@ -88,8 +93,9 @@ def _models(params: Params) -> dict[str, Tagger]:
 
 
 def _described(tagged: dict[str, list[Document]]) -> dict[str, Any]:
-    about = {"triggers_per_10000_characters": _rate(tagged[ACCURATE]), "examples": _examples(tagged[ACCURATE])}
-    if FAST in tagged and about["examples"]:
+    examples = [excerpt(document) for document in tagged[ACCURATE] if document.triggers][:EXAMPLES]
+    about: dict[str, Any] = {"triggers_per_10000_characters": _rate(tagged[ACCURATE]), "examples": examples}
+    if FAST in tagged and examples:
         about["agreement_f1"] = round(score(tagged[ACCURATE], tagged[FAST]).f1, 1)
     return about
 
@@ -104,13 +110,8 @@ def _tag(model: Tagger, documents: list[Document], lang: str) -> list[Document]:
 
 def _rate(documents: list[Document]) -> float | None:
     characters = sum(len(document.text) for document in documents)
-    return (
-        round(1e4 * sum(len(document.triggers or ()) for document in documents) / characters, 1) if characters else None
-    )
-
-
-def _examples(documents: list[Document]) -> list[str]:
-    return [excerpt(document) for document in documents if document.triggers][:EXAMPLES]
+    triggers = sum(len(document.triggers or ()) for document in documents)
+    return round(1e4 * triggers / characters, 1) if characters else None
 
 
 def check_predictions(gate: Gate, name: str, documents: list[Document], types: list[str]) -> None:

@@ -27,7 +27,7 @@ from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.gate import Gate, between, not_empty, not_null
-from polyevent.stages.harness.model_archive import packing
+from polyevent.stages.harness.model_archive import write_archive
 
 
 def run(params: Params) -> None:
@@ -59,7 +59,7 @@ def run(params: Params) -> None:
     words = choices.select(["lang", "doc_id", "word", "translation"]).to_pandas()
     gate.check(str(layout.CHOICES), words, not_empty("Run the translate stage again."), not_null(*words.columns))
     gate.record()
-    with packing(layout.TRAINED["accurate"]) as folder:
+    with write_archive(layout.TRAINED["accurate"]) as folder:
         save_model(trained.model, folder, settings.detector_file)
         save_selector(trained.selector, folder)
     write_table(choices, layout.CHOICES)
@@ -109,6 +109,6 @@ def _checkpoint(params: Params, settings: TrainSettings) -> Path:
 def _provenance(params: Params, settings: TrainSettings, space: SharedSpace) -> list[dict[str, Any]]:
     data = read_json(layout.CORPUS_CARD)["data"] + read_json(layout.ALIGNMENT / "card.json")["data"]
     data += [{"role": "vectors", "lang": lang, **space.origin(lang)} for lang in params.languages]
-    if isinstance(own := settings.of(params.method), EncoderSettings):
-        data.append({"role": "encoder", "name": own.name})
+    if isinstance(encoder := settings.of(params.method), EncoderSettings):
+        data.append({"role": "encoder", "name": encoder.name})
     return with_credits(data, params)

@@ -30,7 +30,7 @@ from polyevent.parsing.folders import PUBLISHED, PUBLISHED_VERSION, find_models
 from polyevent.scoring import score
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.gate import Gate, between
-from polyevent.stages.harness.model_archive import packing
+from polyevent.stages.harness.model_archive import write_archive
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ def run(params: Params) -> None:
         **without_thresholds(settings.model_dump()),
         "note": features.note(),
     }
-    with packing(layout.TRAINED["accurate"]) as folder:
+    with write_archive(layout.TRAINED["accurate"]) as folder:
         card = MaxentCard(
             method=params.method,
             source=params.source,
@@ -99,18 +99,20 @@ def _curve(
         found: dict[str, list[Trigger]] = {doc_id: [] for doc_id in texts}
         for doc_id, trigger in triggers_of(table, texts, classifier.runs(table, probabilities, threshold)):
             found[doc_id].append(trigger)
-        own = score(gold, [with_triggers(document, found[document.id]) for document in gold])
-        points.append({"threshold": threshold, "precision": own.precision, "recall": own.recall, "f1": own.f1})
+        scores = score(gold, [with_triggers(document, found[document.id]) for document in gold])
+        points.append({"threshold": threshold, "precision": scores.precision, "recall": scores.recall, "f1": scores.f1})
     return points
 
 
 def _provenance(features: FeatureSet) -> list[dict[str, Any]]:
     credits = read_json(layout.LEXICON / layout.CREDITS)
-    data = read_json(layout.CORPUS_CARD)["data"] + [own for path in features.tables() for own in credits[path.name]]
+    data = read_json(layout.CORPUS_CARD)["data"] + [
+        credit for path in features.tables() for credit in credits[path.name]
+    ]
     data += [{"role": "entity types", "name": features.entities}] * bool(features.entities)
     data += [
-        {"role": "sentence translations", "lang": lang, "name": own.name or own.path or "Apertium"}
-        for lang, own in features.languages.items()
-        if own
+        {"role": "sentence translations", "lang": lang, "name": source.name or source.path or "Apertium"}
+        for lang, source in features.languages.items()
+        if source
     ]
     return [entry for number, entry in enumerate(data) if entry not in data[:number]]

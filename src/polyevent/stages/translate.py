@@ -46,8 +46,8 @@ def run(params: Params) -> None:
     gate = Gate("translate")
     with output_folder(layout.TRANSLATED) as folder:
         for lang in params.targets:
-            if own := params.section("translate", TranslateSettings).sentences.get(lang):
-                table = _machine_translated(params, lang, own, parsed, gate)
+            if sentences := params.section("translate", TranslateSettings).sentences.get(lang):
+                table = _machine_translated(params, lang, sentences, parsed, gate)
             else:
                 candidates = read_table(table_path(layout.CANDIDATES, lang), CANDIDATES)
                 table = translate(documents, candidates_by_word(candidates))
@@ -90,7 +90,7 @@ def _machine_translated(
         translator.gather()
         made = translator.translate(sentences, sentences)
     gate.skipped[f"sentences with an empty {lang} translation, kept in {params.source}"] = made.count("")
-    texts = [Document(str(n), own or sentences[n], lang) for n, own in enumerate(made)]
+    texts = [Document(str(n), translation or sentences[n], lang) for n, translation in enumerate(made)]
     parses = load_parser(params.parser_for(lang), lang, params.device).parse(texts)
     dictionary = rank(load_dictionary(params.section("align", AlignSettings).legs(params.source, lang)), lang)
 
@@ -105,5 +105,5 @@ def _machine_translated(
         )
     gate.skipped[f"triggers that could not be carried into the {lang} translation"] = counts["lost"]
     log.info("%s: %s of %s triggers were carried over", lang, f"{counts['carried']:,}", f"{counts.total():,}")
-    keys = {word_key(word, lang) for examples in documents.values() for own in examples for word in own.words}
+    keys = {word_key(word, lang) for examples in documents.values() for example in examples for word in example.words}
     return translate(documents.items(), {key: Candidates((key,), (1.0,)) for key in keys})

@@ -1,11 +1,15 @@
-"""Making a workspace, and the names that its flows and tasks may use."""
+"""The API that a workspace's flows and tasks use. The modules here also create, upgrade and publish a workspace."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import json
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from polyevent.errors import PolyeventError
+from polyevent.params import as_list
 from polyevent.runner.output import is_transient, output_to
 from polyevent.workspace.artifacts import artifact_key, describe
-from polyevent.workspace.running import figures, listed, opened, reproduce, stage_names, summary
+from polyevent.workspace.running import figures, opened, reproduce, stage_names, summary
 
 if TYPE_CHECKING:
     from polyevent.experiments.running import Experiment
@@ -21,9 +25,19 @@ __all__ = [
     "output_to",
     "publication",
     "reproduce",
+    "run_flow",
     "stage_names",
     "summary",
 ]
+
+
+def run_flow(flow: Callable[..., object]) -> None:
+    """Run a flow as a script, with any parameters as JSON in the first argument. Print its result or its error."""
+    try:
+        print(flow(**json.loads(sys.argv[1]) if sys.argv[1:] else {}))
+    except PolyeventError as error:
+        print(f"polyevent: error: {error}", file=sys.stderr)
+        sys.exit(error.status)
 
 
 def experiments(
@@ -34,9 +48,9 @@ def experiments(
     settings: Sequence[str] | str = (),
 ) -> "Iterator[Experiment]":
     """The experiments whose scores `name` needs, and then itself. Finish each before taking the next."""
-    from polyevent.experiments.planning import Options, planned
+    from polyevent.experiments.planning import RunOptions, planned
 
-    return planned(name, Options(seeds, folds, split, tuple(listed(settings))))
+    return planned(name, RunOptions(seeds, folds, split, tuple(as_list(settings))))
 
 
 def publication(

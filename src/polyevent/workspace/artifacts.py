@@ -22,7 +22,7 @@ def describe(stage: str, error: Exception | None = None) -> str:
     """Empty if there is nothing to show. After an error, figures that an earlier run may have left are not shown."""
     found = figures(stage)
     gate = found.get("gate", {})
-    checks = [_check(own) for own in gate.get("checks", ())]
+    checks = [_check(check) for check in gate.get("checks", ())]
     failed = [check for check in checks if check["result"] != "passed"]
     if error:
         message = textwrap.indent("\n".join(map(printable, str(error).splitlines())), "    ")
@@ -58,7 +58,7 @@ def _rows(metrics: Any, keys: Sequence[str]) -> Iterator[Row]:
 def _flat(row: Row) -> Row:
     flat: Row = {}
     for key, value in row.items():
-        flat |= {f"{key} {inner}": own for inner, own in value.items()} if isinstance(value, dict) else {key: value}
+        flat |= {f"{key} {inner}": item for inner, item in value.items()} if isinstance(value, dict) else {key: value}
     return flat
 
 

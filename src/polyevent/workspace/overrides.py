@@ -1,4 +1,4 @@
-"""A run with other params. It takes place in a workspace of its own, so the user's files are never written."""
+"""A run with other params. It takes place in a scratch workspace, so the user's files are never written."""
 
 import contextlib
 from collections.abc import Iterable, Sequence
@@ -6,43 +6,40 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from polyevent.errors import PolyeventError
-from polyevent.params import PARAMS, Params, assign, parse_setting, read_params, validated
-from polyevent.runner.dvc_commands import dag, plan
-from polyevent.runner.scratch import LOCK_FILE, Scratch, write_yaml
-from polyevent.runner.stage_graph import Graph
+from polyevent.errors import PolyeventError, error_prefix
+from polyevent.params import PARAMS, Params, as_list, assign, parse_setting, read_params, validated
+from polyevent.runner.dvc_commands import dag, ordered_stages
+from polyevent.runner.scratch import LOCK_FILE, ScratchWorkspace, write_yaml
+from polyevent.runner.stage_graph import StageGraph
 from polyevent.stages.harness.dvc_file import PIPELINE, read_pipeline
 from polyevent.stages.harness.params_check import check_params, check_pipeline
-from polyevent.workspace.running import listed
 
 
-def overridden(settings: Sequence[str] | str) -> dict[str, Any]:
+def params_with_overrides(settings: Sequence[str] | str) -> dict[str, Any]:
     """What `params.yaml` holds, with each KEY=VALUE, checked."""
-    content, texts = read_params(), listed(settings)
+    content, texts = read_params(), as_list(settings)
     for text in texts:
         assign(content, *parse_setting(text))
-    try:
+    with error_prefix(f"with {', '.join(texts)}: " if texts else ""):
         check_pipeline(content.get("method"))
         check_params(validated(Params, content))
-    except PolyeventError as error:
-        raise PolyeventError(f"with {', '.join(texts)}: {error}" if texts else str(error)) from error
     return content
 
 
-class _Whole(Graph):
+class _FullGraph(StageGraph):
     """All of `dvc.yaml`, with the paths that must not be shared as its outputs."""
 
-    def __init__(self, own: set[Path]) -> None:
+    def __init__(self, unshared: set[Path]) -> None:
         self.content = read_pipeline()
-        self.stages, self._own = self.content["stages"], own
+        self.stages, self._unshared = self.content["stages"], unshared
 
     def outputs(self, names: Iterable[str]) -> list[Path]:
-        return list(self._own)
+        return list(self._unshared)
 
 
 def _unshared() -> set[Path]:
     """The paths through which a run could write to the user's workspace, if they were links to it."""
-    stages, paths = plan(), set[Path]()
+    stages, paths = ordered_stages(), set[Path]()
     for name, stage in stages.items():
         for path in (stage.folder, *stage.outputs):
             if Path(path).parts[:1] == ("..",):
@@ -59,12 +56,12 @@ def _unshared() -> set[Path]:
     return {path for path in paths if "*" not in str(path)}
 
 
-def lay(content: dict[str, Any], link: Path) -> Path:
+def prepare_workspace(content: dict[str, Any], link: Path) -> Path:
     """The workspace for these params, which `link` will lead to. It shares the user's cache."""
     unshared, needed = set[Path](), _unshared()
     while not needed <= unshared:
         unshared |= needed
-        folder = Scratch(link.parent, _Whole(unshared), [content]).folder
+        folder = ScratchWorkspace(link.parent, _FullGraph(unshared), [content]).folder
         write_yaml(content, folder / PARAMS)
         if "${" in str(read_pipeline()):  # an output's name may depend on a param
             with contextlib.chdir(folder):

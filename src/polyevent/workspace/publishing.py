@@ -9,15 +9,15 @@ from polyevent.detectors.card import CARD
 from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json
 from polyevent.methods import METHODS
-from polyevent.params import PARAMS, Params, lowered, validated
+from polyevent.params import PARAMS, Params, as_list, lowered, validated
 from polyevent.runner.dvc_commands import stale_stages
-from polyevent.runner.output import say
+from polyevent.runner.output import log_line
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.layout import MODELS
 from polyevent.workspace.artifacts import table
-from polyevent.workspace.overrides import overridden
-from polyevent.workspace.running import joined, listed
+from polyevent.workspace.overrides import params_with_overrides
+from polyevent.workspace.running import current_run
 from polyevent.workspace.versions import CURRENT, add_version
 
 DEV, HELDOUT = MEASURES = ("dev", "heldout")
@@ -25,7 +25,7 @@ INSTEAD = "or set measure to heldout, which judges by the source language alone"
 ON_TEST = f"score.split is test, and test data must not choose a model. Set it to dev, {INSTEAD}."
 
 
-class Mark(NamedTuple):
+class Verdict(NamedTuple):
     model: str
     language: str
     f1: float
@@ -50,22 +50,22 @@ class Publication:
         self._folder = Path(folder).expanduser().resolve()
         if any(path.is_file() for path in (self._folder, *self._folder.parents)):
             raise PolyeventError(f"publish_to is {folder!r}, where there is a file. Name a folder.")
-        self._inside, self._settings = Path(os.path.relpath(self._folder)), listed(settings)
-        params = validated(Params, overridden(settings))
+        self._inside, self._settings = Path(os.path.relpath(self._folder)), as_list(settings)
+        params = validated(Params, params_with_overrides(settings))
         self._measure = (measure or DEV).strip().lower()
         if self._measure not in MEASURES:
             raise PolyeventError(f"measure is {measure!r}. Give {' or '.join(MEASURES)}.")
         if self._measure == DEV and params.section("score", ScoreSettings).split != DEV:
             raise PolyeventError(f"{PARAMS}: {ON_TEST}")
-        self._bars = _bars(min_f1, params.targets if self._measure == DEV and params.targets else [params.source])
+        self._thresholds = _thresholds(min_f1, params.scored_languages if self._measure == DEV else [params.source])
         made = METHODS[params.method].models
-        self._models = sorted({name.strip().lower() for name in listed(models)} or made)
+        self._models = sorted({name.strip().lower() for name in as_list(models)} or made)
         if unknown := [name for name in self._models if name not in made]:
             raise PolyeventError(f"models names {unknown[0]!r}. Choose from: {', '.join(made)}.")
 
     def publish(self) -> str:
         """Give what was done, as Markdown. If the models fall short, raise, and leave the folder as it is."""
-        with joined() as run:
+        with current_run() as run:
             for name, stage in run.stages.items():
                 if any(map(self._inside.is_relative_to, stage.outputs)):
                     raise PolyeventError(f"{self._inside}: stage {name} would delete it. Publish elsewhere.")
@@ -74,21 +74,27 @@ class Publication:
                 if stale_stages("score"):
                     raise PolyeventError("not published: the models or params changed after scoring. Run again.")
 
-            marks = [mark._asdict() for mark in self._judge()]
-            about = {"measure": self._measure, "scores": marks, "overrides": self._settings}
+            verdicts = [verdict._asdict() for verdict in self._judge()]
+            about = {"measure": self._measure, "scores": verdicts, "overrides": self._settings}
             version, new = add_version(self._folder, {name: MODELS[name] for name in self._models}, about, check_scored)
-        say(f"{self._folder / CURRENT} is {version.name}, {'which is new' if new else 'which holds the same models'}.")
+        log_line(
+            f"{self._folder / CURRENT} is {version.name}, {'which is new' if new else 'which holds the same models'}."
+        )
         head = {"current": str(version), "version": "new" if new else "unchanged", "measure": self._measure}
-        return f"{table([head])}\n\n{table(marks)}"
+        return f"{table([head])}\n\n{table(verdicts)}"
 
-    def _judge(self) -> list[Mark]:
+    def _judge(self) -> list[Verdict]:
         if self._measure == DEV and read_json(layout.REPORTS / "summary.json")["split"] != DEV:
             raise PolyeventError(f"not published: {ON_TEST}")
-        marks = [Mark(own, lang, self._f1(own, lang), bar) for own in self._models for lang, bar in self._bars.items()]
-        if short := [mark for mark in marks if not mark.f1 >= mark.min_f1]:
-            found = (f"the {own.model} model has {own.f1:.2f} in {own.language}, not {own.min_f1:g}" for own in short)
+        verdicts = [
+            Verdict(model, lang, self._f1(model, lang), min_score)
+            for model in self._models
+            for lang, min_score in self._thresholds.items()
+        ]
+        if short := [verdict for verdict in verdicts if not verdict.f1 >= verdict.min_f1]:
+            found = (f"the {model} model has {f1:.2f} in {lang}, not {min_f1:g}" for model, lang, f1, min_f1 in short)
             raise PolyeventError(f"not published, since {self._measure} F1 is under min_f1: {'; '.join(found)}.")
-        return marks
+        return verdicts
 
     def _f1(self, model: str, lang: str) -> float:
         if self._measure == HELDOUT:
@@ -102,15 +108,15 @@ class Publication:
         return float(scores[lang]["f1"])
 
 
-def _bars(min_f1: object, languages: list[str]) -> dict[str, float]:
+def _thresholds(min_f1: object, languages: list[str]) -> dict[str, float]:
     """The F1 that each judged language must reach."""
     if min_f1 is None or min_f1 == {}:
         raise PolyeventError("publishing needs min_f1: the F1, from 0 to 100, that the models must reach.")
     named: Mapping[str, Any] = min_f1 if isinstance(min_f1, Mapping) else {"default": min_f1}
-    given = {lowered(key): bar for key, bar in named.items()}
-    for key, bar in given.items():
+    given = {lowered(key): min_score for key, min_score in named.items()}
+    for key, min_score in given.items():
         if key not in (*languages, "default"):
             raise PolyeventError(f"min_f1 names {key!r}. Choose from: {', '.join(languages)}, default.")
-        if type(bar) not in (int, float) or not 0 <= bar <= 100 or 0 < bar <= 1:
-            raise PolyeventError(f"min_f1 is {bar!r:.60}. Give an F1 from 0 to 100, such as 55, and not 0.55.")
-    return {lang: bar for lang in languages if (bar := given.get(lang, given.get("default"))) is not None}
+        if type(min_score) not in (int, float) or not 0 <= min_score <= 100 or 0 < min_score <= 1:
+            raise PolyeventError(f"min_f1 is {min_score!r:.60}. Give an F1 from 0 to 100, such as 55, and not 0.55.")
+    return {lang: min_score for lang in languages if (min_score := given.get(lang, given.get("default"))) is not None}

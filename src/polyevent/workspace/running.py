@@ -10,8 +10,8 @@ from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json
 from polyevent.io.locks import hold_lock
 from polyevent.report.summary import describe_examples, describe_scores
-from polyevent.runner.dvc_commands import DVC, execute, plan, stale_stages
-from polyevent.runner.output import say
+from polyevent.runner.dvc_commands import DVC, execute, ordered_stages, stale_stages
+from polyevent.runner.output import log_line
 from polyevent.stages import FIRST
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.dvc_file import PIPELINE, read_pipeline
@@ -21,16 +21,11 @@ LOCK = Path(".polyevent/run.lock")
 OVERRIDDEN = Path(".polyevent/overridden/last")  # leads to the workspace of the last run with overrides
 
 
-def listed(texts: Sequence[str] | str) -> list[str]:
-    """A flow's parameter may be one text, in place of a list."""
-    return [texts] if isinstance(texts, str) else list(texts)
-
-
-class Run:
+class PipelineRun:
     """One pass over the stages of the current folder."""
 
     def __init__(self, overridden: bool) -> None:
-        self.overridden, self.stages = overridden, plan()
+        self.overridden, self.stages = overridden, ordered_stages()
         self._done, self._started = set[str](), set[str]()
         self._stale: set[str] | None = None
 
@@ -40,7 +35,7 @@ class Run:
             execute([*DVC, "checkout", "--force", "--", name], what)
         alone = stage is not None and self._done.issuperset(stage.upstream)
         if alone and name != FIRST and self._is_fresh(name):
-            say(f"Stage '{name}' didn't change, skipping")
+            log_line(f"Stage '{name}' didn't change, skipping")
         else:
             self._started.add(name)
             execute([*DVC, "repro", *["--single-item"] * alone, "--", name], what)
@@ -55,7 +50,7 @@ class Run:
         return name not in self._stale
 
 
-_run: ContextVar[Run | None] = ContextVar("run", default=None)
+_run: ContextVar[PipelineRun | None] = ContextVar("run", default=None)
 
 
 @contextlib.contextmanager
@@ -70,19 +65,19 @@ def opened(settings: Sequence[str] | str = ()) -> Iterator[list[str]]:
         raise PolyeventError("this run has opened the workspace already, and would wait for itself. Open it once.")
     with contextlib.ExitStack() as stack:
         if settings:
-            from polyevent.workspace import overrides
+            from polyevent.workspace.overrides import params_with_overrides, prepare_workspace  # slow to import
 
-            overrides.overridden(settings)  # a mistake need not wait its turn
-        stack.enter_context(hold_lock(LOCK, lambda: say("Waiting for another run in this workspace to end.")))
+            params_with_overrides(settings)  # a mistake need not wait its turn
+        stack.enter_context(hold_lock(LOCK, lambda: log_line("Waiting for another run in this workspace to end.")))
         if settings:
-            stack.enter_context(contextlib.chdir(overrides.lay(overrides.overridden(settings), OVERRIDDEN)))
-        run = Run(bool(settings))
+            stack.enter_context(contextlib.chdir(prepare_workspace(params_with_overrides(settings), OVERRIDDEN)))
+        run = PipelineRun(bool(settings))
         stack.callback(_run.reset, _run.set(run))
         yield list(run.stages)
 
 
 @contextlib.contextmanager
-def joined() -> Iterator[Run]:
+def current_run() -> Iterator[PipelineRun]:
     """The run that is open, or else one for this block alone."""
     with contextlib.nullcontext() if _run.get() else opened():
         run = _run.get()
@@ -97,7 +92,7 @@ def stage_names() -> list[str]:
 
 def reproduce(stage: str) -> None:
     """Bring one stage up to date, with those before it. A failure raises its message."""
-    with joined() as run:
+    with current_run() as run:
         run.reproduce(stage)
 
 

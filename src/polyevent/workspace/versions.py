@@ -10,7 +10,7 @@ from typing import Any
 from polyevent.detectors.model_hash import content_hash, model_name
 from polyevent.io.files import atomic_output, read_json, write_json
 from polyevent.io.locks import hold_lock
-from polyevent.runner.output import say
+from polyevent.runner.output import log_line
 
 CURRENT, RELEASE = "current", "release.json"
 
@@ -28,7 +28,7 @@ def add_version(
 
     `check` is called when the models have been read, and may raise to leave all as it was.
     """
-    with hold_lock(folder / ".lock", lambda: say(f"Waiting for another run that publishes to {folder} to end.")):
+    with hold_lock(folder / ".lock", lambda: log_line(f"Waiting for another run that publishes to {folder} to end.")):
         versions = {int(path.name[1:]): path for path in folder.iterdir() if re.fullmatch(r"v[0-9]+", path.name)}
         names = {kind: model_name(source) for kind, source in models.items()}
         if same := next((path for path in versions.values() if _holds(path, models, names)), None):

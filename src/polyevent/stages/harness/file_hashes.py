@@ -25,7 +25,7 @@ def files_in(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
                 yield from files_in(child, (*above, real))
 
 
-def stamp(file: Path) -> list[int]:
+def file_stamp(file: Path) -> list[int]:
     status = file.stat()
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
@@ -42,7 +42,7 @@ class FileHashes:
         return fingerprint([(file.relative_to(path).as_posix(), self._of_file(file)) for file in files_in(path)])
 
     def _of_file(self, file: Path) -> object:
-        key, now = str(file.resolve()), stamp(file)
+        key, now = str(file.resolve()), file_stamp(file)
         entry = self._new.get(key) or self._stored.get(key)
         if not entry or entry[0] != now:
             settled = time.time() - now[-1] / 1e9 > SETTLED_SECONDS

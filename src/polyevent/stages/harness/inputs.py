@@ -78,11 +78,12 @@ def features(params: Params) -> Inputs:
 
 
 def train(params: Params) -> Inputs:
-    settings, paths = _training_settings(params), _parsers(params)
-    if isinstance(settings, TrainSettings):
-        method = settings.of(params.method)
-        paths += local_model(method.name) if isinstance(method, EncoderSettings) else []
-        paths += filter(None, [settings.detector_file])
+    if params.uses("maxent"):
+        maxent = params.section("maxent", MaxentSettings)
+        return Inputs(_parsers(params), without_thresholds(maxent.model_dump(mode="json")))
+    settings = params.section("train", TrainSettings)
+    encoder = local_model(method.name) if isinstance(method := settings.of(params.method), EncoderSettings) else []
+    paths = [*_parsers(params), *encoder, *filter(None, [settings.detector_file])]
     return Inputs(paths, without_thresholds(settings.model_dump(mode="json")))
 
 
@@ -121,12 +122,6 @@ INPUTS: dict[str, Callable[[Params], Inputs]] = {
 
 def _parsers(params: Params) -> list[Path]:
     return [path for lang in params.languages for path in parser_files(params.parser_for(lang), lang)]
-
-
-def _training_settings(params: Params) -> MaxentSettings | TrainSettings:
-    if params.uses("maxent"):
-        return params.section("maxent", MaxentSettings)
-    return params.section("train", TrainSettings)
 
 
 def _translating(params: Params, paths: Sequence[Path], settings: Any) -> Inputs:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 TEXT = Path("data/corpus/text.parquet")  # all training text in every language, without triggers
 TRAIN = Path("data/corpus/train.parquet")  # the labelled documents to learn from
-HELDOUT = Path("data/corpus/heldout.parquet")  # labelled source documents, for stopping
+HELDOUT = Path("data/corpus/heldout.parquet")  # labelled source documents, for early stopping
 GOLD = {"dev": Path("data/corpus/dev.parquet"), "test": Path("data/corpus/test.parquet")}
-CORPUS_CARD = Path("data/corpus/card.json")  # the event types, and the training data with its terms
+CORPUS_CARD = Path("data/corpus/card.json")  # the event types, and the training data with its licences
 GOLD_CARD = Path("data/corpus/gold.json")  # per language, a note on its gold data and the types that are scored
 PARSED = Path("data/parsed/tokens.parquet")
 VECTORS = Path("data/vectors")

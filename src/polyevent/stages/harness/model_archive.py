@@ -12,7 +12,7 @@ from polyevent.io.files import atomic_output, wrap_read_errors
 
 
 @contextmanager
-def packing(archive: Path) -> Iterator[Path]:
+def write_archive(archive: Path) -> Iterator[Path]:
     """Yield a folder to save the model in. The same files always give the same bytes."""
     with atomic_output(archive) as scratch, tempfile.TemporaryDirectory(dir=scratch.parent.parent) as name:
         yield (folder := Path(name))
@@ -23,7 +23,7 @@ def packing(archive: Path) -> Iterator[Path]:
                     shutil.copyfileobj(source, target)
 
 
-def unpack(archive: Path, folder: Path) -> None:
+def extract_archive(archive: Path, folder: Path) -> None:
     try:
         with wrap_read_errors(archive), zipfile.ZipFile(archive) as packed:
             packed.extractall(folder)
