@@ -68,7 +68,7 @@ def no_training(monkeypatch):
     def stop(self):
         raise Training
 
-    monkeypatch.setattr(running.Scratch, "reproduce_earlier", stop)
+    monkeypatch.setattr(running.ScratchWorkspace, "reproduce_earlier", stop)
 
 
 def run(name, **options):
