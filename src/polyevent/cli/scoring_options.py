@@ -1,16 +1,15 @@
 """The options that `score` and `compare` share."""
 
 import argparse
-import gc
 import json
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from polyevent import corpora
 from polyevent.cli import corpus_options
+from polyevent.compute.gc_tuning import collecting_seldom
 from polyevent.corpora import schemas
 from polyevent.corpora.formats.token_tables import read_token_tables
 from polyevent.errors import PolyeventError, error_prefix
@@ -49,17 +48,7 @@ def add_scoring(parser: argparse.ArgumentParser, rounds: int) -> None:
     corpus_options.add_reading(parser)
 
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Documents hold no cycles, and searching millions of triggers for some nearly doubles the time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_without_cycle_collection()
+@collecting_seldom()
 def score_files(args: argparse.Namespace, *paths: Path) -> list[Scores]:
     """The scores of each file of predictions against the gold file."""
     types = None

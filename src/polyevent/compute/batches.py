@@ -1,6 +1,21 @@
-"""Batches of like length, so that little of each is padding."""
+"""Batches: of documents as they come, and of sequences of like length."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+from polyevent.document import Document
+
+
+def batch_documents(documents: Iterable[Document], max_documents: int, max_characters: int) -> Iterator[list[Document]]:
+    """Lazily and in order. A batch ends with the document that reaches either limit."""
+    batch, characters = [], 0
+    for document in documents:
+        batch.append(document)
+        characters += len(document.text)
+        if len(batch) == max_documents or characters >= max_characters:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
 
 
 def by_length(lengths: Sequence[int], size: int, order: Iterable[int] | None = None) -> list[list[int]]:

@@ -15,7 +15,7 @@ def collect_seldom() -> None:
 
 @contextmanager
 def collecting_seldom() -> Iterator[None]:
-    """For one block, in a program that is not ours."""
+    """For one block, leaving the calling program's threshold as it was."""
     before = gc.get_threshold()
     if raised := 0 < before[0] < YOUNG_OBJECTS:  # not if it is off, or another thread has raised it
         gc.set_threshold(YOUNG_OBJECTS)

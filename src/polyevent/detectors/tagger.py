@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 
+from polyevent.compute.batches import batch_documents
 from polyevent.corpora.set_aside import FIELD as SET_ASIDE
 from polyevent.detectors.card import Card
 from polyevent.document import Document, Trigger
@@ -73,7 +74,8 @@ class Tagger(ABC):
                     yield Document(document.id, document.text[start:end], lang, None, document.sentences)
 
         triggers: list[Trigger] = []
-        for found in itertools.chain.from_iterable(self.find_all(_batches(passages()))):
+        batches = batch_documents(passages(), BATCH_DOCUMENTS, BATCH_CHARACTERS)
+        for found in itertools.chain.from_iterable(self.find_all(batches)):
             document, start, end = waiting.popleft()
             triggers += (replace(t, start=t.start + start, end=t.end + start) for t in found) if start else found
             if end == len(document.text):
@@ -165,15 +167,3 @@ def _passages(document: Document, lang: str) -> Iterator[tuple[int, int]]:
                 yield first, start
                 first = start
     yield first, len(document.text)
-
-
-def _batches(passages: Iterable[Document]) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for passage in passages:
-        batch.append(passage)
-        size += len(passage.text)
-        if size >= BATCH_CHARACTERS or len(batch) == BATCH_DOCUMENTS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -1,6 +1,5 @@
 """Parsing a corpus in shards, which are stored under their fingerprints so that only new ones are parsed."""
 
-import gc
 import io
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -11,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from tqdm import tqdm
 
+from polyevent.compute.gc_tuning import collecting_seldom
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.io.files import atomic_output
@@ -62,11 +62,8 @@ class ParseShard:
     def __call__(self) -> bytes:
         check_versions(self.versions)
         (documents, _), parser = decode_documents(self.lines), load_once(self.parser, self.parser.load)
-        gc.freeze()  # Stanza's many small objects set off full collections, which need not walk the loaded libraries
-        try:
+        with collecting_seldom():  # Stanza makes many small objects
             table = to_table(documents, parser.parse(documents))
-        finally:
-            gc.unfreeze()
         pq.write_table(table, out := io.BytesIO(), compression="zstd")
         return out.getvalue()
 

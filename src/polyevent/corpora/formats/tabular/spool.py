@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from polyevent.compute.batches import batch_documents
 from polyevent.document import Document
 
 BATCH = 512  # documents
@@ -12,15 +13,7 @@ BATCH_CHARACTERS = 1 << 20
 
 
 def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.text)
-        if len(batch) == BATCH or size >= BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    return batch_documents(documents, BATCH, BATCH_CHARACTERS)
 
 
 class Spool:
