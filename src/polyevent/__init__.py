@@ -1,10 +1,12 @@
 """Polyevent: event labels in one language in, an event detector for other languages out."""
 
 import os
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError, TransientError
+from polyevent.io import format_plugins
 
 if TYPE_CHECKING:
     from polyevent.detectors.tagger import Tagger
@@ -28,3 +30,20 @@ def load(
     from polyevent.detectors.loading import LoadOptions, open_model
 
     return open_model(folder, LoadOptions(device, threads, trust_code, threshold))
+
+
+def _notebook_html(document: Document) -> str:
+    from polyevent.report.marking import notebook_html
+
+    return notebook_html(document)
+
+
+def _html_format() -> ModuleType:
+    from polyevent.report import html_format
+
+    return html_format
+
+
+# HTML is drawn by the report's templates. It is attached here, so that the lower packages never import the report.
+Document._repr_html_ = _notebook_html  # type: ignore[attr-defined]
+format_plugins.LOADERS["html"] = _html_format

@@ -1,6 +1,5 @@
 """The types that every part passes around. Offsets are code points into the unchanged text, end excluded."""
 
-import importlib
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -49,7 +48,3 @@ class Document:
     triggers: tuple[Trigger, ...] | None = None  # None: not labelled. Empty: labelled, with no events
     sentences: tuple[Sentence, ...] | None = None  # the corpus's own trees, where it has them
     fields: dict[str, Any] = field(default_factory=dict)  # a record's other fields, passed through
-
-    def _repr_html_(self) -> str:
-        """How a notebook displays it. Imported by name, so that the stages do not depend on the report's code."""
-        return importlib.import_module("polyevent.report.marking").notebook_html(self)

@@ -26,7 +26,7 @@ class PolyeventError(Exception):
 
 
 class TransientError(PolyeventError):
-    """A failure that may pass on a second try: a cut connection, a timeout, or a server that is busy or down."""
+    """A failure that may succeed on retry: a cut connection, a timeout, or a server that is busy or down."""
 
     status = 75  # EX_TEMPFAIL
 

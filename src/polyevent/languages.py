@@ -13,13 +13,23 @@ LANGUAGE_CODE = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{2,8})*)")
 TWO_LETTER_CODES = {"tgl": "tl", "hbs": "sh"}
 
 
+def _hyphenated(name: str) -> str:
+    return name.strip().replace("_", "-")
+
+
+def language_code(name: str) -> str | None:
+    """`name` in lower case and with hyphens, if it has the form of a code. `spa` stays `spa`."""
+    code = _hyphenated(name).lower()
+    return code if LANGUAGE_CODE.fullmatch(code) else None
+
+
 @functools.lru_cache(maxsize=1024)
 def normalise_language(name: str) -> str | None:
     """The lower-case code for a code or a name: `es` for `ES`, `spa`, `Spanish` or `español`. None if it is neither.
 
     A two-letter code is never exchanged for another, and a region or script is kept: `pt_BR` gives `pt-br`.
     """
-    code = LANGUAGE_CODE.fullmatch(name.strip().lower().replace("_", "-"))
+    code = LANGUAGE_CODE.fullmatch(_hyphenated(name).lower())
     if code and len(code[1]) == 2:
         return code[0]
     if len(name.strip()) < 2:  # `E` is a language's name, but likelier a slip
@@ -33,6 +43,15 @@ def normalise_language(name: str) -> str | None:
         return str(langcodes.find(name).prefer_macrolanguage()).lower()
     except LookupError:
         return None
+
+
+@functools.lru_cache(maxsize=1024)
+def document_language(name: str | None) -> str | None:
+    """As `normalise_language`, but `pt-BR` keeps its case, and an unknown name is kept for the tagger to refuse."""
+    primary, hyphen, rest = _hyphenated(name or "").partition("-")
+    written = primary.lower() + hyphen + rest
+    code = normalise_language(name) if name and written else None
+    return code if code and code != written.lower() else written or None
 
 
 def base_language(lang: str) -> str:

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 
 from polyevent.errors import PolyeventError
 from polyevent.io.files import open_text
-from polyevent.languages import normalise_language
+from polyevent.languages import language_code, normalise_language
 from polyevent.methods import METHODS
 
 PARAMS = Path("params.yaml")
@@ -28,11 +28,10 @@ def _language(name: str) -> str:
     raise ValueError("write a language code, such as en, es or zh")
 
 
-def _language_code(code: str) -> str:
-    code = code.strip().lower().replace("_", "-")
-    if not re.fullmatch(r"[a-z]{2,3}(-[a-z0-9]{2,8})*", code):
-        raise ValueError("write a language code, such as en, es or zh")
-    return code
+def _language_code(name: str) -> str:
+    if code := language_code(name):
+        return code
+    raise ValueError("write a language code, such as en, es or zh")
 
 
 def _method(name: str) -> str:

@@ -19,9 +19,8 @@ from polyevent.corpora.formats.tabular import parquet
 
 @pytest.fixture
 def spilling(monkeypatch):
-    """Ids leave memory after a few, and their filter is small enough to be wrong."""
+    """Ids leave memory after a few."""
     monkeypatch.setattr(scratch_database, "MAX_IN_MEMORY", 50)
-    monkeypatch.setattr(scratch_database, "FILTER_BYTES", 16)
 
 
 def peak_memory(source, target):

@@ -43,7 +43,7 @@ class LenientCorpus:
                 f"{redact_url(location)}: {apart.pop()} keeps a document in several files. "
                 "Name the texts with --from text, pack it as an archive, or convert it first."
             )
-        self._whole = Reading(self._options, self.files, [], self.skipped)
+        self._all_files = Reading(self._options, self.files, [], self.skipped)
 
     def _chosen(self, files: list[Source], location: str) -> list[Source]:
         by_kind: dict[str | None, list[Source]] = {}
@@ -65,7 +65,7 @@ class LenientCorpus:
 
     def stamp(self, file: Source) -> str | None:
         """Changes whenever the file's documents may. A text file's id depends on the other files' names."""
-        return file.stamp and f"{file.stamp} {self._whole.file_id(file) == file.stem:d}"
+        return file.stamp and f"{file.stamp} {self._all_files.file_id(file) == file.stem:d}"
 
     def read(self, file: Source, lang: str | None, reject: Reject) -> Iterator[tuple[str, Document]]:
         """Each document with its place. An error means that the rest of the file cannot be read."""
@@ -73,7 +73,7 @@ class LenientCorpus:
             members = [replace(member, reject=reject) for member in members]
             for record in records_of(file.name, members, single, self._format, self._options, self.skipped):
                 if record.place == file.name and record.id == file.stem:
-                    record.id = self._whole.file_id(file)
+                    record.id = self._all_files.file_id(file)
                 try:
                     for value in (record.text, record.id, record.lang, *record.fields, *record.fields.values()):
                         if type(value) is str and not value.isascii() and (error := not_utf8(record.place, value)):

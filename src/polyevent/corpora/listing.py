@@ -113,7 +113,7 @@ def _remote_source(system: Any, path: str, info: dict[str, Any], name: str, inne
 
 
 class _RemoteFile(io.RawIOBase):
-    """An fsspec file whose failures are the place's, so that a cut connection is not taken for a damaged file."""
+    """An fsspec file whose failures are storage errors, so that a cut connection is not taken for a damaged file."""
 
     def __init__(self, file: Any, name: str) -> None:
         self._file, self._name = file, name

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import lru_cache
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -24,7 +23,7 @@ from polyevent.corpora.sources import PAPERWORK, Source, open_sources
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.io.remote import is_url, redact_url
-from polyevent.languages import normalise_language
+from polyevent.languages import document_language
 
 logger = logging.getLogger(__name__)
 
@@ -81,7 +80,7 @@ def document_of(record: Record, lang: str | None, ids: SpillingDict) -> Document
         raise PolyeventError(f"{record.place}: the text is {shown(record.text)}. Give a string.")
     if record.lang is not None and not isinstance(record.lang, str):
         raise PolyeventError(f'{record.place}: the language is {shown(record.lang)}. Give a code: "es".')
-    lang = _language(record.lang) or _language(lang)
+    lang = document_language(record.lang) or document_language(lang)
     return Document(
         _unique_id(record, lang, ids), record.text, lang, None, record.sentences, rename_reserved(record.fields)
     )
@@ -138,15 +137,6 @@ def _find_labels(record: Record, options: ReadOptions, recognised: str | None) -
         read_chosen_spans(record, options)
     elif recognised and record.marks is None and record.fields:
         refuse_unread_labels(record, recognised)
-
-
-@lru_cache(maxsize=1024)
-def _language(name: str | None) -> str | None:
-    """A region or script keeps its letter case. What names no language is kept, for the tagger to refuse."""
-    primary, hyphen, rest = (name or "").strip().replace("_", "-").partition("-")
-    written = primary.lower() + hyphen + rest
-    code = normalise_language(name) if name and written else None
-    return code if code and code != written.lower() else written or None
 
 
 def _unique_id(record: Record, language: str | None, ids: SpillingDict) -> str:

@@ -35,19 +35,13 @@ _KBP = _ACE | {
 }
 ACE33 = _types(**_ACE)
 KBP38 = tuple(sorted(_types(**_KBP)))
-KBP18 = tuple(  # those scored from 2016 on
-    sorted(
-        _types(
-            **_KBP
-            | {
-                "Business": "",
-                "Justice": "Arrest-Jail",
-                "Life": "Die Injure",
-                "Personnel": "Elect End-Position Start-Position",
-            }
-        )
-    )
-)
+_KBP_FROM_2016 = _KBP | {
+    "Business": "",
+    "Justice": "Arrest-Jail",
+    "Life": "Die Injure",
+    "Personnel": "Elect End-Position Start-Position",
+}
+KBP18 = tuple(sorted(_types(**_KBP_FROM_2016)))
 MINION16 = _types(
     **_ACE | {"Business": "Start-Org", "Justice": "Arrest-Jail", "Personnel": "End-Position Start-Position"}
 )
@@ -105,17 +99,17 @@ class Spellings:
     """Finds a name among `names` however it is spelt, or by its subtype alone where only one has that subtype."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._whole = {type_key(name): name for name in names}
+        self._by_key = {type_key(name): name for name in names}
         self._by_subtype: dict[str, list[str]] = defaultdict(list)
         self._parents = set()
-        for name in self._whole.values():
+        for name in self._by_key.values():
             parent, *rest = re.split(r"[:./]", name)
             if rest:
                 self._parents.add(type_key(parent))
                 self._by_subtype[type_key(rest[-1])].append(name)
 
-    def whole(self, label: str) -> str | None:
-        return self._whole.get(type_key(label))
+    def by_full_name(self, label: str) -> str | None:
+        return self._by_key.get(type_key(label))
 
     def candidates(self, label: str) -> list[str]:
         key = type_key(label)
@@ -127,7 +121,7 @@ class Spellings:
         return candidates[0] if len(candidates) == 1 and type_key(label) not in self._parents else None
 
     def find(self, label: str) -> str | None:
-        return self.whole(label) or self.by_subtype(label)
+        return self.by_full_name(label) or self.by_subtype(label)
 
 
 class TypeMap:
@@ -161,7 +155,9 @@ class TypeMap:
 
     def _rule_for(self, label: str, known: str | None) -> str | None:
         """A rule may name the label as the corpus or the schema spells it, and either side may be a bare subtype."""
-        if rule := self._ruled.whole(label) or (self._ruled.whole(known) if known else self._ruled.by_subtype(label)):
+        if rule := self._ruled.by_full_name(label) or (
+            self._ruled.by_full_name(known) if known else self._ruled.by_subtype(label)
+        ):
             return rule
         spellings = self._schema if known else Spellings([label])
         return next((rule for rule in self._rules if spellings.by_subtype(rule) == (known or label)), None)

@@ -16,7 +16,6 @@ T = TypeVar("T")
 
 MAX_IN_MEMORY = 1 << 15  # entries that stay in memory
 ROWS_AT_ONCE = 256  # in one statement
-FILTER_BYTES = 1 << 23
 
 
 @contextmanager
@@ -40,15 +39,10 @@ class SpillingDict(ExitStack):
         super().__init__()
         self._latest: dict[str, str] = {}
         self._database: sqlite3.Connection | None = None
-        self._filter = bytearray()  # a bit for each spilled key's hash, so that a new key seldom costs a query
 
     def get(self, key: str) -> str | None:
         value = self._latest.get(key)
-        if (
-            value is None
-            and self._database
-            and self._filter[(code := hash(key)) % FILTER_BYTES] & 1 << (code >> 32 & 7)
-        ):
+        if value is None and self._database:
             (value,) = self._database.execute("SELECT value FROM entries WHERE key = ?", (key,)).fetchone() or (None,)
         return value
 
@@ -60,10 +54,7 @@ class SpillingDict(ExitStack):
     def _spill(self) -> None:
         if not self._database:
             self._database = self.enter_context(_database("entries (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID"))
-            self._filter = bytearray(FILTER_BYTES)
-        bits, keys = self._filter, sorted(self._latest)
-        for code in map(hash, keys):
-            bits[code % FILTER_BYTES] |= 1 << (code >> 32 & 7)
+        keys = sorted(self._latest)
         # `executemany` would hand the interpreter to other threads after every row.
         for start in range(0, len(keys), ROWS_AT_ONCE):
             part = keys[start : start + ROWS_AT_ONCE]
@@ -73,13 +64,13 @@ class SpillingDict(ExitStack):
 
 
 def group_on_disk(items: Iterable[T], key: Callable[[T], str]) -> Iterator[Iterator[T]]:
-    """The items of each key together, in the order of first appearance. Only our own pickles are ever loaded."""
+    """The items of each key together, in the order of first appearance. Only pickles that it wrote are ever loaded."""
     with _database("runs (key TEXT, run BLOB)") as database:
         runs = ((name, pickle.dumps(list(run))) for name, run in groupby(items, key))
         database.executemany("INSERT INTO runs VALUES (?, ?)", runs)
         ordered = database.execute(
-            "SELECT first, run FROM (SELECT rowid AS own, min(rowid) OVER (PARTITION BY key) AS first FROM runs) "
-            "JOIN runs ON runs.rowid = own ORDER BY first, own"
+            "SELECT first, run FROM (SELECT rowid AS position, min(rowid) OVER (PARTITION BY key) AS first FROM runs) "
+            "JOIN runs ON runs.rowid = position ORDER BY first, position"
         )
         for _, group in groupby(ordered, itemgetter(0)):
             yield chain.from_iterable(pickle.loads(run) for _, run in group)

@@ -34,7 +34,7 @@ PARTS: dict[str, Callable[[Document], int]] = {
 def write(documents: Iterable[Document], path: Path | str | None, format: str | None = None) -> Counter[str]:
     """Write documents as they come. Logs and returns the counts of what the format could not hold.
 
-    A file or folder appears whole or not at all. None, or `-`, is standard output. A file may have a URL.
+    A file or folder is written atomically. None, or `-`, is standard output. A file may have a URL.
     It is an error if `documents` are still to be read from the file that would be replaced.
     """
     target = _target(path)

@@ -1,4 +1,4 @@
-"""Reading text, and writing outputs that appear whole or not at all."""
+"""Reading text, and writing outputs atomically."""
 
 import gzip
 import json
@@ -83,7 +83,7 @@ def _wrap_disk_full(path: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        # Found by its words, since libraries written in Rust or C++ raise errors of their own that only quote them.
+        # Found by its words, since libraries written in Rust or C++ raise other errors that only quote them.
         said = " ".join(map(str, causes(error)))
         reason = next((words for words in map(os.strerror, NO_ROOM) if words in said), None)
         # An error that names another output is clear already, unless that is a part of this one.
@@ -98,7 +98,7 @@ def _flush_all(path: Path) -> None:
         _flush(path)
         return
     with ThreadPoolExecutor(FLUSHING_THREADS) as pool:
-        list(pool.map(_flush, [path, *(own for own in path.rglob("*") if not own.is_symlink())]))
+        list(pool.map(_flush, [path, *(entry for entry in path.rglob("*") if not entry.is_symlink())]))
 
 
 def _flush(path: Path) -> None:

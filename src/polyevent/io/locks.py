@@ -1,19 +1,17 @@
-"""Taking turns. The system frees a lock when its holder ends, however that happens."""
+"""File locks between processes. The system frees a lock when its holder ends, however that happens."""
 
-import fcntl
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 
-@contextmanager
-def hold_lock(lock: Path, when_busy: Callable[[], object]) -> Iterator[None]:
-    """If another process has it, call `when_busy`, and then wait unless that raises."""
-    lock.parent.mkdir(parents=True, exist_ok=True)
-    with lock.open("a") as stream:
-        try:
-            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            when_busy()
-            fcntl.flock(stream, fcntl.LOCK_EX)
-        yield
+def hold_lock(path: Path, when_busy: Callable[[], object]) -> AbstractContextManager[object]:
+    """Take the lock, for a `with` block. If another process has it, call `when_busy`, and wait unless that raises."""
+    import filelock  # slow to import
+
+    lock = filelock.FileLock(path)
+    try:
+        return lock.acquire(blocking=False)
+    except filelock.Timeout:
+        when_busy()
+        return lock.acquire()

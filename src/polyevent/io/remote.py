@@ -1,4 +1,4 @@
-"""Places that fsspec reaches, such as `s3://bucket/news`. fsspec is imported only when one is used."""
+"""Remote locations that fsspec reaches, such as `s3://bucket/news`. fsspec is imported only when one is used."""
 
 import re
 import tempfile
@@ -17,7 +17,7 @@ _QUERY = re.compile(r"(https?://[^\s?]*)\?[^\s'\"]*")  # where a signed link has
 
 
 class LocationError(PolyeventError):
-    """The place failed, which says nothing about the data in it."""
+    """The storage failed, which says nothing about the data in it."""
 
 
 class TransientLocationError(LocationError, TransientError):
@@ -35,7 +35,7 @@ def redact_url(text: object) -> str:
 
 @contextmanager
 def wrap_storage_errors(location: object) -> Iterator[None]:
-    """Turn a failure of the place into one clear error. Its cause is left off, since that may quote a secret."""
+    """Turn a failure of the storage into one clear error. Its cause is left off, since that may quote a secret."""
     try:
         yield
     except PolyeventError:

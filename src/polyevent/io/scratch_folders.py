@@ -1,6 +1,7 @@
 """The hidden folder in which an output is made, and clearing it up, after a killed process too.
 
 It holds `lock`, which its writer keeps locked; `new/NAME`; and, between a folder's two renames, `old/NAME`.
+The lock is a bare `flock`: `filelock` would create the lock files that it probes, and slow every command's start.
 """
 
 import fcntl
@@ -39,7 +40,7 @@ def scratch_folder(path: Path) -> Iterator[tuple[Path, Path]]:
 def _clear_if_abandoned(folder: Path, path: Path) -> None:
     with suppress(OSError), (folder / "lock").open("r+b") as lock:
         # `new` is made after the lock is taken. The names in it tell apart outputs whose names start alike.
-        if not folder.is_symlink() and all(own.name == path.name for own in (folder / "new").iterdir()):
+        if not folder.is_symlink() and all(entry.name == path.name for entry in (folder / "new").iterdir()):
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             _empty(folder, path)
             shutil.rmtree(folder)

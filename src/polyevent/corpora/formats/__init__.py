@@ -14,10 +14,11 @@ from types import ModuleType
 from typing import NamedTuple
 
 from polyevent.errors import PolyeventError
+from polyevent.io import format_plugins
 
 
 class Format(NamedTuple):
-    module: str  # relative to this package
+    module: str | None  # relative to this package. None: `format_plugins` loads it
     suffixes: tuple[str, ...]  # of the files that `read` takes from a folder
     writes: str | None = None  # "file" or "folder"
     lacks: tuple[str, ...] = ()  # the parts of a document that its writer has no place for
@@ -64,8 +65,7 @@ FORMATS = {
     "labelstudio": Format("json.labelstudio", JSON),
     "doccano": Format("json.doccano", JSON),
     "prodigy": Format("json.prodigy", JSON),
-    # Outside this package, all of which `ingest` depends on.
-    "html": Format("..report.html_format", (".html", ".htm"), "file", EXTRAS, readable=False),
+    "html": Format(None, (".html", ".htm"), "file", EXTRAS, readable=False),
 }
 READABLE = [name for name, entry in FORMATS.items() if entry.readable]
 WRITABLE = [name for name, entry in FORMATS.items() if entry.writes]
@@ -90,4 +90,5 @@ def by_suffix(file_name: str, among: Iterable[str] = FORMATS) -> str | None:
 
 
 def load(name: str) -> ModuleType:
-    return importlib.import_module(f".{FORMATS[name].module}", __package__)
+    module = FORMATS[name].module
+    return importlib.import_module(f".{module}", __package__) if module else format_plugins.LOADERS[name]()

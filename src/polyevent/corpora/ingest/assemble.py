@@ -4,7 +4,8 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+
+from mapper import Any
 
 from polyevent.corpora.ingest import splits
 from polyevent.corpora.ingest.roles import Part, read_roles, report_skipped
@@ -52,28 +53,28 @@ def assemble(source: str, targets: Sequence[str], settings: IngestSettings) -> C
     if types is None:
         renaming = _TypeMapper(None, settings, corpora, Counter())
         types = found_schema(t.type for part in learnt for d in renaming.documents(part) for t in d.triggers or ())
-    typing = _TypeMapper(types, settings, corpora, skipped)
-    labelled = [replace(document, fields={}) for part in learnt for document in typing.documents(part)]
+    mapper = _TypeMapper(types, settings, corpora, skipped)
+    labelled = [replace(document, fields={}) for part in learnt for document in mapper.documents(part)]
     train, heldout = splits.hold_out([document for document in labelled if document.lang == source], settings.heldout)
     train += [document for document in labelled if document.lang != source]
     # With no types there is nothing to match gold labels to, and the lack of training labels is the error to show.
     scored = {
-        role: [document for part in gold if part.role == role and types for document in typing.documents(part)]
+        role: [document for part in gold if part.role == role and types for document in mapper.documents(part)]
         for role in GOLD_ROLES
     }
     gold_card = {
-        lang: {"note": corpus.note, "types": typing.scored(lang)}
+        lang: {"note": corpus.note, "types": mapper.scored(lang)}
         for lang, corpus in corpora.items()
         if any(document.lang == lang for documents in scored.values() for document in documents)
     }
-    typing.report_unused_rules()
+    mapper.report_unused_rules()
     text = [replace(document, triggers=None, fields={}) for part in seen for document in part.documents]
     card = {"types": list(types), "data": _data_card(seen, train, heldout)}
     return Corpus(types, text, train, heldout, scored, card, gold_card, skipped)
 
 
 def _training_side(parts: list[Part], skipped: Counter[str]) -> list[Part]:
-    """One language's train and unlabelled parts, less the texts that it is scored on, under ids of their own."""
+    """One language's train and unlabelled parts, less the texts that it is scored on, under ids of their corpus."""
     gold = {splits.text_key(d.text) for part in parts if part.role in GOLD_ROLES for d in part.documents}
     kept = []
     for role in ("train", "unlabelled"):
@@ -104,7 +105,7 @@ def _gold_side(parts: list[Part], skipped: Counter[str]) -> list[Part]:
             if first is not part:
                 raise PolyeventError(
                     f"{part.input.path}: the id {document.id!r} is also in {first.input.path}, and both are "
-                    f"{part.lang} {part.role} data. Scoring joins on ids: give each document its own."
+                    f"{part.lang} {part.role} data. Scoring joins on ids: give each document its corpus."
                 )
             texts[part.role].add(splits.text_key(document.text))
         kept.append(replace(part, documents=labelled))
@@ -146,7 +147,7 @@ def _labelled_parts(
 
 
 class _TypeMapper:
-    """Gives each language's triggers the schema's types, under the user's rules and the corpus's own."""
+    """Gives each language's triggers the schema's types, under the user's rules and the corpus's corpus."""
 
     def __init__(
         self,
@@ -158,9 +159,12 @@ class _TypeMapper:
         self._settings, self._corpora, self._skipped = settings, corpora, skipped
         self._maps = {
             lang: TypeMap(
-                types, settings.map | own.map, settings.drop + own.drop, settings.drop_unknown or own.drop_unknown
+                types,
+                settings.map | corpus.map,
+                settings.drop + corpus.drop,
+                settings.drop_unknown or corpus.drop_unknown,
             )
-            for lang, own in corpora.items()
+            for lang, corpus in corpora.items()
         }
 
     def scored(self, lang: str) -> list[str] | None:
@@ -196,7 +200,10 @@ class _TypeMapper:
     def report_unused_rules(self) -> None:
         """A rule that meets no label is likely misspelt."""
         used = {rule for type_map in self._maps.values() for rule in type_map.used}
-        written = [self._settings, *(own for lang, own in self._settings.corpora.items() if lang in self._corpora)]
+        written = [
+            self._settings,
+            *(corpus for lang, corpus in self._settings.corpora.items() if lang in self._corpora),
+        ]
         if unused := [rule for rules in written for rule in (*rules.map, *rules.drop) if rule not in used]:
             logger.warning("params.yaml: map or drop names types that no label in use has: %s.", ", ".join(unused))
 
@@ -207,7 +214,7 @@ def _data_card(seen: list[Part], train: list[Document], heldout: list[Document])
     for part in seen:
         counts = Counter(uses.get((document.lang, document.id), "unlabelled") for document in part.documents)
         rows += [
-            {"name": part.name, "lang": part.lang, "role": role, "documents": counts[role], "terms": part.terms}
+            {"name": part.name, "lang": part.lang, "role": role, "documents": counts[role], "terms": part.licence}
             for role in ("train", "heldout", "unlabelled")
             if counts[role]
         ]

@@ -33,7 +33,7 @@ class Part:
         return path.as_posix() if inside_workspace else path.expanduser().absolute().name
 
     @property
-    def terms(self) -> str | None:
+    def licence(self) -> str | None:
         public = downloads.public_file(self.input.path)
         return self.input.terms or (downloads.licence(public) if public else None)
 
@@ -48,8 +48,8 @@ def report_skipped(skipped: Counter[str], reason: str, count: int, place: object
 def read_roles(corpus: CorpusSettings, lang: str, skipped: Counter[str]) -> list[Part]:
     parts = [_read(entry, lang, role, skipped) for role in ROLES for entry in getattr(corpus, role)]
     if corpus.split:
-        wholes = [_read(entry, lang, "all", skipped) for entry in corpus.all]
-        parts += _split(wholes, corpus.split, lang, skipped)
+        unsplit = [_read(entry, lang, "all", skipped) for entry in corpus.all]
+        parts += _split(unsplit, corpus.split, lang, skipped)
     return parts
 
 
@@ -58,26 +58,26 @@ def _read(entry: Input, lang: str, role: str, skipped: Counter[str]) -> Part:
         read(downloads.locate(entry.path), entry.format, lang=lang, options=entry.options, log=ReadLog(skipped=skipped))
     )
     # `pt-BR` is Portuguese, but `zh-Hant` is not `zh-Hans`.
-    own = [replace(document, lang=lang) for document in documents if _same_language(document.lang or lang, lang)]
+    matching = [replace(document, lang=lang) for document in documents if _same_language(document.lang or lang, lang)]
     key = f"ingest.corpora.{lang}.{role}"
-    if documents and not own:
+    if documents and not matching:
         raise PolyeventError(
             f"{entry.path}: listed in {key}, but its documents give their language as {documents[0].lang!r}. "
             "List it under that language, or mend their `lang`."
         )
     if not documents:
         logger.warning("%s: holds no documents. Check %s.", entry.path, key)
-    report_skipped(skipped, "documents in another language", len(documents) - len(own), f"{entry.path} ({lang})")
-    return Part(entry, lang, role, own)
+    report_skipped(skipped, "documents in another language", len(documents) - len(matching), f"{entry.path} ({lang})")
+    return Part(entry, lang, role, matching)
 
 
 def _same_language(first: str, second: str) -> bool:
-    subtags = (code.lower().replace("_", "-").split("-") for code in (first, second))
+    subtags = (code.lower().split("-") for code in (first, second))
     return all(a == b for a, b in zip(*subtags, strict=False))
 
 
-def _split(wholes: list[Part], split: Split, lang: str, skipped: Counter[str]) -> list[Part]:
-    documents = [document for whole in wholes for document in whole.documents]
+def _split(unsplit: list[Part], split: Split, lang: str, skipped: Counter[str]) -> list[Part]:
+    documents = [document for part in unsplit for document in part.documents]
     key = f"ingest.corpora.{lang}.split"
     if split.folds:
         roles = splits.by_folds(documents, split.folds, split.fold)
@@ -94,7 +94,7 @@ def _split(wholes: list[Part], split: Split, lang: str, skipped: Counter[str]) -
             logger.warning("%s: none of the %s documents falls to %s.", key, f"{len(documents):,}", role)
         members = set(map(id, chosen))
         parts += [
-            Part(whole.input, lang, role, [document for document in whole.documents if id(document) in members])
-            for whole in wholes
+            Part(part.input, lang, role, [document for document in part.documents if id(document) in members])
+            for part in unsplit
         ]
     return parts
