@@ -4,8 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-
-from mapper import Any
+from typing import Any
 
 from polyevent.corpora.ingest import splits
 from polyevent.corpora.ingest.roles import Part, read_roles, report_skipped
