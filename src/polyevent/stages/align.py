@@ -53,7 +53,7 @@ def run(params: Params) -> None:
             unusable = figures[lang]["dictionary_pairs"] - figures[lang]["pairs_with_vectors"]
             gate.skipped[f"{lang} dictionary pairs outside the vocabularies"] = unusable
             save_map(alignment.matrix, map_path(folder, lang))
-            alignment.index.save(target.words, crowding_path(folder, lang))
+            alignment.index.save(crowding_path(folder, lang))
             log.info("%s to %s: %s", params.source, lang, describe(alignment.figures))
         gate.record()
         write_json({"data": used}, folder / "card.json")

@@ -2,9 +2,11 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import faiss
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 
 from polyevent.lexicon.alignment import neighbours
@@ -54,7 +56,7 @@ def test_with_exact_searches_poor_bounds_change_nothing(monkeypatch, tmp_path):
     source, target = languages(100)
     scores, crowding = brute_force(source, target)
     bounds = crowding - np.random.default_rng(0).uniform(0, 0.5, len(target))
-    CslsIndex(Neighbours(source), target, bounds.astype(np.float32), 10).save([""] * len(target), tmp_path / "a")
+    CslsIndex(Neighbours(source), target, bounds.astype(np.float32), 10).save(tmp_path / "a")
     found = CslsIndex.load(source, target, tmp_path / "a", 10).best(source[:QUERIES], 3)
     np.testing.assert_array_equal(found, np.argsort(-scores)[:, :3])
 
@@ -92,3 +94,12 @@ def test_the_search_does_not_load_torch_beside_faiss():
     code = "import sys, polyevent.lexicon.alignment.aligning, polyevent.lexicon.candidates;"
     code += "sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_table_with_words_opens_and_is_saved_without_them(tmp_path):
+    released = Path(__file__).parents[2] / "releases/0.2.0/liu2019/models/alignment/es.crowding.parquet"
+    table = pq.read_table(released)
+    assert table.column_names == ["word", "crowding"]
+    vectors = languages(1)[0][: len(table)]
+    CslsIndex.load(vectors, vectors, released, 10).save(tmp_path / "a")
+    assert pq.read_table(tmp_path / "a").to_pydict() == {"crowding": table["crowding"].to_pylist()}

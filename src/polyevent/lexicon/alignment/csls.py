@@ -17,7 +17,8 @@ from polyevent.io.tables import declare, read_table, write_table
 from polyevent.lexicon.alignment.neighbours import BLOCK, Neighbours
 from polyevent.lexicon.vectors.table import Matrix, Rows
 
-CROWDING = declare("crowding", [("word", pa.string()), ("crowding", pa.float32())])
+# In the order of the target's vectors. It lies under models/, so it must not list the words of the user's text.
+CROWDING = declare("crowding", [("crowding", pa.float32())])
 SPARE = 7  # words kept beyond a list's end, to replace those that were overrated
 WEIGHT = 0.25  # a query's extra coordinate: small, so that it adds little to the error of the index's codes
 
@@ -37,9 +38,9 @@ class CslsIndex:
         sources = Neighbours(mapped_sources)
         return cls(sources, targets, sources.near(targets, neighbours)[0].mean(axis=1), neighbours)
 
-    def save(self, words: list[str], path: Path) -> None:
+    def save(self, path: Path) -> None:
         """Keep the lower bounds of r_X(y). They are exact for a small source vocabulary."""
-        write_table(pa.table([words, self._bounds], schema=CROWDING), path)
+        write_table(pa.table([self._bounds], schema=CROWDING), path)
 
     @classmethod
     def load(cls, mapped_sources: Matrix, targets: Matrix, path: Path, neighbours: int) -> "CslsIndex":
