@@ -49,10 +49,10 @@ def passages(sentences, count, lang):
     draw = random.Random(0)
     for number in range(count):
         text, triggers = "", []
-        for own in draw.sample(sentences, SENTENCES):
-            triggers += [replace(t, start=t.start + len(text), end=t.end + len(text)) for t in own.triggers or ()]
-            text += own.text.replace("\n", " ") + " "
-        yield Document(str(number), text.rstrip(), lang, None if own.triggers is None else tuple(triggers))
+        for sentence in draw.sample(sentences, SENTENCES):
+            triggers += [replace(t, start=t.start + len(text), end=t.end + len(text)) for t in sentence.triggers or ()]
+            text += sentence.text.replace("\n", " ") + " "
+        yield Document(str(number), text.rstrip(), lang, None if sentence.triggers is None else tuple(triggers))
 
 
 def write_vectors(folder, count):
@@ -72,16 +72,18 @@ def write_inputs(folder, size, mirror):
     count = round(PASSAGES * size)
     labelled = list(corpora.read(mirror / "m2e2/m2e2_annotations.zip/text_only_event.json"))
     english = list(passages(labelled, count, "en"))
-    trees = [own for name in TREEBANKS for own in gzip.decompress((mirror / name).read_bytes()).split(b"\n\n") if own]
-    texts = (line[9:].decode() for own in trees for line in own.splitlines() if line.startswith(b"# text = "))
+    trees = [
+        tree for name in TREEBANKS for tree in gzip.decompress((mirror / name).read_bytes()).split(b"\n\n") if tree
+    ]
+    texts = (line[9:].decode() for tree in trees for line in tree.splitlines() if line.startswith(b"# text = "))
     spanish = list(passages([Document("", text) for text in texts], count, "es"))
     corpora.write(english, folder / "en.jsonl")
-    corpora.write((replace(own, triggers=own.triggers[1:]) for own in english), folder / "a.jsonl")
-    corpora.write((replace(own, triggers=own.triggers[:-1]) for own in english), folder / "b.jsonl")
+    corpora.write((replace(document, triggers=document.triggers[1:]) for document in english), folder / "a.jsonl")
+    corpora.write((replace(document, triggers=document.triggers[:-1]) for document in english), folder / "b.jsonl")
     corpora.write(corpora.read(mirror / "minion/es/dev.json"), folder / "gold.jsonl")
-    for name, own in (("es", spanish), ("few", spanish[: round(count * ACCURATE_SHARE)])):
-        corpora.write(own, folder / f"{name}.jsonl")
-        (folder / f"{name}.lines").write_text("".join(f"{document.text}\n" for document in own), encoding="utf-8")
+    for name, documents in (("es", spanish), ("few", spanish[: round(count * ACCURATE_SHARE)])):
+        corpora.write(documents, folder / f"{name}.jsonl")
+        (folder / f"{name}.lines").write_text("".join(f"{document.text}\n" for document in documents), encoding="utf-8")
     (folder / "es.conllu").write_bytes(b"\n\n".join(random.Random(0).choices(trees, k=round(TREES * size))) + b"\n\n")
     write_vectors(folder, round(VECTORS * size))
     (folder / "two.yaml").write_text(EXPERIMENT)
@@ -89,7 +91,8 @@ def write_inputs(folder, size, mirror):
 
 def jobs(models):
     """Each one's name, folder and command, in the order that they must run."""
-    init = ["polyevent", "init", "--recipe", "minion-liu2019", *(word for own in WORKSPACE for word in ("--set", own))]
+    settings = (word for setting in WORKSPACE for word in ("--set", setting))
+    init = ["polyevent", "init", "--recipe", "minion-liu2019", *settings]
     tag = ["polyevent", "tag", "--model"]
     yield "`--help`", ".", ["polyevent", "--help"]
     yield "`tag`, fast", ".", [*tag, models / "fast", "es.jsonl", "-o", "tagged.jsonl"]
@@ -133,7 +136,7 @@ def main():
                         digits = (seconds < 100) + (seconds < 1)
                         table.setdefault(name, []).append(f"{seconds:.{digits}f} s, {memory:,.0f} MB")
                         print(f"{size}, {name}: {table[name][-1]}", file=sys.stderr, flush=True)
-    for row in [["", *args.sizes], ["---"] * (len(args.sizes) + 1), *([name, *own] for name, own in table.items())]:
+    for row in [["", *args.sizes], ["---"] * (len(args.sizes) + 1), *([name, *cells] for name, cells in table.items())]:
         print(f"| {' | '.join(row)} |")
 
 

@@ -52,18 +52,20 @@ def timed(function, *arguments):
     return function(*arguments), np.array([time.perf_counter(), time.process_time()]) - began
 
 
-def report(job, name, peer, own):
-    (wall, cpu), times = peer / own, "{:.1f} s ({:.1f} s of CPU)".format
-    print(f"{job}: {name} {times(*peer)}, Polyevent {times(*own)}: {wall:.1f}x ({cpu:.1f}x by CPU)", flush=True)
+def report(job, name, baseline, polyevent):
+    (wall, cpu), times = baseline / polyevent, "{:.1f} s ({:.1f} s of CPU)".format
+    print(
+        f"{job}: {name} {times(*baseline)}, Polyevent {times(*polyevent)}: {wall:.1f}x ({cpu:.1f}x by CPU)", flush=True
+    )
 
 
 def compare_reading(path):
     from gensim.models import KeyedVectors
 
     path.read_bytes()  # so that neither waits for the disk
-    expected, peer = timed(KeyedVectors.load_word2vec_format, path)
-    (words, matrix), own = timed(read_vectors, path)
-    report(f"reading {len(words):,} x {matrix.shape[1]}", "gensim", peer, own)
+    expected, baseline = timed(KeyedVectors.load_word2vec_format, path)
+    (words, matrix), polyevent = timed(read_vectors, path)
+    report(f"reading {len(words):,} x {matrix.shape[1]}", "gensim", baseline, polyevent)
     np.testing.assert_allclose(matrix, expected[words], rtol=1e-6)
 
 
@@ -121,8 +123,10 @@ def mapped(source, target):
 def report_agreement(expected, found, answers):
     same = 100 * (found[:, :, None] == expected[:, None]).any(axis=2)
     print(f"{same.mean():.2f}% of the best {BEST} are the same; all {BEST} for {same.min(axis=1).mean():.2f}% of words")
-    peer, own = (100 * np.mean([best[row, 0] in answers[row] for row in answers]) for best in (expected, found))
-    print(f"P@1 on {len(answers):,} words outside the seed pairs: NumPy {peer:.2f}, Polyevent {own:.2f}")
+    baseline, polyevent = (
+        100 * np.mean([best[row, 0] in answers[row] for row in answers]) for best in (expected, found)
+    )
+    print(f"P@1 on {len(answers):,} words outside the seed pairs: NumPy {baseline:.2f}, Polyevent {polyevent:.2f}")
 
 
 def main():
@@ -144,10 +148,10 @@ def main():
     sources, answers = mapped(source, target)
     blas = numpy_blas()
     print(f"NumPy's BLAS: kernel {blas.get('architecture')}, threads {blas.get('num_threads')}", flush=True)
-    expected, peer = timed(with_numpy, sources, target.matrix)
-    found, own = timed(with_polyevent, sources, target.matrix)
+    expected, baseline = timed(with_numpy, sources, target.matrix)
+    found, polyevent = timed(with_polyevent, sources, target.matrix)
     sizes = f"{len(sources):,} and {len(target.words):,} words of {sources.shape[1]} dimensions"
-    report(f"candidates for {len(found):,} words, between {sizes}", "NumPy", peer, own)
+    report(f"candidates for {len(found):,} words, between {sizes}", "NumPy", baseline, polyevent)
     report_agreement(expected, found, answers)
 
 

@@ -31,12 +31,12 @@ def describe_choices(source, target, space):
     examples = translated_examples(read_table(table_path(layout.TRANSLATED, target), TRANSLATED), source, target)
     weights = selector_weights(load_selector(layout.ACCURATE), examples, space)
     words = [pair for example in examples for pair in zip(example.labels, example.candidates, strict=True)]
-    rows = [(*word, np.argmax(own)) for word, own in zip(words, weights, strict=True) if len(own) > 1]
+    rows = [(*word, np.argmax(shares)) for word, shares in zip(words, weights, strict=True) if len(shares) > 1]
     triggers = [row for row in rows if row[0].types]
     print(f"words with a choice: {len(rows):,}, of which triggers: {len(triggers) / len(rows):.1%}")
-    for name, own in (("triggers", triggers), ("other words", [row for row in rows if not row[0].types])):
-        print(f"{name}: not the first candidate for {np.mean([chosen > 0 for *_, chosen in own]):.1%}")
-    first, second = (space.lookup(target, [own.words[rank] for _, own, _ in triggers]) for rank in (0, 1))
+    for name, group in (("triggers", triggers), ("other words", [row for row in rows if not row[0].types])):
+        print(f"{name}: not the first candidate for {np.mean([chosen > 0 for *_, chosen in group]):.1%}")
+    first, second = (space.lookup(target, [candidates.words[rank] for _, candidates, _ in triggers]) for rank in (0, 1))
     shuffled = np.random.default_rng(0).permutation(first)
     cosines = [(first * other).sum(axis=1).mean() for other in (second, shuffled)]
     print("cosine of a trigger's first candidate to its second: {:.2f}; to another trigger's: {:.2f}".format(*cosines))
@@ -51,7 +51,7 @@ def taught(sentences, space):
         for start in range(0, len(sentences), BATCH):
             examples, verdicts = zip(*sentences[start : start + BATCH], strict=True)
             weights = selector(CandidateBatch.of(examples, space, CPU)).softmax(dim=1)
-            rows = [[*row, *[False] * (weights.shape[1] - len(row))] for own in verdicts for row in own]
+            rows = [[*row, *[False] * (weights.shape[1] - len(row))] for sentence in verdicts for row in sentence]
             right = torch.tensor(rows)
             (-(weights * right).sum(dim=1)[right.any(dim=1)].log().mean()).backward()
             optimiser.step()
@@ -63,9 +63,11 @@ def picks(selector, sentences, space):
     """For each judged word: whether the chosen, the first and any candidate is right, and whether the choice moved."""
     examples, verdicts = zip(*sentences, strict=True)
     pairs = zip(
-        (row for own in verdicts for row in own), selector_weights(selector, list(examples), space), strict=True
+        (row for sentence in verdicts for row in sentence),
+        selector_weights(selector, list(examples), space),
+        strict=True,
     )
-    return [(right[np.argmax(own)], right[0], any(right), np.argmax(own) > 0) for right, own in pairs if right]
+    return [(right[np.argmax(shares)], right[0], any(right), np.argmax(shares) > 0) for right, shares in pairs if right]
 
 
 def describe_pud(source, target, space):
@@ -77,7 +79,9 @@ def describe_pud(source, target, space):
     folds = [sentences[fold::FOLDS] for fold in range(FOLDS)]
     found = []
     for held in folds:
-        found += picks(taught([own for fold in folds if fold is not held for own in fold], space), held, space)
+        found += picks(
+            taught([sentence for fold in folds if fold is not held for sentence in fold], space), held, space
+        )
     print(f"taught by the real translations: chosen {np.array(found)[:, 0].mean():.1%}")
 
 

@@ -76,15 +76,15 @@ def tagging(model: Path, documents: list[Document], scratch: Path, with_cluster:
             workers = Workers(ClusterSettings(scheduler=cluster.scheduler_address))
             run(warm, next(outputs), workers, 1)
             before = sum(client.run(time.process_time).values())
-            own = run(text, next(outputs), workers) - fixed
+            coordinator = run(text, next(outputs), workers) - fixed
             report("The same on Dask: two workers", words, sum(client.run(time.process_time).values()) - before)
-            report("The same on Dask: the job's process and the scheduler", words, own)
+            report("The same on Dask: the job's process and the scheduler", words, coordinator)
 
 
 def parsing(name: str, spec: str, documents: list[Document], scratch: Path) -> None:
     source, *targets = dict.fromkeys(document.lang for document in documents)
     params = Params.model_construct(source=source, targets=targets, parser={"default": spec})
-    parse_corpus(list({own.lang: own for own in documents}.values()), params, scratch / name, Workers())
+    parse_corpus(list({document.lang: document for document in documents}.values()), params, scratch / name, Workers())
     chosen = taken(documents, WORDS[name])
     seconds = cpu_seconds(lambda: parse_corpus(chosen, params, scratch / name, Workers()))
     report(f"Parsing, `{name}`", count_words(chosen), seconds)
@@ -99,7 +99,9 @@ def main() -> None:
     args = parser.parse_args()
     collect_seldom()  # as the command does
     documents = [
-        own for own in corpora.read(args.text, options=corpora.ReadOptions(labels=False)) if own.lang in args.lang
+        document
+        for document in corpora.read(args.text, options=corpora.ReadOptions(labels=False))
+        if document.lang in args.lang
     ]
     print(f"{count_words(documents):,} words in {len(documents):,} documents\n")
     print("| Job | Words | Words a CPU second | CPU hours for a billion |\n|---|---|---|---|")

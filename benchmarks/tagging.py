@@ -1,9 +1,9 @@
-"""Tagging speed, from raw text to written triggers, beside the fine-tuned XLM-R of peer.py.
+"""Tagging speed, from raw text to written triggers, beside the fine-tuned XLM-R of baseline.py.
 
-    python benchmarks/tagging.py WORKSPACE PEER
+    python benchmarks/tagging.py WORKSPACE BASELINE
 
-WORKSPACE is a finished `minion` workspace, and PEER is the folder that peer.py wrote. The text is MINION's passages in
-the languages that put spaces between words, each once. The slow systems read a random sample of it.
+WORKSPACE is a finished `minion` workspace, and BASELINE is the folder that baseline.py wrote. The text is MINION's
+passages in the languages that put spaces between words, each once. The slow systems read a random sample of it.
 """
 
 import argparse
@@ -17,8 +17,8 @@ import time
 from pathlib import Path
 
 import torch
+from baseline import Tagger, predict
 from measuring import command
-from peer import Tagger, predict
 from safetensors.torch import load_model
 
 import polyevent
@@ -30,7 +30,7 @@ SAMPLE_PASSAGES = 400
 SENTENCE = "El ministro dimitió tras el atentado."
 
 
-def load_peer(folder, types):
+def load_baseline(folder, types):
     tags = [("O", None), *itertools.product("BI", types)]
     tagger = Tagger(tags)
     load_model(tagger, folder / "weights-0.safetensors")
@@ -50,13 +50,13 @@ def rate(tag, source, scratch):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("workspace", type=Path)
-    parser.add_argument("peer", type=Path)
-    parser.add_argument("--sentence", action="store_true", help="only tag one sentence with the peer")
+    parser.add_argument("baseline", type=Path)
+    parser.add_argument("--sentence", action="store_true", help="only tag one sentence with the baseline")
     args = parser.parse_args()
     fast, accurate = (args.workspace / "models" / name for name in ("fast", "accurate"))
-    peer = load_peer(args.peer, polyevent.load(fast).types)
+    baseline = load_baseline(args.baseline, polyevent.load(fast).types)
     if args.sentence:
-        print(peer([polyevent.Document("1", SENTENCE, "es")]))
+        print(baseline([polyevent.Document("1", SENTENCE, "es")]))
         return
     texts = {d.text: d.lang for d in read_documents(args.workspace / "data/corpus/text.parquet") if d.lang != "ja"}
     documents = [polyevent.Document(str(number), text, lang) for number, (text, lang) in enumerate(texts.items())]
@@ -66,17 +66,17 @@ def main():
         corpora.write(documents, whole)
         corpora.write(random.Random(0).sample(documents, SAMPLE_PASSAGES), sample)
         print(f"{sum(len(text.split()) for text in texts):,} words, {len(os.sched_getaffinity(0))} cores")
-        base = rate(peer, sample, scratch)
-        print(f"peer: {base:,.0f} words/s")
+        base = rate(baseline, sample, scratch)
+        print(f"baseline: {base:,.0f} words/s")
         for label, folder, source in (("accurate", accurate, sample), ("fast", fast, whole)):
-            own = rate(polyevent.load(folder).tag, source, scratch)
-            print(f"{label}: {own:,.0f} words/s, {own / base:.2f} times the peer", flush=True)
+            speed = rate(polyevent.load(folder).tag, source, scratch)
+            print(f"{label}: {speed:,.0f} words/s, {speed / base:.2f} times the baseline", flush=True)
 
         tag = (Path(sys.executable).with_name("polyevent"), "tag", "--model", fast, "--lang", "es")
         seconds, memory = statistics.median(command(*tag, text=SENTENCE) for _ in range(5))
         size = sum(path.stat().st_size for path in fast.iterdir()) / 1e6
         print(f"one sentence, cold: {seconds:.2f} s, {memory:.0f} MB; {size:.0f} MB on disk")
-        print("the peer: {:.2f} s, {:.0f} MB".format(*command(sys.executable, *sys.argv, "--sentence")))
+        print("the baseline: {:.2f} s, {:.0f} MB".format(*command(sys.executable, *sys.argv, "--sentence")))
         for copies in (1, 10):  # here the text repeats, which no model remembers from one batch to the next
             many, book = scratch / "many.jsonl", scratch / "book.txt"
             corpora.write(

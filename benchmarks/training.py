@@ -37,14 +37,14 @@ class Measured(Exception):
     pass
 
 
-def ours(params, settings, data):
+def polyevent_speed(params, settings, data):
     run_epoch = Trainer._epoch
 
     def timed(trainer, batches, optimiser, epoch):
         run_epoch(trainer, batches[:WARM_UP], optimiser, epoch)
         chosen, began = batches[WARM_UP : WARM_UP + 2 * STEPS], time.perf_counter()
         run_epoch(trainer, chosen, optimiser, epoch)
-        raise Measured(sum(len(own.words) for batch in chosen for own in batch) / (time.perf_counter() - began))
+        raise Measured(sum(len(example.words) for batch in chosen for example in batch) / (time.perf_counter() - began))
 
     space = SharedSpace(layout.VECTORS, layout.ALIGNMENT, params.source, CPU)
     try:
@@ -54,7 +54,7 @@ def ours(params, settings, data):
         return result.args[0]
 
 
-def peer(name, data, tuned):
+def baseline_speed(name, data, tuned):
     """At Trainer's defaults, with bf16 where that is native. `tuned` freezes the embeddings, and groups by length."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     model = transformers.AutoModelForTokenClassification.from_pretrained(name, num_labels=2 * len(data.types) + 1)
@@ -63,8 +63,8 @@ def peer(name, data, tuned):
     for document, sentences in data.labelled:
         words = [document.text[token.start : token.end] for sentence in sentences for token in sentence]
         row = tokenizer(words, is_split_into_words=True, truncation=True)
-        owners = row.word_ids()  # one label for each word; which label does not change the time
-        rows.append({**row, "labels": [-100 if w in (None, owners[n - 1]) else 0 for n, w in enumerate(owners)]})
+        word_ids = row.word_ids()  # one label for each word; which label does not change the time
+        rows.append({**row, "labels": [-100 if w in (None, word_ids[n - 1]) else 0 for n, w in enumerate(word_ids)]})
     steps = []
 
     class Timed(transformers.Trainer):
@@ -98,11 +98,13 @@ def main():
     data = read_data(
         params, {lang: read_table(table_path(layout.TRANSLATED, lang), TRANSLATED) for lang in params.targets}
     )
-    own = ours(params, settings, data)
-    print(f"Polyevent: {own:,.0f} words/s", flush=True)
+    speed = polyevent_speed(params, settings, data)
+    print(f"Polyevent: {speed:,.0f} words/s", flush=True)
     for label, tuned in (("Trainer", False), ("Trainer, frozen embeddings, batches of like length", True)):
-        theirs = peer(settings.encoder.name, data, tuned)
-        print(f"{label}: {theirs:,.0f} words/s. Polyevent is {own / theirs:.2f} times as fast", flush=True)
+        trainer_speed = baseline_speed(settings.encoder.name, data, tuned)
+        print(
+            f"{label}: {trainer_speed:,.0f} words/s. Polyevent is {speed / trainer_speed:.2f} times as fast", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -28,16 +28,16 @@ def accuracy(parser: Parser, trees: list[Tree], lang: str) -> Accuracy:
         documents.append(Document(str(number), text, lang))
         sizes = ([token.size for token in tree.tokens] for tree in paragraph)
         gold.append(tuple(map(merge, (tree.words for tree in paragraph), sizes, spans)))
-    expected, found = set(_facts(gold)), set(_facts(parser.parse(documents)))
+    expected, found = set(_scored_items(gold)), set(_scored_items(parser.parse(documents)))
     shared, both = expected & found, [*expected, *found]
     return Accuracy(*(200 * _count(shared, name) / _count(both, name) for name in Accuracy._fields))
 
 
-def _count(facts: Iterable[tuple[Hashable, ...]], name: str) -> int:
-    return sum(fact[0] == name for fact in facts)
+def _count(items: Iterable[tuple[Hashable, ...]], name: str) -> int:
+    return sum(item[0] == name for item in items)
 
 
-def _facts(parses: list[tuple[Sentence, ...]]) -> Iterator[tuple[Hashable, ...]]:
+def _scored_items(parses: list[tuple[Sentence, ...]]) -> Iterator[tuple[Hashable, ...]]:
     for document, sentences in enumerate(parses):
         for sentence in sentences:
             yield "sentences", document, sentence[0].start, sentence[-1].end

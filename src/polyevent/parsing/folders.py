@@ -23,7 +23,7 @@ def saved_name(lang: str) -> str:
 
 
 @dataclass(frozen=True)
-class Models:
+class ModelFiles:
     """One language's models."""
 
     root: Path
@@ -51,7 +51,7 @@ class Models:
         return saved_name(lang)
 
 
-def find_models(root: Path, lang: str) -> Models:
+def find_models(root: Path, lang: str) -> ModelFiles:
     """Read `root/LANG/PROCESSOR/NAME.pt`. Stanza's index chooses the names where it lists models that are there."""
     if not root.is_dir():
         raise PolyeventError(
@@ -61,10 +61,9 @@ def find_models(root: Path, lang: str) -> Models:
     if (root / INDEX).is_file():
         for paths in indexed_paths(root, lang).values():
             if all(path.is_file() for path in paths.values()):
-                return Models(root, paths, root / INDEX)
-    return Models(
-        root, _only_paths(root, next((code for code in fallback_codes(lang) if (root / code).is_dir()), lang))
-    )
+                return ModelFiles(root, paths, root / INDEX)
+    found = next((code for code in fallback_codes(lang) if (root / code).is_dir()), lang)
+    return ModelFiles(root, _unindexed_paths(root, found))
 
 
 def indexed_paths(root: Path, lang: str) -> dict[str, dict[str, Path]]:
@@ -99,7 +98,7 @@ def _package_paths(root: Path, lang: str, entry: dict[str, Any], names: dict[str
     return paths
 
 
-def _only_paths(root: Path, lang: str) -> dict[str, Path]:
+def _unindexed_paths(root: Path, lang: str) -> dict[str, Path]:
     paths: dict[str, Path] = {}
     for kind in (*PROCESSORS, *EMBEDDINGS):
         folder = root / lang / kind

@@ -1,20 +1,21 @@
 """Stanza's published models, downloaded once."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from stanza.resources import common as resources
 
 from polyevent.errors import PolyeventError, download_error
 from polyevent.io.files import atomic_output, read_json
-from polyevent.parsing.folders import INDEX, Models, find_models, indexed_paths
+from polyevent.parsing.folders import INDEX, ModelFiles, find_models, indexed_paths
 from polyevent.parsing.stanza_parser import silence_stanza
 
 log = logging.getLogger(__name__)
 
 
-def published_models(lang: str, version: str) -> Models:
-    """Each version and language has its own folder, which appears only when whole: its presence ends all asking."""
+def published_models(lang: str, version: str) -> ModelFiles:
+    """Each version and language has a folder, written atomically. Once it exists, the network is not used."""
     root = Path(resources.DEFAULT_MODEL_DIR, f"polyevent-{version}-{lang}")
     if not root.is_dir():
         log.info(f"Downloading Stanza's {version} models for {lang} to {root}")
@@ -30,8 +31,7 @@ def published_models(lang: str, version: str) -> Models:
                 "or set parser to a folder of models, which `polyevent train-parser` can make.",
                 error,
             ) from error
-    found = find_models(root, lang)
-    return Models(root, found.paths, found.index, version)
+    return replace(find_models(root, lang), version=version)
 
 
 def _download(lang: str, version: str, root: Path) -> None:

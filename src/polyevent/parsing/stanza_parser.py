@@ -20,7 +20,7 @@ from polyevent.corpora.trees import Word, merge
 from polyevent.document import Document, Sentence, Span
 from polyevent.errors import PolyeventError
 from polyevent.parsing.decoding import decode_arcs
-from polyevent.parsing.folders import INDEX, PROCESSORS, Models
+from polyevent.parsing.folders import INDEX, PROCESSORS, ModelFiles
 from polyevent.text.script import fold_script, has_spaces_in_words
 from polyevent.text.segment import cut_long, encodable, passage_spans
 
@@ -44,7 +44,7 @@ class _Passage(NamedTuple):
     offsets: list[int]  # where each character of `seen` is in the document
 
 
-class _Draft(NamedTuple):
+class _Tokenized(NamedTuple):
     """A tokenised sentence. Its spans point into the passage."""
 
     passage: _Passage
@@ -53,7 +53,7 @@ class _Draft(NamedTuple):
 
 
 class StanzaParser:
-    def __init__(self, models: Models, lang: str, device: str | None = None) -> None:
+    def __init__(self, models: ModelFiles, lang: str, device: str | None = None) -> None:
         self.models, self.lang = models, lang
         self._pipeline = _load(models, models.lang, choose_device(device))
         self._pipeline.processors["depparse"].trainer.model.decode_graph_predictions = decode_arcs
@@ -78,7 +78,7 @@ class StanzaParser:
                 parses[at].append(_from_stanza(sentence, draft, documents[at].text))
         return [tuple(sentences) for sentences in parses]
 
-    def _tokenize(self, passages: list[_Passage]) -> Iterator[_Draft]:
+    def _tokenize(self, passages: list[_Passage]) -> Iterator[_Tokenized]:
         """Take the tokenizer's label for each character, since Stanza's own offsets come from string search."""
         processor = self._pipeline.processors["tokenize"]
         dataset = TokenizationDataset(
@@ -92,7 +92,7 @@ class StanzaParser:
         for passage, labels in zip(passages, labelled, strict=True):
             for spans, multiword in _decode(passage.seen, labels, has_spaces_in_words(self.lang)):
                 for run in cut_long(spans, passage.seen):
-                    yield _Draft(passage, spans[run], multiword[run])
+                    yield _Tokenized(passage, spans[run], multiword[run])
 
 
 def _passages(document: int, text: str, lang: str) -> Iterator[_Passage]:
@@ -119,7 +119,7 @@ def _decode(seen: str, labels: np.ndarray, spaces_inside: bool) -> Iterator[tupl
             spans, multiword = [], []
 
 
-def _to_stanza(draft: _Draft) -> list[dict[str, Any]]:
+def _to_stanza(draft: _Tokenized) -> list[dict[str, Any]]:
     return [
         {"id": (position,), "text": draft.passage.seen[start:end][:MAX_FORM].rstrip()}
         | ({"misc": "MWT=Yes"} if multiword else {})
@@ -127,7 +127,7 @@ def _to_stanza(draft: _Draft) -> list[dict[str, Any]]:
     ]
 
 
-def _from_stanza(sentence: Any, draft: _Draft, text: str) -> Sentence:
+def _from_stanza(sentence: Any, draft: _Tokenized, text: str) -> Sentence:
     offsets = draft.passage.offsets
     spans = [(offsets[start], offsets[end - 1] + 1) for start, end in draft.spans]
     words = []
@@ -139,10 +139,10 @@ def _from_stanza(sentence: Any, draft: _Draft, text: str) -> Sentence:
     return merge(words, [len(token.words) for token in sentence.tokens], spans)
 
 
-def _load(models: Models, lang: str, device: torch.device) -> Any:
+def _load(models: ModelFiles, lang: str, device: torch.device) -> Any:
     for name, path in models.paths.items():
         if name.endswith("_model_path"):
-            _check_inert(path)
+            _check_safe_to_load(path)
     options: dict[str, Any] = {name: str(path) for name, path in models.paths.items()}
     names = [name for name in PROCESSORS if f"{name}_model_path" in options or name == "lemma"]
     silence_stanza()
@@ -172,7 +172,7 @@ def _load(models: Models, lang: str, device: torch.device) -> Any:
             ) from error
 
 
-def _check_inert(path: Path) -> None:
+def _check_safe_to_load(path: Path) -> None:
     """Stanza unpickles only tensors and plain data, but it loads any transformer that a model names, code and all."""
     try:
         pending, visited = [torch.load(path, map_location="cpu", weights_only=True)], set()

@@ -5,6 +5,7 @@ import io
 import logging
 import math
 import random
+import shutil
 import tempfile
 import time
 from collections.abc import Sequence
@@ -33,21 +34,20 @@ MODEL = "model.pt"
 def train_parser(
     treebanks: Sequence[Path], lang: str, folder: Path, seed: int = 0, effort: float = 1.0, device: str | None = None
 ) -> None:
-    """Write `folder/lang`, whole or not at all. `effort` scales the number of training steps."""
+    """Write `folder/lang`, atomically. `effort` scales the number of training steps."""
     target = (folder / lang).absolute()
     _check_replaceable(target)
-    trees = data.as_seen([tree for path in treebanks for tree in read_treebank(path, lang)], lang)
+    trees = data.to_model_script([tree for path in treebanks for tree in read_treebank(path, lang)], lang)
     random.Random(seed).shuffle(trees)
     log.info(f"{lang}: {len(trees):,} sentences, {sum(len(tree.words) for tree in trees):,} words")
     silence_stanza()
     with atomic_output(target) as models, tempfile.TemporaryDirectory() as scratch:
         # Stanza stores its arguments in each model, so relative names keep the user's paths out of them.
         with contextlib.chdir(scratch):
-            _Run(lang, seed, effort, trees, str(choose_device(device))).train()
-        models.mkdir()
+            _ParserTraining(lang, seed, effort, trees, str(choose_device(device))).train()
         for trained in Path(scratch).glob(f"*/{MODEL}"):
-            (models / trained.parent.name).mkdir()
-            (models / trained.parent.name / MODEL).write_bytes(trained.read_bytes())
+            (models / trained.parent.name).mkdir(parents=True)
+            shutil.copyfile(trained, models / trained.parent.name / MODEL)
 
 
 def _check_replaceable(target: Path) -> None:
@@ -65,7 +65,7 @@ def _split(items: list[Tree]) -> tuple[list[Tree], list[Tree]]:
 
 
 @dataclass(frozen=True)
-class _Run:
+class _ParserTraining:
     lang: str
     seed: int
     effort: float

@@ -5,17 +5,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
+from typing import TypeVar
 
 from polyevent.corpora.trees import Word
 from polyevent.parsing.treebank import Tree, TreebankToken, paragraphs, running_text
 from polyevent.text.script import fold_script, unspaced
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 PARAGRAPH = 8  # sentences
 SPACED_EVERY = 6  # one paragraph in so many has a space after every token, as many corpora do
 _WIDE = {mark: chr(ord(mark) + 0xFEE0) for mark in ",;:!?()"}
 
 
-def as_seen(trees: list[Tree], lang: str) -> list[Tree]:
+def to_model_script(trees: list[Tree], lang: str) -> list[Tree]:
     """Trees in the script that the models see. Text without spaces comes with either width of punctuation."""
 
     def seen(form: str, number: int) -> str:
@@ -82,31 +86,29 @@ def write_lexicon(trees: list[Tree], path: Path) -> int:
     return len(words)
 
 
+def _commonest(pairs: Iterable[tuple[K, V]]) -> dict[K, V]:
+    """Each key's most frequent value."""
+    values: dict[K, V] = {}
+    for (key, value), _ in Counter(pairs).most_common():
+        values.setdefault(key, value)
+    return values
+
+
 def lemma_types(trees: list[Tree]) -> list[Tree]:
     """Each form and tag once, with its commonest lemma: new words resemble the rare ones, not the frequent."""
-    counts = Counter((word.form, word.upos, word.lemma) for tree in trees for word in tree.words if word.lemma)
-    commonest: dict[tuple[str, str], str] = {}
-    for form, upos, lemma in dict(counts.most_common()):
-        commonest.setdefault((form, upos), lemma)
-    return [_alone(form, [Word(form, lemma, upos, 0, "root")]) for (form, upos), lemma in commonest.items()]
+    lemmas = _commonest(((word.form, word.upos), word.lemma) for tree in trees for word in tree.words if word.lemma)
+    return [_single_token_tree(form, [Word(form, lemma, upos, 0, "root")]) for (form, upos), lemma in lemmas.items()]
 
 
 def multiword_types(trees: list[Tree]) -> list[Tree]:
     """Each multi-word token once, with its commonest expansion."""
-    counts = Counter(
-        (token.form, tuple(word.form for word in words))
-        for tree in trees
-        for token, _, words in _tokens(tree)
-        if token.size > 1
-    )
-    commonest: dict[str, tuple[str, ...]] = {}
-    for form, parts in dict(counts.most_common()):
-        commonest.setdefault(form, parts)
+    multiwords = ((token, words) for tree in trees for token, _, words in _tokens(tree) if token.size > 1)
+    expansions = _commonest((token.form, tuple(word.form for word in words)) for token, words in multiwords)
     return [
-        _alone(form, [Word(part, None, "X", at, "dep" if at else "root") for at, part in enumerate(parts)])
-        for form, parts in commonest.items()
+        _single_token_tree(form, [Word(part, None, "X", at, "dep" if at else "root") for at, part in enumerate(parts)])
+        for form, parts in expansions.items()
     ]
 
 
-def _alone(form: str, words: list[Word]) -> Tree:
+def _single_token_tree(form: str, words: list[Word]) -> Tree:
     return Tree([TreebankToken(form, len(words), True)], words)

@@ -49,29 +49,30 @@ def read_treebank(path: Path, lang: str) -> list[Tree]:
         raise PolyeventError(f"{path}: holds no sentences. Give a CoNLL-U treebank.")
     relations = {word.deprel for tree in trees for word in tree.words}
     old = "obj" not in relations and not relations.isdisjoint(_V1_RELATIONS)
-    trees = [Tree(tree.tokens, _relabelled(_from_v1(tree.words) if old else tree.words)) for tree in trees]
+    trees = [Tree(tree.tokens, _without_subtypes(_from_v1(tree.words) if old else tree.words)) for tree in trees]
     if unspaced(lang) and all(token.space_after for tree in trees for token in tree.tokens):
-        trees = [Tree(_closed_up(tree.tokens), tree.words) for tree in trees]
+        trees = [Tree(_without_spaces(tree.tokens), tree.words) for tree in trees]
     return trees
 
 
 def _tree(surfaces: list[conllu.Surface]) -> Tree:
     """A sentence that has all that training needs."""
-    words = [word._replace(form=_plain(word.form)) for word in conllu.words_of(surfaces)]
+    words = [word._replace(form=_clean_form(word.form)) for word in conllu.words_of(surfaces)]
     places = (surface for surface in surfaces for _ in surface.words)
     for surface, word in zip(places, words, strict=True):
-        if not (word.form and word.upos and word.deprel and _plain(surface.row[conllu.FORM])):
+        if not (word.form and word.upos and word.deprel and _clean_form(surface.row[conllu.FORM])):
             problem = f"the form is {word.form!r}, the tag {word.upos!r} and the relation {word.deprel!r}"
             raise PolyeventError(f"{surface.place}: {problem}: all are needed. {_REMEDY}")
     heads = [word.head for word in words]
     if heads.count(0) != 1 or not all(depth(words, at + 1) for at in range(len(words))):
         raise PolyeventError(f"{surfaces[0].place}: the heads {heads!s:.80} are not a tree with one root. {_REMEDY}")
     return Tree(
-        [TreebankToken(_plain(each.row[conllu.FORM]), len(each.words), each.space_after) for each in surfaces], words
+        [TreebankToken(_clean_form(each.row[conllu.FORM]), len(each.words), each.space_after) for each in surfaces],
+        words,
     )
 
 
-def _plain(form: str) -> str:
+def _clean_form(form: str) -> str:
     return " ".join(re.sub("[\x80-\x9f]", "\ufffd", form).split())
 
 
@@ -89,11 +90,11 @@ def _from_v1(words: list[Word]) -> list[Word]:
     return converted
 
 
-def _relabelled(words: list[Word]) -> list[Word]:
+def _without_subtypes(words: list[Word]) -> list[Word]:
     return [word._replace(deprel=word.deprel.partition(":")[0]) for word in words]
 
 
-def _closed_up(tokens: list[TreebankToken]) -> list[TreebankToken]:
+def _without_spaces(tokens: list[TreebankToken]) -> list[TreebankToken]:
     """Spacing for a treebank that records none: a space only between two words in Latin letters."""
     latin = [token.form.isascii() and token.form.isalpha() for token in tokens] + [False]
     return [token._replace(space_after=latin[at] and latin[at + 1]) for at, token in enumerate(tokens)]

@@ -4,10 +4,11 @@ A plotting library would cost a second to import, and its pictures could not fol
 """
 
 import math
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from polyevent.text.tabulation import display_width
 
 WIDTH = 400
 LEFT, RIGHT, TOP, BOTTOM = 46, 384, 34, 204  # a line chart's plotting area
@@ -55,7 +56,9 @@ class Chart:
 def chart(title: str, series: Mapping[str, Sequence[Point]], x_label: str = "", *, log: bool = False) -> Chart:
     """Lines where any point has an x, and otherwise a bar for each series. `log` allows a logarithmic x axis."""
     points = [point for curve in series.values() for point in curve]
-    drawn = Chart(title, max(WIDTH, *(LEFT + 36 + CHARACTER * _columns(text) for text in (title, x_label, *series))))
+    drawn = Chart(
+        title, max(WIDTH, *(LEFT + 36 + CHARACTER * display_width(text) for text in (title, x_label, *series)))
+    )
     xs = sorted({point.x for point in points if point.x is not None})
     edges = [edge for point in points for edge in point.extent]
     ticks = _ticks(edges if xs else [0, *(max(edge, 0) for edge in edges)])
@@ -99,7 +102,3 @@ def _ticks(values: Iterable[float]) -> list[float]:
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * (1 - 1e-9))
     first = math.floor(low / step + 1e-9)
     return [step * n for n in range(first, max(math.ceil(high / step - 1e-9), first + 1) + 1)]
-
-
-def _columns(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)

@@ -38,7 +38,7 @@ def read_experiment(folder: Path, name: str) -> ExperimentSection:
     measured = [row for row in overall if _is_number(row["mean"]) and row["measure"] not in UNPLOTTED]
     by_type = sorted((row for row in rows if row["type"] is not None), key=lambda row: row["type"])
     path = cases_path(folder, name)
-    cases = [row | {"html": _case(row)} for row in _read(path, CASES)] if path.exists() else []
+    cases = [row | {"html": _case_html(row)} for row in _read(path, CASES)] if path.exists() else []
     return ExperimentSection(
         name,
         (rows and rows[0]["title"]) or name,
@@ -137,9 +137,8 @@ def _mean(row: Row) -> str:
     return f"{row['mean']:.1f}" + (f" ± {row['spread']:.1f}" if _is_number(row["spread"]) else "")
 
 
-def _case(row: Row) -> str:
+def _case_html(row: Row) -> str:
     start, words = len(row["before"]), row["trigger"]
-    mark = Highlight(
-        Trigger(start, start + len(words), words, row["type"]), "gold" if row["error"] == MISSED else "predicted"
-    )
+    role = "gold" if row["error"] == MISSED else "predicted"
+    mark = Highlight(Trigger(start, start + len(words), words, row["type"]), role)
     return marked(Document(row["doc_id"], row["before"] + words + row["after"], row["language"]), [mark])

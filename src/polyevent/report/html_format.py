@@ -9,7 +9,7 @@ from polyevent.corpora.sources import Source
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.report.marking import marked
-from polyevent.report.rendering import stream
+from polyevent.report.rendering import environment, writable
 
 
 def read(source: Source, reading: Reading) -> NoReturn:
@@ -24,5 +24,5 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -
             types.update(trigger.type for trigger in document.triggers or ())
             yield document
 
-    for part in stream("tagged.html", documents=counted(), types=types, marked=marked):
-        out.write(part.encode())
+    for part in environment.get_template("tagged.html").generate(documents=counted(), types=types, marked=marked):
+        out.write(writable(part).encode())

@@ -20,7 +20,7 @@ from polyevent.report.terminal import excerpt, printable
 from polyevent.text.spelling import word_key
 from polyevent.text.tabulation import align_columns
 
-RECORDS = (CARD, "gold.json")  # with the files in reports/, the JSON that the stages write
+STAGE_JSON = (CARD, "gold.json")  # with the files in reports/, the JSON that the stages write
 LIST_ITEMS = 5
 
 
@@ -35,10 +35,8 @@ class Inspector:
         if not path.is_dir():
             yield from self._file(path)
             return
-        files = sorted(file for file in path.rglob("*") if _is_record(file) or _schema(file))
-        if (path / CARD).is_file() and "method" in read_json(
-            path / CARD
-        ):  # a model: its inner tables would only crowd it
+        files = sorted(file for file in path.rglob("*") if _is_stage_json(file) or _schema(file))
+        if (path / CARD).is_file() and "method" in read_json(path / CARD):  # a model: leave out its inner tables
             files = [file for file in files if file.parent == path]
         for file in files or [path]:
             yield from self._file(file)
@@ -47,7 +45,7 @@ class Inspector:
     def _file(self, path: Path) -> Iterator[str]:
         yield printable(str(path))
         suffixes = [suffix.lower() for suffix in path.suffixes[-2:]]
-        if _is_record(path):
+        if _is_stage_json(path):
             yield from map(printable, json.dumps(read_json(path), ensure_ascii=False, indent=2).split("\n"))
         elif ".safetensors" in suffixes:
             yield from _tensors(path)
@@ -112,8 +110,8 @@ class Inspector:
         yield from (f"{printable(d.id)}: {excerpt(d)}" for d in (samples[True] + samples[False])[: self.rows])
 
 
-def _is_record(path: Path) -> bool:
-    return path.suffix == ".json" and (path.name in RECORDS or "reports" in path.resolve().parts[-3:])
+def _is_stage_json(path: Path) -> bool:
+    return path.suffix == ".json" and (path.name in STAGE_JSON or "reports" in path.resolve().parts[-3:])
 
 
 def _schema(path: Path) -> pa.Schema | None:

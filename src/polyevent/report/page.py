@@ -67,9 +67,9 @@ def render_page(report: Report) -> str:
         "report.html",
         **vars(report),
         data={"errors": errors, "tagged": tagged, "translation": report.translation},
-        training=_training(report),
+        training=_training_figures(report),
         kinds=KINDS,
-        margins=_margins,
+        margins=_gold_totals,
     )
 
 
@@ -79,7 +79,7 @@ def save_figures(report: Report, folder: Path) -> None:
     for experiment in report.experiments:
         save_svg(experiment.charts, folder / f"{experiment.name}.svg")
         save_latex(experiment.title, experiment.tables + experiment.type_tables, folder / f"{experiment.name}.tex")
-    save_svg([each for charts, _ in _training(report) for each in charts], folder / "run" / "training.svg")
+    save_svg([each for charts, _ in _training_figures(report) for each in charts], folder / "run" / "training.svg")
     scores = {
         f"{lang}, {model}": figures
         for lang, about in report.languages.items()
@@ -98,7 +98,7 @@ def save_figures(report: Report, folder: Path) -> None:
         )
 
 
-def _training(report: Report) -> list[tuple[list[Chart], CaptionedTable]]:
+def _training_figures(report: Report) -> list[tuple[list[Chart], CaptionedTable]]:
     """Each curve's charts, and its figures for those who cannot see them."""
     found = []
     for model, rows in report.curves.items():
@@ -107,20 +107,20 @@ def _training(report: Report) -> list[tuple[list[Chart], CaptionedTable]]:
             for key, title in CURVES.items()
             if (points := [Point(row["epoch"], row[key]) for row in rows if row.get(key) is not None])
         ]
-        found.append((charts, _numbers(f"The {model} model, by epoch.", rows, {"epoch": "Epoch", **CURVES})))
+        found.append((charts, _curve_table(f"The {model} model, by epoch.", rows, {"epoch": "Epoch", **CURVES})))
     if rows := report.thresholds:
         series = {title: [Point(row["threshold"], row[key]) for row in rows] for key, title in RATES.items()}
-        table = _numbers("Held-out scores, by threshold.", rows, {"threshold": "Threshold", **RATES})
+        table = _curve_table("Held-out scores, by threshold.", rows, {"threshold": "Threshold", **RATES})
         found.append(([chart("Held-out scores", series, "threshold")], table))
     return [(charts, table) for charts, table in found if charts]
 
 
-def _numbers(caption: str, rows: list[dict[str, Any]], titles: dict[str, str]) -> CaptionedTable:
+def _curve_table(caption: str, rows: list[dict[str, Any]], titles: dict[str, str]) -> CaptionedTable:
     cells = {key: ["" if row.get(key) is None else f"{row[key]:.4g}" for row in rows] for key in titles}
     return CaptionedTable(caption, [Column(title, cells[key]) for key, title in titles.items()])
 
 
-def _margins(confusions: Counter[tuple[str | None, str | None]]) -> Counter[str | None]:
+def _gold_totals(confusions: Counter[tuple[str | None, str | None]]) -> Counter[str | None]:
     """Each gold type's total, which its row is shaded by."""
     totals: Counter[str | None] = Counter()
     for (gold, _), count in confusions.items():

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +15,11 @@ TEMPLATES = Path(__file__).with_name("templates")
 UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def _files(*names: str) -> Markup:
+def _inline_files(*names: str) -> Markup:
     return Markup("".join((TEMPLATES / name).read_text(encoding="utf-8") for name in names))
 
 
-def _allowed(code: str) -> str:
+def _csp_source(code: str) -> str:
     """How a Content-Security-Policy names the one script or style sheet that may apply."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'" if code else "'none'"
 
@@ -38,13 +37,8 @@ environment = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-environment.globals["files"] = _files
-environment.filters.update(
-    allowed=_allowed,
-    script_json=_script_json,
-    grouped="{:,}".format,
-    tenths="{:.1f}".format,
-)
+environment.globals["files"] = _inline_files
+environment.filters.update(allowed=_csp_source, script_json=_script_json, grouped="{:,}".format, tenths="{:.1f}".format)
 
 
 def writable(text: str) -> str:
@@ -54,7 +48,3 @@ def writable(text: str) -> str:
 
 def render(template: str, **values: Any) -> Markup:
     return Markup(writable(environment.get_template(template).render(values)))
-
-
-def stream(template: str, **values: Any) -> Iterator[str]:
-    return map(writable, environment.get_template(template).generate(values))

@@ -26,11 +26,13 @@ def describe_scores(reports: Path) -> str:
                 source_rate = summary["source_triggers_per_10000_characters"]
                 lines[-1] += f" It gets {rate} triggers in 10,000 characters; the source's labels have {source_rate}."
         if "agreement_f1" in about:
-            lines.append(_gap(lang, measured, about["agreement_f1"], summary["unlabelled_words"].get(lang, 0)))
+            lines.append(
+                _describe_agreement(lang, measured, about["agreement_f1"], summary["unlabelled_words"].get(lang, 0))
+            )
     return "\n".join(lines)
 
 
-def _gap(lang: str, measured: dict[str, Any], agreement: float, words: int) -> str:
+def _describe_agreement(lang: str, measured: dict[str, Any], agreement: float, words: int) -> str:
     line = f"{lang}: the fast model agrees with the accurate one at F1 {agreement:.1f}"
     if measured:
         gap = measured["accurate"]["f1"] - measured["fast"]["f1"]

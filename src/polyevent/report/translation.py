@@ -40,18 +40,16 @@ def sample_sentences(translated: pa.Table, tokens: pa.Table, documents: Mapping[
 def choices_for(sentences: Iterable[Mapping[str, Any]], choices: pa.Table, lang: str) -> list[dict[str, Any]]:
     """For each of the sentences, what the selector made of its words in `lang`."""
     keys = [sentence["key"] for sentence in sentences]
-    found = []
-    for words in _rows_of(choices.filter(pc.field("lang") == lang), keys, "candidates", "weights", "translation"):
-        translation = [word["translation"] for word in words]
-        found.append(
-            {
-                "dir": direction(" ".join(translation), lang),
-                "translation": translation,
-                "candidates": [word["candidates"] for word in words],
-                "weights": [[round(weight, 3) for weight in word["weights"]] for word in words],
-            }
-        )
-    return found
+    rows = _rows_of(choices.filter(pc.field("lang") == lang), keys, "candidates", "weights", "translation")
+    return [
+        {
+            "dir": direction(" ".join(word["translation"] for word in words), lang),
+            "translation": [word["translation"] for word in words],
+            "candidates": [word["candidates"] for word in words],
+            "weights": [[round(weight, 3) for weight in word["weights"]] for word in words],
+        }
+        for words in rows
+    ]
 
 
 def _keys(table: pa.Table) -> list[Key]:

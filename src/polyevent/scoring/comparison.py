@@ -45,15 +45,15 @@ def compare(a: Scores, b: Scores, rounds: int = RANDOMISATION_ROUNDS, seed: int 
     """Test the difference in F1 by two-sided approximate randomisation over documents (Yeh 2000)."""
     if a.settings != b.settings:
         raise PolyeventError(f"A was scored with {a.signature()} and B with {b.signature()}. Score both the same way.")
-    ours, theirs = a.views["type"], b.views["type"]
+    counts_a, counts_b = a.views["type"], b.views["type"]
     if a.documents != b.documents:
         row_of = {key: row for row, key in enumerate(b.documents)}
         if apart := row_of.keys() ^ set(a.documents):
-            raise _other_gold("is in only one of them", min(id_ for _, id_ in apart))
-        theirs = theirs[[row_of[key] for key in a.documents]]
-    if (unequal := ours[:, 2] != theirs[:, 2]).any():
-        raise _other_gold("has different gold triggers", a.documents[unequal.argmax()][1])
-    p_value = randomisation_p_value(ours, theirs, rounds, seed)
+            raise _different_gold_error("is in only one of them", min(id_ for _, id_ in apart))
+        counts_b = counts_b[[row_of[key] for key in a.documents]]
+    if (unequal := counts_a[:, 2] != counts_b[:, 2]).any():
+        raise _different_gold_error("has different gold triggers", a.documents[unequal.argmax()][1])
+    p_value = randomisation_p_value(counts_a, counts_b, rounds, seed)
     return Comparison(a, b, p_value, a.signature(randomisation=rounds, seed=seed))
 
 
@@ -65,5 +65,5 @@ def pooled_p_value(a: Array, b: Array) -> float:
     return randomisation_p_value(a.sum(axis=0), b.sum(axis=0), RANDOMISATION_ROUNDS, SEED)
 
 
-def _other_gold(problem: str, id_: str) -> PolyeventError:
+def _different_gold_error(problem: str, id_: str) -> PolyeventError:
     return PolyeventError(f'cannot compare A and B: document "{id_}" {problem}. Score both on the same gold data.')

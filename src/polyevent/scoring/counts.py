@@ -37,9 +37,9 @@ class Tally(NamedTuple):
     types_with_realis: dict[str, Counts] | None = None
 
 
-def percent(part: ArrayLike, whole: ArrayLike) -> Array:
-    whole = np.asarray(whole)
-    return 100.0 * np.asarray(part) / np.where(whole == 0, np.inf, whole)
+def percent(numerator: ArrayLike, denominator: ArrayLike) -> Array:
+    denominator = np.asarray(denominator)
+    return 100.0 * np.asarray(numerator) / np.where(denominator == 0, np.inf, denominator)
 
 
 def f1_of(counts: Array) -> Array:
@@ -55,6 +55,6 @@ def total(rows: Array) -> Counts:
 def macro(rows: Array) -> dict[str, float]:
     """Mean precision and recall over the documents that have gold triggers, and the F1 of those two means."""
     correct, predicted, gold = rows[rows[:, 2] > 0].T
-    precision, recall = (float(percent(correct, whole).sum()) / max(len(gold), 1) for whole in (predicted, gold))
+    precision, recall = (float(percent(correct, side).sum()) / max(len(gold), 1) for side in (predicted, gold))
     f1 = 2 * precision * recall / (precision + recall) if precision else 0.0
     return {"precision": precision, "recall": recall, "f1": f1}

@@ -10,7 +10,7 @@ from polyevent.scoring.exact import count_exact
 from polyevent.scoring.nugget import count_nuggets
 from polyevent.scoring.pairing import pair_documents
 from polyevent.scoring.scores import Scores
-from polyevent.scoring.units import check_texts, in_one_unit
+from polyevent.scoring.units import check_texts, to_common_unit
 
 METRICS = {"exact": count_exact, "nugget": count_nuggets}
 
@@ -33,7 +33,7 @@ def score(
         raise PolyeventError(f'there is no metric "{metric}". Use {" or ".join(METRICS)}.')
     joined = pair_documents(list(gold), list(predicted), allow_missing)
     check_texts(joined)
-    unit, pairs = in_one_unit(joined, tokens)
+    unit, pairs = to_common_unit(joined, tokens)
     settings = {"metric": metric, "unit": unit, "types": "all", "missing": "allowed" if allow_missing else "refused"}
     if types is not None:
         settings["types"], pairs = with_only_types(pairs, types)

@@ -42,7 +42,7 @@ def count_nuggets(pairs: Sequence[Pair]) -> Tally:
                     by_type[view][names[wanted.type]] -= loss
         counts += *correct, len(predicted) if gold else 0, len(gold)
 
-    _explain(pairs)
+    _warn_of_leniency(pairs)
     rows = np.array(counts).reshape(len(pairs), -1)
     predicted_types = [names[trigger.type] for pair in pairs for trigger in pair.predicted]
     gold_types = [names[trigger.type] for pair in pairs for trigger in pair.gold]
@@ -52,7 +52,7 @@ def count_nuggets(pairs: Sequence[Pair]) -> Tally:
     )
 
 
-def _explain(pairs: Sequence[Pair]) -> None:
+def _warn_of_leniency(pairs: Sequence[Pair]) -> None:
     """Say where the official scorer's rules flatter a system."""
     if ignored := sum(len(pair.predicted) for pair in pairs if not pair.gold):
         log.warning(

@@ -35,7 +35,7 @@ def pair_documents(gold: Sequence[Document], predicted: Sequence[Document], allo
             "counted as missed",
         ),
     ]
-    messages = [(f"{what}: {_some(keys)}", outcome) for what, keys, outcome in problems if keys]
+    messages = [(f"{what}: {_list_keys(keys)}", outcome) for what, keys, outcome in problems if keys]
     if messages and not allow_missing:
         raise PolyeventError(
             f"{'; '.join(message for message, _ in messages)}. Give both sides the same labelled documents, "
@@ -67,19 +67,19 @@ def _index(documents: Iterable[Document], side: str, by_language: bool) -> dict[
         if key not in index:
             index[key] = document
         elif index[key].lang == document.lang:
-            raise PolyeventError(f"document {named(key)} is in the {side} twice. Give each document its own id.")
+            raise PolyeventError(f"document {key_label(key)} is in the {side} twice. Give each document its own id.")
         else:
             raise PolyeventError(
-                f"document {named(key)} is in the {side} in both {index[key].lang} and {document.lang}, and the other "
-                "side names no languages. Give its documents a language, or score one language at a time."
+                f"document {key_label(key)} is in the {side} in both {index[key].lang} and {document.lang}, and the "
+                "other side names no languages. Give its documents a language, or score one language at a time."
             )
     return index
 
 
-def named(key: Key) -> str:
+def key_label(key: Key) -> str:
     lang, id_ = key
     return f'"{id_}" ({lang})' if lang else f'"{id_}"'
 
 
-def _some(keys: Sequence[Key]) -> str:
-    return ", ".join(map(named, keys[:3])) + (f" and {len(keys) - 3:,} more" if len(keys) > 3 else "")
+def _list_keys(keys: Sequence[Key]) -> str:
+    return ", ".join(map(key_label, keys[:3])) + (f" and {len(keys) - 3:,} more" if len(keys) > 3 else "")

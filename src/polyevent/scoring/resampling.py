@@ -13,7 +13,7 @@ from polyevent.errors import PolyeventError
 from polyevent.scoring.counts import Array, f1_of
 
 _DRAWS_AT_ONCE = 1 << 17
-_WORD = 64
+_WORD_BITS = 64
 
 
 def bootstrap_interval(rows: Array, rounds: int, seed: int) -> tuple[float, float]:
@@ -31,8 +31,8 @@ def randomisation_p_value(a: Array, b: Array, rounds: int, seed: int) -> float:
     differences = np.round(a - b, 12)
     differences *= np.sign(np.where(differences[:, 0] != 0, differences[:, 0], differences[:, 1]))[:, None]
     groups, sizes = _group(differences)
-    small = sizes <= _WORD
-    masks = np.uint64(2**_WORD - 1) >> (_WORD - sizes[small]).astype(np.uint64)
+    small = sizes <= _WORD_BITS
+    masks = np.uint64(2**_WORD_BITS - 1) >> (_WORD_BITS - sizes[small]).astype(np.uint64)
     few, many, unswapped, both = groups[small], groups[~small], sizes @ groups, (a + b).sum(axis=0)
     observed = abs(f1_of(a.sum(axis=0)) - f1_of(b.sum(axis=0)))
     random = _generator(rounds, seed)

@@ -46,7 +46,7 @@ def results(
 ) -> Iterator[tuple[S, bytes]]:
     """Only a few shards are under way at once, so memory does not grow with the corpus."""
     running: dict[Any, S] = {}
-    news = threading.Event()
+    finished = threading.Event()
     with _wrap_connection_errors(settings):
         threads = _wait_for_threads(client, settings)
         _check_workers(client)
@@ -54,11 +54,11 @@ def results(
         while len(running) < SHARDS_PER_THREAD * threads and (shard := next(shards, None)) is not None:
             with _wrap_connection_errors(settings):
                 running[future := client.submit(task or operator.call, shard, key=f"shard-{uuid.uuid4().hex}")] = shard
-                future.add_done_callback(lambda _: news.set())
+                future.add_done_callback(lambda _: finished.set())
         if not running:
             return
-        news.wait(POLL_SECONDS)
-        news.clear()
+        finished.wait(POLL_SECONDS)
+        finished.clear()
         for future in [future for future in running if future.done()]:
             with _wrap_connection_errors(settings):
                 content = _shard_result(running[future].name, future)
@@ -105,7 +105,7 @@ def _check_workers(client: Any) -> None:
     """Before a shard is sent, which another release could not even unpack. Each shard checks its own worker again."""
     wanted = installed_versions()
 
-    def problem() -> str | None:  # a local function travels whole, so it runs where this package is missing
+    def problem() -> str | None:  # a local function is pickled by value, so it runs where this package is missing
         try:
             importlib.import_module("polyevent.shards.on_worker").check_versions(wanted)
         except ImportError:

@@ -45,7 +45,7 @@ class Folder:
                 self._system.makedirs(self._path(inner), exist_ok=True)
 
     def write(self, name: str, content: bytes | Path) -> None:
-        """Whole or not at all on a disk and in an object store; elsewhere, a kill may leave it short."""
+        """Atomic on a disk and in an object store; elsewhere, a kill may leave it short."""
         with wrap_storage_errors(self._location):
             if self.local:
                 with atomic_output(self.local / name) as scratch:

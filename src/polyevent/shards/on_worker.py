@@ -3,7 +3,7 @@
 import socket
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from polyevent.errors import PolyeventError
 from polyevent.shards.versions import installed_versions
@@ -27,15 +27,12 @@ def check_versions(wanted: dict[str, str]) -> None:
 
 
 def load_once(key: object, load: Callable[[], T]) -> T:
-    """What `load` gives, which all of the process's threads and shards then share."""
+    """What `load` gives, shared by the process's threads and shards. The least recently used is freed first."""
     with _loading:
-        if key in _loaded:
-            _loaded[key] = _loaded.pop(key)
-        else:
-            while len(_loaded) >= MAX_LOADED:
-                del _loaded[next(iter(_loaded))]
-            _loaded[key] = load()
-        return cast(T, _loaded[key])
+        if key not in _loaded and len(_loaded) >= MAX_LOADED:
+            del _loaded[next(iter(_loaded))]
+        _loaded[key] = _loaded.pop(key) if key in _loaded else load()
+        return _loaded[key]
 
 
 def worker_load_error(what: str, error: PolyeventError, remedy: str) -> PolyeventError:

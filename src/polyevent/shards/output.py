@@ -1,7 +1,7 @@
 """A tagging job's output folder, and its record of what has been done.
 
 A shard's file is its own marker: its name holds the shard's fingerprint and the file's size, so one that is cut short
-is never taken as whole. New ones wait in a hidden folder until all are done, and the last output stands until then.
+is never taken as complete. New ones wait in a hidden folder until all are done, and the last output stands until then.
 """
 
 import re
@@ -52,7 +52,7 @@ def check_output_folder(folder: Folder) -> None:
 
 
 class Output:
-    """Open it, and use it, only while it is this job's turn."""
+    """Open it, and use it, only while holding the output's lock."""
 
     def __init__(self, folder: Folder, check_lock: Callable[[], None]) -> None:
         self._folder, self._check_lock = folder, check_lock

@@ -1,4 +1,4 @@
-"""One job at a time on an output folder. Another waits its turn, and then finds the first one's work done."""
+"""One job at a time on an output folder. Another waits, and then finds the first one's work done."""
 
 import itertools
 import logging
@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from polyevent.errors import PolyeventError, TransientError
 from polyevent.io.locks import hold_lock
@@ -20,16 +20,14 @@ LEASE_SECONDS = 60.0  # of silence, after which a job is taken for dead
 WAITING = "%s: another job has this output. Waiting for it to end."
 
 
-def lock_output(folder: Folder, inner: str) -> AbstractContextManager[Callable[[], None]]:
-    """Gives a function that raises if the turn has been lost. The subfolder `inner` is for this alone."""
-    folder.make(inner)
-    return _locked(folder, inner) if folder.local else _leased(folder, inner)
-
-
 @contextmanager
-def _locked(folder: Folder, inner: str) -> Iterator[Callable[[], None]]:
-    assert folder.local
+def lock_output(folder: Folder, inner: str) -> Iterator[Callable[[], None]]:
+    """Gives a function that raises if the lock has been lost. The subfolder `inner` is for the lock alone."""
+    folder.make(inner)
     with ExitStack() as stack:
+        if not folder.local:
+            yield stack.enter_context(_leased(folder, inner))
+            return
         with wrap_storage_errors(folder):
             stack.enter_context(hold_lock(folder.local / inner / "lock", lambda: log.warning(WAITING, folder)))
         yield lambda: None
@@ -37,7 +35,7 @@ def _locked(folder: Folder, inner: str) -> Iterator[Callable[[], None]]:
 
 @contextmanager
 def _leased(folder: Folder, inner: str) -> Iterator[Callable[[], None]]:
-    """A job writes a file of its own, and has the turn if no other is there. It keeps changing it, to show it lives.
+    """A job writes a lease file, and holds the lock if no other is there. It rewrites the file as a heartbeat.
 
     That needs neither conditional writes nor clocks that agree: only that a listing shows what has been written.
     """

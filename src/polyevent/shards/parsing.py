@@ -37,8 +37,7 @@ class ParserSpec:
 
     @classmethod
     def of(cls, spec: str, lang: str, device: str | None = None) -> "ParserSpec":
-        files = parser_files(spec, lang)
-        if not files:
+        if not (files := parser_files(spec, lang)):
             return cls(spec, lang, None, device)
         return cls(str(Path(spec).expanduser().resolve()), lang, fingerprint_files(files), device)
 

@@ -28,16 +28,16 @@ def decode_documents(lines: bytes) -> tuple[list[Document], list[str | None]]:
 
 
 def split_into_shards(lines: Iterable[bytes], size: int) -> Iterator[list[bytes]]:
-    """Runs of `size` bytes on average: between half and twice that, plus one line.
+    """Shards of `size` bytes on average: between half and twice that, plus one line.
 
-    A line's own hash says whether a run may end at it, so the cuts after an insertion fall where they fell before.
+    A line's own hash says whether a shard may end at it, so the cuts after an insertion fall where they fell before.
     """
-    run, held, half = [], 0, max(size // 2, 1)
+    shard, held, half = [], 0, max(size // 2, 1)
     for line in lines:
-        run.append(line)
+        shard.append(line)
         held += len(line)
         if held >= half and (zlib.crc32(line) % half < len(line) or held >= 2 * size):
-            yield run
-            run, held = [], 0
-    if run:
-        yield run
+            yield shard
+            shard, held = [], 0
+    if shard:
+        yield shard

@@ -39,13 +39,13 @@ Location = str | os.PathLike[str]
 
 
 class RejectsError(PolyeventError):
-    """How a command or a flow ends when its output is whole but for rejected records."""
+    """How a command or a flow ends when its output is complete except for rejected records."""
 
     status = 3
 
 
 @dataclass(frozen=True)
-class Summary:
+class TaggingSummary:
     """Of the whole output, apart from `files_read` and `shards_tagged`, which are this run's work."""
 
     output: str
@@ -79,7 +79,7 @@ def tag_corpus(
     threshold: float | None = None,
     shard_bytes: int | None = None,
     workers: Workers | None = None,
-) -> Summary:
+) -> TaggingSummary:
     """Make the folder `output` hold the tagged documents of `source`, doing only what earlier runs have not."""
     workers, options = workers or Workers(), replace(options or ReadOptions(), labels=False)
     if shard_bytes is not None and shard_bytes < 1:
@@ -100,17 +100,17 @@ def tag_corpus(
         lang, size = default_language(card, lang), FAST_SHARD_BYTES if card.method == "fast" else SHARD_BYTES
         with lock_output(folder, LOCKS) as check_lock:
             corpus = LenientCorpus(str(source), format, options, without=folder.url)
-            job = _Job(corpus, Output(folder, check_lock), spec, card, lang, shard_bytes or size)
+            job = _TaggingJob(corpus, Output(folder, check_lock), spec, card, lang, shard_bytes or size)
             manifest = job.run(place.url, fingerprint([job.tagger, lang, format, asdict(options), job.size]), workers)
     if counts := [f"{reason}: {count:,}" for reason, count in corpus.skipped.items() if count]:
         log.warning("%s: skipped %s.", place, "; ".join(counts))
     groups = manifest.groups
     documents, rejected = sum(group.documents for group in groups), sum(group.rejected for group in groups)
     shards = sum(len(group.parts) for group in groups if group.files)
-    return Summary(str(folder), spec.name, documents, rejected, len(corpus.files), job.read, shards, job.tagged)
+    return TaggingSummary(str(folder), spec.name, documents, rejected, len(corpus.files), job.read, shards, job.tagged)
 
 
-class _Job:
+class _TaggingJob:
     def __init__(
         self, corpus: LenientCorpus, output: Output, model: ModelSpec, card: Card, lang: str | None, size: int
     ) -> None:
@@ -206,7 +206,7 @@ class _Job:
         except LocationError:
             raise
         except PolyeventError as error:
-            group.complete, group.files[file.name] = False, None  # the cause may lie outside the file, and pass
+            group.complete, group.files[file.name] = False, None  # may succeed on retry
             place = str(error).partition(": ")[0]
             reject(place if place.startswith(file.name) else file.name, error, "the rest of the file")
 

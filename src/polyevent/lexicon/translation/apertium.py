@@ -39,10 +39,10 @@ class Apertium:
         """Each sentence is a paragraph, so that no rule moves a word into the next."""
         for batch in (sentences[start : start + BATCH] for start in range(0, len(sentences), BATCH)):
             text = "\n\n".join(CONTROLS.sub(" ", sentence).strip() or "." for sentence in batch)
-            made = _run("-u", self.pair, text=text).split("\n\n")
-            if len(made) != len(batch):
+            outputs = _run("-u", self.pair, text=text).split("\n\n")
+            if len(outputs) != len(batch):
                 raise PolyeventError(
-                    f"`apertium {self.pair}` gave {len(made)} translations for the {len(batch)} sentences from "
+                    f"`apertium {self.pair}` gave {len(outputs)} translations for the {len(batch)} sentences from "
                     f"{batch[0]!r:.60}. Name another source in translate.sentences."
                 )
-            yield {sentence: " ".join(translation.split()) for sentence, translation in zip(batch, made, strict=True)}
+            yield {sentence: " ".join(output.split()) for sentence, output in zip(batch, outputs, strict=True)}

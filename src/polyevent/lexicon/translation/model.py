@@ -44,12 +44,12 @@ class TranslationModel:
         with self._lock:
             lengths = [len(ids) for ids in self.tokenizer(sentences)["input_ids"]]
         for batch in by_length(lengths, BATCH_SUBWORDS):
-            made = iter(self._generate([self.prefix + piece for row in batch for piece in pieces[row]]))
-            yield {sentences[row]: " ".join(next(made) for _ in pieces[row]) for row in batch}
+            outputs = iter(self._generate([self.prefix + piece for row in batch for piece in pieces[row]]))
+            yield {sentences[row]: " ".join(next(outputs) for _ in pieces[row]) for row in batch}
 
     def _generate(self, texts: list[str]) -> list[str]:
         with self._lock, torch.inference_mode():
             inputs = self.tokenizer(texts, padding=True, return_tensors="pt").to(self.network.device)
             limit = min(2 * inputs["input_ids"].shape[1] + 10, MAX_SUBWORDS)  # ends a model's loops
-            made = self.network.generate(**inputs, num_beams=1, do_sample=False, max_new_tokens=limit)
-            return self.tokenizer.batch_decode(made, skip_special_tokens=True)
+            outputs = self.network.generate(**inputs, num_beams=1, do_sample=False, max_new_tokens=limit)
+            return self.tokenizer.batch_decode(outputs, skip_special_tokens=True)

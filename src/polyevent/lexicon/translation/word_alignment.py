@@ -12,7 +12,7 @@ from polyevent.text.segment import segment
 from polyevent.text.spelling import word_key
 
 
-class _Line:
+class _JoinedWords:
     """Words joined into one string, so that a phrase is found by one search."""
 
     def __init__(self, words: Sequence[str], gap: str) -> None:
@@ -33,12 +33,10 @@ class TranslatedSentence:
         # Korean joins its particles and endings to the word, so there too a translation may be part of one.
         gap = "" if unspaced(lang) or base_language(lang) == "ko" else " "
         keys = [word_key(word, lang) for word in words]
-        self._written = [
-            _Line(keys, gap),
-            *([_Line([word_key(lemma, lang) for lemma in lemmas], gap)] if lemmas else []),
-        ]
+        lemma_keys = [word_key(lemma, lang) for lemma in lemmas]
+        self._written = [_JoinedWords(keys, gap), *([_JoinedWords(lemma_keys, gap)] if lemmas else [])]
         self._stem = stemmer(lang)
-        self._stems = _Line(list(map(self._stemmed, keys)), gap)
+        self._stems = _JoinedWords(list(map(self._stemmed, keys)), gap)
 
     @classmethod
     def of(cls, text: str, lang: str) -> "TranslatedSentence":

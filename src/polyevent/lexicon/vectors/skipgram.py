@@ -38,7 +38,7 @@ def ngram_vectors(ngrams: Matrix, words: Sequence[str]) -> Matrix:
     return np.array(rows, dtype=np.float32).reshape(len(words), ngrams.shape[1])
 
 
-class _Table:
+class _AdagradTable:
     """Vectors that Adagrad trains, with one step size for each row."""
 
     def __init__(self, vectors: torch.Tensor) -> None:
@@ -54,14 +54,14 @@ class _Table:
         self.vectors.index_add_(0, rows, moves.mul_(LEARNING_RATE * self._squares[rows, None].rsqrt()))
 
 
-class _Model:
+class _SkipGram:
     """A word's vector is the mean of its own row of `inputs` and its n-grams' rows."""
 
     def __init__(self, words: list[str], dimensions: int, random: np.random.Generator) -> None:
         self._rows = [np.array([BUCKETS + row, *ngram_rows(word, BUCKETS)]) for row, word in enumerate(words)]
         uniform = torch.from_numpy(random.random((BUCKETS + len(words), dimensions), np.float32))
-        self.inputs = _Table(uniform.sub_(0.5).mul_(2 / dimensions))
-        self.outputs = _Table(torch.zeros(len(words), dimensions))
+        self.inputs = _AdagradTable(uniform.sub_(0.5).mul_(2 / dimensions))
+        self.outputs = _AdagradTable(torch.zeros(len(words), dimensions))
 
     def embed(self, words: Sequence[int]) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """The words' vectors, the rows that they are made of, and the number of rows of each."""
@@ -94,10 +94,10 @@ def train_skipgram(
     text = np.fromiter((ids[word] for sentence in sentences for word in sentence), np.int64)
     sentence_ids = np.repeat(np.arange(len(sentences)), list(map(len, sentences)))
     shares = np.array(list(counts.values())) / len(text)
-    keeping, noise = np.sqrt(SUBSAMPLING / shares) + SUBSAMPLING / shares, np.cumsum(shares**0.75)
-    model, steps = _Model(list(counts), dimensions, random), np.r_[-WINDOW:0, 1 : WINDOW + 1]
+    keep_rate, noise = np.sqrt(SUBSAMPLING / shares) + SUBSAMPLING / shares, np.cumsum(shares**0.75)
+    model, steps = _SkipGram(list(counts), dimensions, random), np.r_[-WINDOW:0, 1 : WINDOW + 1]
     for _ in tqdm(range(epochs), desc="skip-gram", unit="epoch", leave=False):
-        kept = np.flatnonzero(random.random(len(text)) < keeping[text])
+        kept = np.flatnonzero(random.random(len(text)) < keep_rate[text])
         order = random.permutation(len(kept))
         for start in range(0, len(kept), BATCH):
             places = order[start : start + BATCH, None]

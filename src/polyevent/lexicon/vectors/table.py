@@ -76,8 +76,7 @@ class WordVectors:
 
     def extended(self, words: list[str], matrix: Matrix) -> "WordVectors":
         counts = np.concatenate([self.counts, np.zeros(len(words), dtype=np.int64)])
-        whole = np.concatenate([self.matrix, matrix])
-        return replace(self, words=self.words + words, matrix=whole, counts=counts)
+        return replace(self, words=self.words + words, matrix=np.concatenate([self.matrix, matrix]), counts=counts)
 
     def shareable(self) -> "WordVectors":
         """For a saved model: sorted, with no counts and no rare word of the text. `unseen_vectors` remakes the rest."""

@@ -1,7 +1,7 @@
-"""The peer: xlm-roberta-base fine-tuned for token classification with plain Transformers.
+"""The baseline: xlm-roberta-base fine-tuned for token classification with plain Transformers.
 
-    python benchmarks/peer.py OUT [--targets es pl tr ja] [--target-labels 0] [--split test]
-    python benchmarks/peer.py OUT --english
+    python benchmarks/baseline.py OUT [--targets es pl tr ja] [--target-labels 0] [--split test]
+    python benchmarks/baseline.py OUT --english
 
 It learns from the documents that the `minion` recipe learns from, and is scored by the same scorer. It is given
 MINION's gold tokens, which Polyevent is not. OUT keeps its weights, which a second run reuses, and its predictions.
