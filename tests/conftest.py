@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[1]
 CHAIN = ("ingest", "parse", "embed", "align", "index", "translate", "train", "distil", "score")
 PACKAGING = {"train": "package", "train_maxent": "package", "distil": "package_fast"}
 
-collect_ignore = ["lexicon/test_csls.py"]  # test_faiss_apart.py runs it in a process without torch
+collect_ignore = ["lexicon/alignment/test_csls.py"]  # test_faiss_apart.py runs it in a process without torch
 
 
 def pytest_configure(config):

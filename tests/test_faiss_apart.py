@@ -23,7 +23,7 @@ def guarded(code, folder=None):
 
 
 def test_the_search_passes_its_tests_with_faiss_itself():
-    command = [sys.executable, "-m", "pytest", "-q", TESTS / "lexicon" / "test_csls.py"]
+    command = [sys.executable, "-m", "pytest", "-q", TESTS / "lexicon" / "alignment" / "test_csls.py"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
 
