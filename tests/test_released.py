@@ -1,5 +1,6 @@
 """What a released version stored must open in this one. `releases/record.py` made the fixtures, with its code."""
 
+import itertools
 import json
 import runpy
 import shutil
@@ -36,8 +37,13 @@ def card_of(folder, model):
     return json.loads((folder / "models" / model / "card.json").read_text())
 
 
+def test_each_release_is_kept_with_every_kind_of_model_that_it_had():
+    kept = {(stored.parent.name, card_of(stored, model)["method"]) for stored, model in MODELS}
+    assert kept >= set(itertools.product(["0.2.0", "0.3.0"], ["liu2019", "encoder", "fast", "wei2017"]))
+
+
 def test_the_first_two_formats_are_kept_in_each_kind_that_they_had():
-    kept = {(own["format"], own["method"]) for own in (card_of(*model) for model in MODELS)}
+    kept = {(stored["format"], stored["method"]) for stored in (card_of(*model) for model in MODELS)}
     assert kept >= {(1, "liu2019"), (1, "encoder"), *((2, kind) for kind in ("liu2019", "encoder", "fast", "wei2017"))}
     assert {kind for _, kind in kept} <= STORAGE.keys()
 
@@ -82,14 +88,14 @@ def test_a_model_with_a_file_cut_short_or_missing_is_refused(tmp_path, stored, m
     folder = restore(stored, tmp_path / "work") / "models" / model
     unread = ("choices.parquet", "selector.safetensors")  # by tagging
     for path in [path for path in folder.rglob("*") if path.is_file() and path.name not in unread]:
-        whole = path.read_bytes()
-        path.write_bytes(whole[: len(whole) // 2])
+        content = path.read_bytes()
+        path.write_bytes(content[: len(content) // 2])
         with pytest.raises(PolyeventError):
             found_by(folder)
         path.unlink()
         with pytest.raises(PolyeventError):
             found_by(folder)
-        path.write_bytes(whole)
+        path.write_bytes(content)
 
 
 def test_each_table_opens_and_a_newer_one_is_refused(cli, tmp_path):
@@ -110,9 +116,9 @@ def test_each_table_opens_and_a_newer_one_is_refused(cli, tmp_path):
 @pytest.mark.parametrize("stored", [path for path in WORKSPACES if path.name == "liu2019"], ids=named)
 def test_documents_are_those_that_went_in(stored):
     records = map(json.loads, (stored / "data/raw/es.dev.jsonl").read_text(encoding="utf-8").splitlines())
-    given = {own["text"]: [(t["start"], t["end"], t["type"]) for t in own["triggers"]] for own in records}
+    given = {row["text"]: [(t["start"], t["end"], t["type"]) for t in row["triggers"]] for row in records}
     documents = read_documents(stored / "data/corpus/dev.parquet")
-    assert {own.text: [(t.start, t.end, t.type) for t in own.triggers] for own in documents} == given
+    assert {document.text: [(t.start, t.end, t.type) for t in document.triggers] for document in documents} == given
 
 
 @pytest.mark.parametrize("stored", WORKSPACES, ids=named)
@@ -128,4 +134,4 @@ def test_an_upgraded_workspace_goes_on_from_its_params_and_tables(cli, tmp_path,
     for stage in stages[stages.index("train") :]:
         assert cli("stage", stage)[0] == 0
     scores = json.loads(Path("reports/scores.json").read_text())
-    assert min(own["f1"] for model in scores.values() for own in model.values()) > 80
+    assert min(language["f1"] for model in scores.values() for language in model.values()) > 80

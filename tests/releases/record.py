@@ -20,6 +20,7 @@ from unittest import mock
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from ruamel.yaml import YAML
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
@@ -104,34 +105,32 @@ def store(folder, stored, parts):
 
 
 def record(release):
-    """Runs in the release's tree, with its package and its `conftest`."""
+    """Runs in the release's tree, with its `conftest`. It uses only the command, since modules move between releases."""
     import conftest
     import transformers
 
-    from polyevent import stages
     from polyevent.cli import main
-    from polyevent.workspace.scaffold import create
 
     records = conftest.toy_records
     conftest.toy_records = lambda lang: list(records(lang))[::3]
     encoder = conftest.tiny_encoder.__wrapped__(mock.Mock(mktemp=lambda name: Path(name).resolve()))
-    transformers.AutoModel.from_pretrained(encoder, num_hidden_layers=3).save_pretrained(
-        encoder
-    )  # so that it has exits
-    transfer = [stage for stage in stages.STAGES if stage != "report"]
+    with_exits = transformers.AutoModel.from_pretrained(encoder, num_hidden_layers=3)
+    with_exits.save_pretrained(encoder)
     conftest.Toy(Path("liu2019"))
     conftest.Toy(Path("encoder-run"), "method=encoder", "train.encoder.name=../encoder")
+    shutil.copytree("liu2019/data/raw", "wei2017/data/raw", ignore=shutil.ignore_patterns("*.vec", "es.*"))
+    assert main(["init", "wei2017", *(f"--set={setting}" for setting in WEI2017)]) == 0
+    # Each method's folder, the stage before which it stops, and the parts that are kept.
     plans = {
-        "liu2019": ("liu2019", transfer, ["data", "models", "reports/alignment.json"]),
-        "encoder": ("encoder-run", transfer[: transfer.index("train") + 1], ["models/accurate"]),
+        "liu2019": ("liu2019", "report", ["data", "models", "reports/alignment.json"]),
+        "encoder": ("encoder-run", "distil", ["models/accurate"]),
+        "wei2017": ("wei2017", "report", ["data", "models"]),
     }
-    if hasattr(stages, "MAXENT_STAGES"):
-        shutil.copytree("liu2019/data/raw", "wei2017/data/raw", ignore=shutil.ignore_patterns("*.vec", "es.*"))
-        create(Path("wei2017"), "sample", WEI2017)
-        plans["wei2017"] = ("wei2017", stages.MAXENT_STAGES[:-1], ["data", "models"])
-    for method, (folder, names, parts) in plans.items():
+    for method, (folder, stop, parts) in plans.items():
         with contextlib.chdir(folder):
-            assert all(main(["stage", name]) == 0 for name in names)
+            stages = list(YAML().load(Path("dvc.yaml"))["stages"])
+            for stage in stages[stages.index("ingest") : stages.index(stop)]:
+                assert main(["stage", stage]) == 0
         store(Path(folder), release / method, parts)
 
 

@@ -19,7 +19,7 @@ from requests.adapters import HTTPAdapter, Retry
 from polyevent.runner.processes import environment
 
 EXPERIMENT = "experiments={mine: {seeds: 1, variants: {own: {}}}}"
-RELEASED = "ad4bf2f"
+RELEASED = Path(__file__).parents[1] / "releases/0.3.0/liu2019/packed.json"
 SEEDS = itertools.count(100)  # a new one makes `train` stale
 FINAL = {"COMPLETED", "FAILED", "CRASHED", "CANCELLED"}
 
@@ -212,11 +212,9 @@ def test_an_experiment_can_be_cancelled_and_run_again(site, distilled):
 
 @pytest.mark.parametrize("name", ["flows/pipeline.py", "tasks/stages.py"])
 def test_a_file_that_was_edited_under_the_last_release_works_beside_the_new_ones(site, name, tmp_path):
-    released = subprocess.run(["git", "show", f"{RELEASED}:{name}"], cwd=Path(__file__).parent, capture_output=True)
-    if released.returncode:
-        pytest.skip("needs the repository's history")
+    released = json.loads(RELEASED.read_text(encoding="utf-8"))["texts"][name]
     folder = shutil.copytree(site.space.folder, tmp_path / "copy", ignore=shutil.ignore_patterns(".p*", "dvc.lock"))
-    (folder / name).write_bytes(released.stdout)
+    (folder / name).write_text(released, encoding="utf-8")
     done = subprocess.run(["polyevent", "run"], cwd=folder, env=site.variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "[murió|Life:Die]" in done.stdout
