@@ -144,7 +144,7 @@ def contents():
     """The hash of each file at or under a path, less scratch folders."""
 
     def hashes(path):
-        files = (own for own in [path, *path.rglob("*")] if own.is_file() and ".partial" not in str(own))
-        return {str(own.relative_to(path)): hashlib.sha256(own.read_bytes()).hexdigest() for own in files}
+        files = (file for file in [path, *path.rglob("*")] if file.is_file() and ".partial" not in str(file))
+        return {str(file.relative_to(path)): hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
 
     return hashes

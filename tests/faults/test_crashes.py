@@ -16,8 +16,9 @@ CASES += [("maxent", stage) for stage in ("lexicon", "features", "train")]  # it
 
 
 def outputs_of(folder, stage):
-    own = parse_yaml((folder / "dvc.yaml").read_text(), "dvc.yaml")["stages"][stage]
-    entries = [entry if isinstance(entry, dict) else {entry: {}} for entry in own["outs"] + own.get("metrics", [])]
+    listed = parse_yaml((folder / "dvc.yaml").read_text(), "dvc.yaml")["stages"][stage]
+    outputs = listed["outs"] + listed.get("metrics", [])
+    entries = [entry if isinstance(entry, dict) else {entry: {}} for entry in outputs]
     return [name for entry in entries for name in entry]
 
 
