@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint install
+.PHONY: run test test-quick lint install
 
 run: install
 	$(BIN)/polyevent run
 
 test: install
 	$(BIN)/pytest
+
+test-quick: install
+	$(BIN)/pytest -m "not slow"
 
 lint: install
 	$(BIN)/ruff check

@@ -17,6 +17,9 @@ ROOT = Path(__file__).resolve().parents[1]
 CHAIN = ("ingest", "parse", "embed", "align", "index", "translate", "train", "distil", "score")
 PACKAGING = {"train": "package", "train_maxent": "package", "distil": "package_fast"}
 
+# A test that uses one of these, even through another fixture, is slow: they train models, start servers or read corpora.
+SLOW_FIXTURES = {"toy", "tiny_encoder", "entity_model", "treebanks", "servers", "chromium", "public_data"}
+
 collect_ignore = ["lexicon/alignment/test_csls.py"]  # test_faiss_apart.py runs it in a process without torch
 
 
@@ -25,6 +28,13 @@ def pytest_configure(config):
     faiss_apart["guard"]()
     if not all("test_csls.py" in argument for argument in config.args):
         faiss_apart["stand_in"]()
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")
