@@ -182,3 +182,13 @@ def test_the_gate_shows_the_offending_rows(change, problem):
     corpus.gold["dev"][0] = replace(corpus.gold["dev"][0], **change)
     with pytest.raises(PolyeventError, match=f"(?s){problem}.*such as"):
         ingest.check_corpus(Gate("ingest"), corpus, "en")
+
+
+def test_a_conll_export_with_one_docstart_is_split_by_sentence():
+    sentences = (f"Died -X- _ B-Life:Die\nin -X- _ O\n{year} -X- _ O\n\n" for year in range(1900, 1930))
+    Path("export.conll").write_text("-DOCSTART- -X- O\n" + "".join(sentences))
+    run(corpora=CORPORA | {"en": {"train": "export.conll"}})
+    train, heldout = read_documents(layout.TRAIN), read_documents(layout.HELDOUT)
+    assert len(train) > len(heldout) > 0
+    assert sorted(document.text for document in train + heldout) == [f"Died in {year}" for year in range(1900, 1930)]
+    assert [[trigger.text for trigger in document.triggers] for document in train + heldout] == [["Died"]] * 30

@@ -60,11 +60,14 @@ def test_empty_documents_keep_their_place(model):
     assert list(model.tag([])) == []
 
 
-@given(st.lists(st.text() | st.just(" murió "), max_size=6).map("".join))
-def test_any_text_is_tagged_with_true_offsets(model, text):
+@given(st.text(), st.text())
+def test_a_trigger_keeps_its_true_offsets_amid_any_text(model, before, after):
+    before += "\n\nJosé "
+    text = f"{before}murió.\n\n{after}"
     (document,) = model.tag(text)
     assert document.text == text
-    assert all(text[t.start : t.end] == t.text and 0 < t.score <= 1 for t in document.triggers)
+    assert (len(before), len(before) + 5, "murió") in [(t.start, t.end, t.text) for t in document.triggers]
+    assert all(0 <= t.start < t.end <= len(text) and 0 < t.score <= 1 for t in document.triggers)
 
 
 def test_tagging_is_lazy(model):
