@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[1]
 CHAIN = ("ingest", "parse", "embed", "align", "index", "translate", "train", "distil", "score")
 PACKAGING = {"train": "package", "train_maxent": "package", "distil": "package_fast"}
 
-# A test that uses one of these, even through another fixture, is slow: they train models, start servers or read corpora.
+# A test is slow if it uses one of these, even indirectly: they train models, start servers or read corpora.
 SLOW_FIXTURES = {"toy", "tiny_encoder", "entity_model", "treebanks", "servers", "chromium", "public_data"}
 
 collect_ignore = ["lexicon/alignment/test_csls.py"]  # test_faiss_apart.py runs it in a process without torch

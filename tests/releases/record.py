@@ -105,7 +105,7 @@ def store(folder, stored, parts):
 
 
 def record(release):
-    """Runs in the release's tree, with its `conftest`. It uses only the command, since modules move between releases."""
+    """Runs in the release's tree, with its `conftest`. It uses only the command, since modules can move."""
     import conftest
     import transformers
 
