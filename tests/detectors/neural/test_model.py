@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import polyevent
 from polyevent import Document, PolyeventError
 
-NOT_FOR_TAGGING = ("choices.parquet", "selector.safetensors")
+NOT_FOR_TAGGING = (".written", "selector.safetensors")
 
 
 @pytest.fixture(scope="module", params=["liu2019", "encoder", "fast"])
