@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyevent import Trigger, corpora
-from polyevent.corpora.offsets import Utf16
+from polyevent.corpora.offsets import from_utf16
 
 
 def record(text, start, end, quoted=None, **more):
@@ -71,7 +71,7 @@ def test_utf16_does_not_move_offsets_that_come_from_tokens(saved, spans):
 @given(st.text("a🔥é𠀀"), st.text("b😀", min_size=1))
 def test_utf16_agrees_with_the_codec(before, inside):
     start, end = (len(text.encode("utf-16-le")) // 2 for text in (before, before + inside))
-    assert Utf16(before + inside + "🔥")([(start, end)]) == [(len(before), len(before + inside))]
+    assert from_utf16(before + inside + "🔥")([(start, end)]) == [(len(before), len(before + inside))]
 
 
 def test_numbers_as_pandas_and_people_write_them(saved, spans):

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from polyevent.corpora import offsets
-from polyevent.corpora.offsets import Corrections, Miscount, Spans, Utf16, covered, is_whole_words, whole_number
+from polyevent.corpora.offsets import Corrections, Miscount, Recount, Spans, covered, is_whole_words, whole_number
 from polyevent.corpora.records import Mark, Record, shown
 from polyevent.document import Trigger
 from polyevent.errors import PolyeventError
@@ -79,7 +79,7 @@ class Checker:
         If none of its marks says that much, the record is not labelled, since it does have events.
         """
         text, length = record.text, len(record.text)
-        from_utf16 = Utf16(text)
+        from_utf16 = offsets.from_utf16(text)
         as_stated = not (record.trim or self.utf16)
         sound: list[Trigger] = []
         aside: list[Trigger] = []
@@ -132,7 +132,7 @@ class Checker:
             self.skipped["triggers listed twice"] += len(triggers) - len(by_key)
         return tuple([by_key[key] for key in sorted(by_key)])
 
-    def _trigger(self, mark: Mark, record: Record, from_utf16: Utf16) -> Trigger:
+    def _trigger(self, mark: Mark, record: Record, from_utf16: Recount) -> Trigger:
         if mark.fault:
             raise _BadMark(mark.fault)
         text = record.text
@@ -163,7 +163,7 @@ class Checker:
             message = f"{name} is at {where}, but the text ends at {len(text)}"
             raise _BadMark(f"{message} and has {shown(found)} there.", at(spans, quoted or found), text)
         if quoted is None:
-            other = spans if self.utf16 or not from_utf16.pairs else from_utf16(spans)
+            other = spans if self.utf16 or text.isascii() else from_utf16(spans)
             if other != spans and is_whole_words(text, other) and not is_whole_words(text, spans):
                 message = f"{name} at {where} covers {shown(found)}, not the word {shown(covered(text, other))}."
                 raise _BadMark(f"{message} {offsets.UTF16.question}", at(spans, found))
@@ -196,12 +196,7 @@ def _spans(mark: Mark, name: str) -> Spans:
 
 
 def _score(value: Any, name: str) -> float | None:
-    if value is None:
-        return None
-    try:
-        score = float(str(value).replace(",", "."))
-    except ValueError:
-        score = math.nan
-    if not math.isfinite(score):
+    score = offsets.finite_number(value)
+    if score is None and value is not None:
         raise _BadMark(f"{name} has the score {shown(value)}. Give a number, or leave it out.")
     return score

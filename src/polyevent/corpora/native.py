@@ -2,25 +2,18 @@
 
 import base64
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 import orjson
 
-from polyevent.corpora.records import Mark, Reading, ReadOptions, Record, shown
-from polyevent.document import Sentence, Token, Trigger
+from polyevent.corpora import trigger_codec
+from polyevent.corpora.records import Reading, ReadOptions, Record, find_name, shown
+from polyevent.document import Sentence, Token
 from polyevent.errors import PolyeventError
 
 TREES = "dependency_trees"
 RESERVED = ("id", "lang", "text", "triggers", TREES)
 _OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
-_TRIGGER_KEYS = {"start", "end", "text", "type", "score", "fragments", "realis"}
-
-
-@lru_cache(maxsize=1024)
-def fold_name(name: str) -> str:
-    """A column's name without regard to case, spaces and hyphens."""
-    return "_".join(name.lower().replace("-", " ").split())
 
 
 def no_column(role: str, chosen: str | None, names: list[str], place: str) -> PolyeventError:
@@ -34,11 +27,8 @@ def find_columns(names: Iterable[str], options: ReadOptions, place: str) -> tupl
     names = list(names)
 
     def find(role: str, chosen: str | None, *synonyms: str) -> str | None:
-        for wanted in [chosen] if chosen else [role, *synonyms]:
-            if wanted in names:
-                return wanted
-            if matches := [name for name in names if fold_name(name) == fold_name(wanted)]:
-                return matches[0]
+        if found := find_name(names, [chosen] if chosen else [role, *synonyms]):
+            return found
         if chosen or role == "text":
             raise no_column(role, chosen, names, place)
         return None
@@ -48,31 +38,22 @@ def find_columns(names: Iterable[str], options: ReadOptions, place: str) -> tupl
 
 
 def record_of(place: str, row: dict[str, Any], reading: Reading, columns: tuple[str, str | None, str | None]) -> Record:
-    """Take a record's own parts out of `row`. What is left are its fields."""
+    """Take the text, id, language, triggers and trees out of `row`. What is left are its fields."""
     text, key, lang = map(row.get, columns)  # type: ignore[arg-type]
-    for name in columns:
-        if name:
-            row.pop(name, None)
+    for name in filter(None, columns):
+        row.pop(name, None)
+    record = Record(place, key, text, None, lang, row)
+    if "triggers" not in row and TREES not in row:
+        return record
     is_field = not reading.options.labels and not isinstance(row.get("triggers"), list | None)
     triggers, trees = None if is_field else row.pop("triggers", None), row.pop(TREES, None)
-    record = Record(place, key, text, None, lang, row)
     if trees is not None and isinstance(text, str):
         record.sentences = _sentences(trees, len(text), place)
     if triggers is not None and reading.options.labels:
         if type(triggers) is not list:
             raise PolyeventError(f'{place}: "triggers" is {shown(triggers)}. Give a list, or null if not labelled.')
-        record.marks = [mark_of(item, reading) for item in triggers]
+        record.marks = [trigger_codec.parse(item, reading.skipped) for item in triggers]
     return record
-
-
-def mark_of(item: Any, reading: Reading) -> Mark:
-    if type(item) is not dict:
-        return Mark(0, 0, None, None, fault=f'a trigger is {shown(item)}. Give an object with "start", "end", "type".')
-    if not _TRIGGER_KEYS.issuperset(item):
-        item = {fold_name(key): value for key, value in item.items()}
-        reading.skipped.update(f"values of {shown(key)} on a trigger" for key in item if key not in _TRIGGER_KEYS)
-    get = item.get
-    return Mark(get("start"), get("end"), get("text"), get("type"), get("score"), get("fragments"), get("realis"))
 
 
 def _sentences(trees: Any, length: int, place: str) -> tuple[Sentence, ...]:
@@ -91,17 +72,6 @@ def _sentences(trees: Any, length: int, place: str) -> tuple[Sentence, ...]:
         return tuple(tuple(token(item, len(sentence)) for item in sentence) for sentence in trees)
     except TypeError as error:
         raise PolyeventError(f"{place}: {TREES} does not fit the text ({error}). Remove that field.") from error
-
-
-def trigger_json(trigger: Trigger) -> dict[str, Any]:
-    item: dict[str, Any] = {"start": trigger.start, "end": trigger.end, "text": trigger.text, "type": trigger.type}
-    if trigger.score is not None:
-        item["score"] = trigger.score
-    if trigger.fragments:
-        item["fragments"] = [list(span) for span in trigger.fragments]
-    if trigger.realis is not None:
-        item["realis"] = trigger.realis
-    return item
 
 
 def trees_json(sentences: tuple[Sentence, ...]) -> list[list[dict[str, Any]]]:

@@ -1,10 +1,12 @@
 """Character offsets: other ways of counting them, and where words begin and end."""
 
+import math
 import re
 import unicodedata
 from array import array
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,7 +16,7 @@ Spans = Sequence[tuple[int, int]]
 
 _WHOLE = re.compile(r"\s*(\d{1,9})(?:[.,]0+)?\s*")
 _ANY_EDGE = re.compile(f"[{UNSPACED_RANGES}\uac00-\ud7af]")  # Korean joins particles to the word before
-ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+ASTRAL = "[\U00010000-\U0010ffff]"  # the characters that take two UTF-16 units
 
 
 def whole_number(value: object) -> int | None:
@@ -23,48 +25,51 @@ def whole_number(value: object) -> int | None:
     return int(match[1]) if match else None
 
 
+def finite_number(value: object) -> float | None:
+    """A score, also with a decimal comma."""
+    try:
+        number = float(str(value).replace(",", "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
 def covered(text: str, spans: Spans) -> str:
     return " ".join(text[start:end] for start, end in spans)
 
 
-class Utf16:
-    """Converts UTF-16 offsets into one text to code points."""
+@dataclass
+class Recount:
+    """Converts offsets in which each match of `pattern` counts `width(match)` to code points."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
-
-    @cached_property
-    def pairs(self) -> list[int]:
-        """The UTF-16 offset of each surrogate pair."""
-        return [match.start() + count for count, match in enumerate(ASTRAL.finditer(self._text))]
-
-    def __call__(self, spans: Spans) -> Spans:
-        return [(start - bisect_left(self.pairs, start), end - bisect_left(self.pairs, end)) for start, end in spans]
-
-
-class _Recount:
-    """Converts offsets in which each match of `pattern` counts `width(match)`. One inside a match becomes -1."""
-
-    def __init__(self, text: str, pattern: str, width: Callable[[str], int]) -> None:
-        self._text, self._pattern, self._width = text, pattern, width
+    text: str
+    pattern: str
+    width: Callable[[str], int]
+    strict: bool = True  # an offset inside a match becomes -1, and not the match's start
 
     @cached_property
     def _edges(self) -> tuple[Sequence[int], Sequence[int]]:
         """Where each match starts and ends, as counted and in code points."""
         counted, true = array("q", [0]), array("q", [0])
-        for match in re.finditer(self._pattern, self._text):
+        for match in re.finditer(self.pattern, self.text):
             start = counted[-1] + match.start() - true[-1]
-            counted.extend((start, start + self._width(match[0])))
+            counted.extend((start, start + self.width(match[0])))
             true.extend(match.span())
         return counted, true
 
-    def _offset(self, offset: int) -> int:
+    def offset(self, offset: int) -> int:
         counted, true = self._edges
         edge = bisect_right(counted, offset) - 1
-        return -1 if edge % 2 and offset > counted[edge] else true[edge] + offset - counted[edge]
+        if edge % 2 and offset > counted[edge]:
+            return -1 if self.strict else true[edge]
+        return true[edge] + offset - counted[edge]
 
     def __call__(self, spans: Spans) -> Spans:
-        return [(self._offset(start), self._offset(end)) for start, end in spans]
+        return [(self.offset(start), self.offset(end)) for start, end in spans]
+
+
+def from_utf16(text: str) -> Recount:
+    return Recount(text, ASTRAL, lambda _: 2, strict=False)
 
 
 class Miscount(NamedTuple):
@@ -96,13 +101,13 @@ def corrections(text: str) -> Corrections:
         return lambda spans: [(start + left, end + right) for start, end in spans]
 
     return {
-        UTF16: Utf16(text),
-        BYTES: _Recount(text, "[^\x00-\x7f]", lambda letter: len(letter.encode(errors="replace"))),
-        CRLF_AS_ONE: _Recount(text, "\r\n", lambda _: 1),
+        UTF16: from_utf16(text),
+        BYTES: Recount(text, "[^\x00-\x7f]", lambda letter: len(letter.encode(errors="replace"))),
+        CRLF_AS_ONE: Recount(text, "\r\n", lambda _: 1),
         END_INCLUDED: shift(0, 1),
         FROM_ONE: shift(-1, -1),
         FROM_ONE_END_INCLUDED: shift(-1, 0),
-        LF_AS_TWO: _Recount(text, "(?<!\r)\n", lambda _: 2),
+        LF_AS_TWO: Recount(text, "(?<!\r)\n", lambda _: 2),
     }
 
 
@@ -137,7 +142,7 @@ def is_whole_words(text: str, spans: Spans) -> bool:
 
 
 def occurrences(text: str, words: str) -> Spans:
-    """Where `words` stand whole in the text: in their own letter case, or failing that in any."""
+    """Where `words` stand whole in the text: in the letter case given, or failing that in any."""
     found: Spans = []
     forms = {r"\s+".join(map(re.escape, unicodedata.normalize(form, words).split())) for form in ("NFC", "NFD")}
     for flags in (re.NOFLAG, re.IGNORECASE):

@@ -72,8 +72,7 @@ def _by_content(key: str, source: Source, options: ReadOptions) -> str | None:
         if (recognises := getattr(load(name), "recognises", None)) and recognises(source, options):
             return name
     if key == "cec":
-        with source.open() as stream:
-            root = re.search(r"<(\w+)", re.sub(r"(?s)<!--.*?-->", "", stream.read(1 << 14)))
+        root = re.search(r"<(\w+)", re.sub(r"(?s)<!--.*?-->", "", source.head(1 << 14)))
         return XML_ROOTS.get(root[1].lower()) if root else None
     return "conllu" if key in ("text", "tsv", "conll") and conllu.recognises(source, options) else key
 
@@ -96,7 +95,7 @@ def _json_layout(source: Source, options: ReadOptions) -> str:
 
 
 def _layout(item: Object, options: ReadOptions, in_array: bool) -> str | None:
-    is_flat_task = {"annotator", "annotation_id"} <= item.keys()
+    is_flat_task = labelstudio.is_flat(item)
     # An export may hold the triggers that were imported, and `tag`'s output an export's fields. `tag` writes lines,
     # and names its model last.
     after_model = dropwhile(lambda key: key != "polyevent_model", item)

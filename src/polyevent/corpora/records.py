@@ -2,9 +2,9 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, cast
 
@@ -57,6 +57,10 @@ class Mark(NamedTuple):
     place: str | None = None  # where it differs from the record's
     fault: str | None = None  # what the format's module has already found wrong
 
+    @classmethod
+    def bad(cls, fault: str, place: str | None = None) -> "Mark":
+        return cls(0, 0, None, None, place=place, fault=fault)
+
 
 @dataclass(slots=True)
 class Record:
@@ -86,11 +90,11 @@ class Reading:
     used: set[str] = field(default_factory=set)  # the names of the other files that were read
     _surveys: dict[Any, Any] = field(default_factory=dict)
 
-    def survey(self, question: Callable[["Reading"], T]) -> T:
-        """The answer to a question about all the files, worked out once."""
-        if question not in self._surveys:
-            self._surveys[question] = question(self)
-        return cast(T, self._surveys[question])
+    def survey(self, question: Callable[..., T], *arguments: Any) -> T:
+        """The answer to a question about all the files, `question(reading, *arguments)`, worked out once."""
+        if (key := (question, *arguments)) not in self._surveys:
+            self._surveys[key] = question(self, *arguments)
+        return cast(T, self._surveys[key])
 
     @cached_property
     def _stems(self) -> Counter[str]:
@@ -134,6 +138,22 @@ def no_annotator(source: Source, wanted: str, annotators: Iterable[str]) -> Poly
     return PolyeventError(
         f"{source.name}: nothing is by annotator {shown(wanted)}. Choose from {shown(sorted(annotators))}."
     )
+
+
+@lru_cache(maxsize=1024)
+def fold_name(name: str) -> str:
+    """A column's name without regard to case, spaces and hyphens."""
+    return "_".join(name.lower().replace("-", " ").split())
+
+
+def find_name(names: Collection[str], wanted: Iterable[str]) -> str | None:
+    """The first of `wanted` that is among `names`, as they spell it. An exact match goes before a folded one."""
+    for name in wanted:
+        if name in names:
+            return name
+        if found := next((other for other in names if fold_name(other) == fold_name(name)), None):
+            return found
+    return None
 
 
 def shown(value: Any) -> str:

@@ -7,7 +7,7 @@ survive JSON Lines and Parquet and scoring can still count them.
 from collections.abc import Iterable
 from dataclasses import replace
 
-from polyevent.corpora.native import trigger_json
+from polyevent.corpora import trigger_codec
 from polyevent.corpora.records import shown
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
@@ -19,18 +19,8 @@ def set_aside(document: Document) -> tuple[Trigger, ...]:
     """The triggers that were set aside, with the offsets and text that their file gave."""
     items = document.fields.get(FIELD) or ()
     try:
-        return tuple(
-            Trigger(
-                int(item["start"]),
-                int(item["end"]),
-                str(item["text"]),
-                str(item["type"]),
-                fragments=tuple((int(start), int(end)) for start, end in item.get("fragments") or ()),
-                realis=item.get("realis"),
-            )
-            for item in items
-        )
-    except (KeyError, TypeError, ValueError, IndexError) as error:
+        return tuple(map(trigger_codec.decode, items))
+    except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
         raise PolyeventError(
             f"document {shown(document.id)}: {FIELD} holds {shown(items)}, not triggers. Remove that field."
         ) from error
@@ -39,7 +29,7 @@ def set_aside(document: Document) -> tuple[Trigger, ...]:
 def with_set_aside(document: Document, triggers: Iterable[Trigger]) -> Document:
     """A copy of the document with these, and no others, set aside."""
     fields = {key: value for key, value in document.fields.items() if key != FIELD}
-    if items := [trigger_json(trigger) for trigger in triggers]:
+    if items := [trigger_codec.encode(trigger) for trigger in triggers]:
         fields[FIELD] = items
     return replace(document, fields=fields)
 

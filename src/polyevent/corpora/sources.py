@@ -11,12 +11,12 @@ import sys
 import tarfile
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from polyevent.errors import PolyeventError
 from polyevent.io.files import wrap_read_errors
@@ -25,12 +25,14 @@ from polyevent.io.overwriting import check_input
 MAX_RECORD = 64 << 20  # characters in one line, one JSON record or one document
 FREE_UNPACKED = 128 << 20  # bytes that any compressed file may unpack to
 MAX_RATIO = 300  # beyond that, how many times its own size
+HEAD = 1 << 13  # characters from which a format is recognised
 MAX_MEMBERS = 500_000
 ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar")
 STDIN = "-"
 PAPERWORK = re.compile(r"(readme|licen[cs]e|notice|copying)(\.\w+)?", re.IGNORECASE)
 SUCCESS_MARKER, REJECTS = "_SUCCESS", "_rejects.jsonl"  # beside the parts that a tagging job writes
 
+T = TypeVar("T")
 Opener = Callable[[], Any]  # gives a context manager of a binary stream
 Reject = Callable[[str, PolyeventError], None]  # takes an unreadable record's place, and what is wrong with it
 
@@ -98,6 +100,14 @@ class Source:
             raise error
         self.reject(place, error)
 
+    def convert_each(self, rows: Iterable[tuple[str, Any]], convert: Callable[[str, Any], T]) -> Iterator[T]:
+        """`convert(place, row)` for each row. One that fails is refused."""
+        for place, row in rows:
+            try:
+                yield convert(place, row)
+            except PolyeventError as error:
+                self.refuse(place, error)
+
     @property
     def file_name(self) -> str:
         return re.sub(r"(?i)\.gz$", "", self.path.name)
@@ -130,6 +140,10 @@ class Source:
             finally:
                 if not stream.closed:
                     text.detach()  # standard input is not ours to close
+
+    def head(self, size: int = HEAD) -> str:
+        with self.open() as stream:
+            return stream.read(size)
 
     def text(self, limit: int = MAX_RECORD) -> str:
         text = ""

@@ -117,9 +117,7 @@ def _marks(name: str, lines: list[tuple[str, str]], text: str, shift: int, readi
     marks = []
     for key, kind, span, place in events:
         if span not in spans:
-            marks.append(
-                Mark(0, 0, None, None, place=place, fault=f"{key} refers to {span}, which is missing. Add it.")
-            )
+            marks.append(Mark.bad(f"{key} refers to {span}, which is missing. Add it.", place))
             continue
         kind, score = _from_note(notes.get(key), kind)
         marks.append(spans[span]._replace(type=kind, score=score, realis=realis.get(key) or realis.get(span)))
@@ -144,7 +142,7 @@ def _from_note(note: str | None, kind: str) -> tuple[str, Any]:
     """The type and score that `write` noted, unless someone has changed the type since."""
     try:
         noted = loads(note) if note else {}
-    except ValueError:  # somebody's own remark
+    except ValueError:  # an annotator's remark
         return kind, None
     original = noted.get("type")
     return (original, noted.get("score")) if isinstance(original, str) and _name(original) == kind else (kind, None)

@@ -4,10 +4,9 @@ import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache
 from typing import NamedTuple
 
-from polyevent.corpora.offsets import Utf16
+from polyevent.corpora.offsets import from_utf16
 from polyevent.corpora.records import Mark, Reading, Record, shown
 from polyevent.corpora.sources import Source
 from polyevent.errors import PolyeventError
@@ -71,7 +70,7 @@ def records(source: Source, reading: Reading, parse: Callable[[Source], Annotate
     marks = None
     if reading.options.labels:
         if len(reading.sources) > 1:  # a file omits the layers that it does not use
-            type_features = reading.survey(_corpus_survey(parse))
+            type_features = reading.survey(_corpus_type_features, parse)
         else:
             type_features = _type_features([document], source.name, reading.options.label_column)
         marks = list(_marks(document, type_features)) if type_features else None
@@ -98,13 +97,9 @@ def _documents(reading: Reading) -> set[str]:
     return names
 
 
-@cache  # the same question each time, so that it is answered once for a reading
-def _corpus_survey(parse: Callable[[Source], Annotated | None]) -> Callable[[Reading], dict[str, str | None]]:
-    def survey(reading: Reading) -> dict[str, str | None]:
-        sources = [source for source in reading.sources if source.name in reading.survey(_documents)]
-        return _type_features(filter(None, map(parse, sources)), sources[0].name, reading.options.label_column)
-
-    return survey
+def _corpus_type_features(reading: Reading, parse: Callable[[Source], Annotated | None]) -> dict[str, str | None]:
+    sources = [source for source in reading.sources if source.name in reading.survey(_documents)]
+    return _type_features(filter(None, map(parse, sources)), sources[0].name, reading.options.label_column)
 
 
 def _short(layer: str) -> str:
@@ -154,10 +149,10 @@ def _type_feature(layer: str, features: dict[str, Counter[str]], place: str) -> 
 
 
 def _marks(document: Annotated, type_features: dict[str, str | None]) -> Iterator[Mark]:
-    from_utf16 = Utf16(document.text)
+    code_point = from_utf16(document.text).offset
     for annotation in document.annotations:
         if (layer := _short(annotation.layer)) in type_features:
-            ((start, end),) = from_utf16([(annotation.start, annotation.end)])
+            start, end = code_point(annotation.start), code_point(annotation.end)
             feature = type_features[layer]
             for kind in annotation.features.get(feature) or [""] if feature else [layer]:
                 yield Mark(start, end, None, kind, place=annotation.place, fault=annotation.fault)

@@ -1,6 +1,5 @@
 """TAC KBP event nuggets. A `.tbf` file holds offsets, in characters or in tokens, and no text."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,6 +8,7 @@ from typing import IO
 
 from polyevent.corpora.formats import token_tables
 from polyevent.corpora.formats.token_tables import TokenTable
+from polyevent.corpora.offsets import finite_number
 from polyevent.corpora.records import Reading, Record, shown
 from polyevent.corpora.schemas import type_key
 from polyevent.corpora.sources import Source
@@ -111,18 +111,10 @@ def _add_mention(block: _Block, cells: list[str], place: str, skipped: Counter[s
                 f"{place}: the span is {shown(span)}. Give character offsets with the end excluded, "
                 "such as 4,8 or 4,8;13,16, or token ids, such as t3,t5."
             )
-    score = _number(confidences[0]) if confidences else None
+    score = finite_number(confidences[0]) if confidences else None
     skipped["values after a mention's confidence"] += len(confidences) - (score is not None)
     stated = None if type_key(realis) in ("", type_key(_NO_REALIS)) else realis
     block.mentions[id_] = place, with_spans(Trigger(0, 0, words, type_, score, realis=stated), spans)
-
-
-def _number(cell: str) -> float | None:
-    try:
-        number = float(cell.replace(",", "."))
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
 
 
 def _check_relations(block: _Block) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from tqdm import tqdm
 
 from polyevent import corpora
-from polyevent.corpora.native import fold_name
+from polyevent.corpora.records import fold_name
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.io.fingerprints import fingerprint, fingerprint_files

@@ -5,7 +5,6 @@ count a CRLF line end as one, while imported spans keep the offsets that they ca
 """
 
 import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,15 +15,15 @@ from typing import Any, NamedTuple
 from polyevent.corpora.formats.json.objects import Object, convert_objects
 from polyevent.corpora.formats.json.spans import span_mark, span_marks
 from polyevent.corpora.native import find_columns, record_of
-from polyevent.corpora.offsets import ASTRAL
-from polyevent.corpora.records import Mark, Reading, ReadOptions, Record, shown
+from polyevent.corpora.offsets import ASTRAL, Recount
+from polyevent.corpora.records import Mark, Reading, ReadOptions, Record, no_annotator, shown
 from polyevent.corpora.sources import Source
 from polyevent.errors import PolyeventError
 from polyevent.languages import UNSPACED
 
 SPAN_KEYS = ("label", "labels", "entities", "annotations")
 UNCONFIRMED = "labels of texts without any (--empty-is-negative reads them as having no events)"
-_AMBIGUOUS = re.compile(f"\r\n|{ASTRAL.pattern}")
+_AMBIGUOUS = re.compile(f"\r\n|{ASTRAL}")
 
 
 class Counting(NamedTuple):
@@ -36,7 +35,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
     # An export holds a file for each annotator.
     wanted, names = reading.options.annotator, [each.stem for each in reading.sources]
     if wanted and wanted not in names:
-        raise PolyeventError(f"{source.name}: no file is by annotator {shown(wanted)}. Choose from {shown(names)}.")
+        raise no_annotator(source, wanted, names)
     if wanted and source.stem != wanted:
         reading.skipped["files of other annotators"] += 1
         return
@@ -100,14 +99,13 @@ def _readings(record: Record, options: ReadOptions) -> dict[Counting, list[Mark]
 
 
 def _recounted(text: str, marks: list[Mark], counting: Counting) -> list[Mark]:
-    places: list[int] = []  # of each emoji and line end, as counted
-    surpluses = [0]  # of the count over code points, before each of them
-    for match in _AMBIGUOUS.finditer(text):
-        places.append(match.start() + surpluses[-1])
-        surpluses.append(surpluses[-1] + (counting.crlf_length - 2 if match[0] == "\r\n" else counting.utf16))
+    patterns = [ASTRAL] * counting.utf16 + ["\r\n"] * (counting.crlf_length == 1)
+    if not patterns:
+        return marks
+    recount = Recount(text, "|".join(patterns), lambda match: 1 if match == "\r\n" else 2, strict=False)
 
     def code_point(offset: Any) -> Any:
-        return offset - surpluses[bisect_left(places, offset)] if type(offset) is int else offset
+        return recount.offset(offset) if type(offset) is int and offset >= 0 else offset
 
     return [mark._replace(start=code_point(mark.start), end=code_point(mark.end)) for mark in marks]
 

@@ -1,14 +1,7 @@
 """DuEE: a text per line, with each trigger's words and first character in `event_list`."""
 
-from collections.abc import Iterator
-
-from polyevent.corpora.formats.json.objects import Object, convert_objects, scalar_fields
-from polyevent.corpora.records import Mark, Reading, Record
-from polyevent.corpora.sources import Source
-
-
-def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return convert_objects(source, "DuEE", _record, reading)
+from polyevent.corpora.formats.json.objects import Object, object_reader, scalar_fields
+from polyevent.corpora.records import Mark, Record
 
 
 def _record(place: str, item: Object) -> Record:
@@ -18,3 +11,6 @@ def _record(place: str, item: Object) -> Record:
 
     marks = [mark(event) for event in item["event_list"]] if "event_list" in item else None
     return Record(place, item.get("id"), item["text"], marks, fields=scalar_fields(item, "id", "text"))
+
+
+read = object_reader("DuEE", _record)

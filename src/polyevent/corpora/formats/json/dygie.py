@@ -1,15 +1,8 @@
 """DyGIE++: a document per line. Token positions count through the document, with the end included."""
 
-from collections.abc import Iterator
-
-from polyevent.corpora.formats.json.objects import Object, convert_objects, scalar_fields
+from polyevent.corpora.formats.json.objects import Object, object_reader, scalar_fields
 from polyevent.corpora.formats.tokens import Tokens
-from polyevent.corpora.records import Reading, Record
-from polyevent.corpora.sources import Source
-
-
-def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return convert_objects(source, "DyGIE++", _record, reading)
+from polyevent.corpora.records import Record
 
 
 def _record(place: str, item: Object) -> Record:
@@ -20,3 +13,6 @@ def _record(place: str, item: Object) -> Record:
         triggers = [event[0] for sentence in item["events"] for event in sentence]
         marks = [tokens.mark(trigger[0], trigger[-2] + 1, trigger[-1]) for trigger in triggers]
     return Record(place, item["doc_key"], tokens.text, marks, fields=scalar_fields(item, "doc_key"), derived=True)
+
+
+read = object_reader("DyGIE++", _record)

@@ -4,18 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from polyevent.corpora import trigger_codec
 from polyevent.corpora.formats.json.objects import read_objects
-from polyevent.corpora.native import (
-    TREES,
-    dumps,
-    find_columns,
-    fold_name,
-    record_of,
-    rename_reserved,
-    trees_json,
-    trigger_json,
-)
-from polyevent.corpora.records import Reading, Record
+from polyevent.corpora.native import TREES, dumps, find_columns, record_of, rename_reserved, trees_json
+from polyevent.corpora.records import Reading, Record, find_name
 from polyevent.corpora.sources import Source
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
@@ -30,9 +22,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
         try:
             if list(row) != keys:
                 columns, keys = find_columns(row, reading.options, place), list(row)
-                labels = (
-                    "triggers" if "triggers" in row else next((k for k in keys if fold_name(k) == "triggers"), None)
-                )
+                labels = find_name(row, ["triggers"])
             if labels not in (None, "triggers"):
                 row["triggers"] = row.pop(labels)
             yield record_of(place, row, reading, columns)
@@ -50,7 +40,7 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -
         else:
             row["text"] = document.text
             if document.triggers is not None:
-                row["triggers"] = list(map(trigger_json, document.triggers))
+                row["triggers"] = list(map(trigger_codec.encode, document.triggers))
         if document.sentences is not None:
             row[TREES] = trees_json(document.sentences)
         if document.fields:
@@ -69,6 +59,6 @@ def _in_pieces(document: Document) -> Iterator[bytes]:
     if triggers is not None:
         yield b',"triggers":['
         for start in range(0, len(triggers), TRIGGERS_AT_ONCE):
-            items = list(map(trigger_json, triggers[start : start + TRIGGERS_AT_ONCE]))
+            items = list(map(trigger_codec.encode, triggers[start : start + TRIGGERS_AT_ONCE]))
             yield (b"," if start else b"") + dumps(items, document.id)[1:-1]
         yield b"]"

@@ -7,8 +7,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from polyevent.corpora.formats.json.objects import Object, keep_fields, read_objects, wrap_layout_errors
-from polyevent.corpora.native import find_columns, fold_name, record_of
-from polyevent.corpora.records import Mark, Reading, Record, no_annotator, shown
+from polyevent.corpora.native import find_columns, record_of
+from polyevent.corpora.records import Mark, Reading, Record, fold_name, no_annotator, shown
 from polyevent.corpora.sources import Source
 from polyevent.errors import PolyeventError
 
@@ -41,6 +41,11 @@ def from_rows(rows: Placed, source: Source, reading: Reading) -> Iterator[Record
         yield record
     if source is reading.sources[-1] and reading.options.labels:
         project.finish(source)
+
+
+def is_flat(keys: Iterable[str]) -> bool:
+    """Whether these are the keys of a row of JSON-MIN or CSV."""
+    return {"annotator", "annotation_id"}.issubset(keys)
 
 
 def is_spans(value: Any) -> bool:

@@ -1,17 +1,11 @@
 """MAVEN: a document per line. Its test file has `candidates` in place of `events`, and is not labelled."""
 
-from collections.abc import Iterator
 from itertools import accumulate
 
-from polyevent.corpora.formats.json.objects import Object, convert_objects, scalar_fields
+from polyevent.corpora.formats.json.objects import Object, object_reader, scalar_fields
 from polyevent.corpora.formats.tokens import Tokens
 from polyevent.corpora.offsets import whole_number
-from polyevent.corpora.records import Mark, Reading, Record, shown
-from polyevent.corpora.sources import Source
-
-
-def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return convert_objects(source, "MAVEN", _record, reading)
+from polyevent.corpora.records import Mark, Record, shown
 
 
 def _record(place: str, item: Object) -> Record:
@@ -30,3 +24,6 @@ def _record(place: str, item: Object) -> Record:
     events = item.get("events")
     marks = None if events is None else [mark(each, event["type"]) for event in events for each in event["mention"]]
     return Record(place, item["id"], text, marks, fields=scalar_fields(item, "id"), derived=True)
+
+
+read = object_reader("MAVEN", _record)

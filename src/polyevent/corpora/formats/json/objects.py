@@ -9,12 +9,13 @@ from typing import IO, Any
 
 import orjson
 
-from polyevent.corpora.native import TREES, fold_name, to_json
-from polyevent.corpora.records import Reading, Record, shown
+from polyevent.corpora.native import TREES, to_json
+from polyevent.corpora.records import Reading, Record, fold_name, shown
 from polyevent.corpora.sources import MAX_RECORD, Source, not_utf8, numbered_lines, too_long
 from polyevent.errors import PolyeventError
 
 Object = dict[str, Any]
+Convert = Callable[[str, Object], Record]
 
 _TOO_DEEP = "it is nested too deeply"
 _CHUNK = 1 << 16
@@ -66,19 +67,20 @@ def wrap_layout_errors(corpus: str, place: str) -> Iterator[None]:
         ) from error
 
 
-def convert_objects(
-    source: Source, corpus: str, convert: Callable[[str, Object], Record], reading: Reading
-) -> Iterator[Record]:
-    for place, item in read_objects(source):
-        try:
-            with wrap_layout_errors(corpus, place):
-                record = convert(place, dict(item))
-            if not reading.options.labels:
-                keep_fields(record, item)
-        except PolyeventError as error:
-            source.refuse(place, error)
-        else:
-            yield record
+def convert_objects(source: Source, corpus: str, convert: Convert, reading: Reading) -> Iterator[Record]:
+    def record_of(place: str, item: Object) -> Record:
+        with wrap_layout_errors(corpus, place):
+            record = convert(place, dict(item))
+        if not reading.options.labels:
+            keep_fields(record, item)
+        return record
+
+    return source.convert_each(read_objects(source), record_of)
+
+
+def object_reader(corpus: str, convert: Convert) -> Callable[[Source, Reading], Iterator[Record]]:
+    """The `read` of a format in which each object is one record."""
+    return lambda source, reading: convert_objects(source, corpus, convert, reading)
 
 
 def keep_fields(record: Record, item: Object) -> None:

@@ -1,15 +1,8 @@
 """OneIE and TextEE: a sentence or window per line. Its `doc_id` stays among its fields."""
 
-from collections.abc import Iterator
-
-from polyevent.corpora.formats.json.objects import Object, convert_objects, scalar_fields
+from polyevent.corpora.formats.json.objects import Object, object_reader, scalar_fields
 from polyevent.corpora.formats.tokens import Tokens
-from polyevent.corpora.records import Reading, Record
-from polyevent.corpora.sources import Source
-
-
-def read(source: Source, reading: Reading) -> Iterator[Record]:
-    return convert_objects(source, "OneIE or TextEE", _record, reading)
+from polyevent.corpora.records import Record
 
 
 def _record(place: str, item: Object) -> Record:
@@ -18,3 +11,6 @@ def _record(place: str, item: Object) -> Record:
     fields = scalar_fields(item, "wnd_id", "sent_id", "sentence", "text", "lang")
     marks = tokens.mentions(item.get("event_mentions"))
     return Record(place, key, tokens.text, marks, item.get("lang"), fields, derived=True)
+
+
+read = object_reader("OneIE or TextEE", _record)

@@ -1,16 +1,18 @@
 """Labelled spans in JSON, under the keys that annotation tools and people give them."""
 
+from functools import lru_cache
 from typing import Any
 
 from polyevent.corpora.formats.tokens import TAG
-from polyevent.corpora.native import fold_name, no_column
-from polyevent.corpora.records import Mark, ReadOptions, Record, shown
+from polyevent.corpora.native import no_column
+from polyevent.corpora.records import Mark, ReadOptions, Record, find_name, fold_name, shown
 from polyevent.errors import PolyeventError
 
 _STARTS = ("start", "start_offset", "begin", "start_char", "char_start", "startoffset")
 _ENDS = ("end", "end_offset", "end_char", "char_end", "endoffset")
 _TYPES = ("label", "labels", "event_type", "type", "entity_group")
 _WORDS = ("text", "trigger", "trigger_word", "word")
+_NESTED = frozenset((list, dict))
 _DEPTH = 4  # how far into a field to look for labels
 
 
@@ -34,15 +36,14 @@ def span_mark(span: Any) -> Mark | None:
 def span_marks(spans: Any) -> list[Mark]:
     fault = 'the label {} is not a span. Give an object with "start", "end" and "type".'
     return [
-        span_mark(span) or Mark(0, 0, None, None, fault=fault.format(shown(span)))
+        span_mark(span) or Mark.bad(fault.format(shown(span)))
         for span in (spans if isinstance(spans, list) else [spans])
     ]
 
 
 def read_chosen_spans(record: Record, options: ReadOptions) -> None:
     """Take the record's labels from the field that the user named."""
-    wanted = fold_name(options.label_column or "")
-    key = next((key for key in record.fields if fold_name(key) == wanted), None)
+    key = find_name(record.fields, [options.label_column or ""])
     if key is not None and (spans := record.fields.pop(key)) is not None:
         record.marks = span_marks(spans)
     elif key is None and record.marks is None and any(map(_holds_labels, record.fields.values())):
@@ -51,6 +52,8 @@ def read_chosen_spans(record: Record, options: ReadOptions) -> None:
 
 def refuse_unread_labels(record: Record, format_name: str) -> None:
     """For a record that would be read as not labelled."""
+    if _NESTED.isdisjoint(map(type, record.fields.values())) and not _names_a_type(tuple(record.fields)):
+        return  # the usual case, kept quick
     key = next((key for key, value in record.fields.items() if _holds_labels(value)), None)
     if key is None and not _is_label(record.fields, len(record.text) if isinstance(record.text, str) else 0):
         return
@@ -65,10 +68,15 @@ def refuse_unread_labels(record: Record, format_name: str) -> None:
     )
 
 
+@lru_cache(maxsize=256)
+def _names_a_type(keys: tuple[str, ...]) -> bool:
+    return any(fold_name(key) in (*_TYPES, "event") for key in keys)
+
+
 def _is_label(item: dict[str, Any], length: float = float("inf")) -> bool:
     """Whether an object has a type, and either a trigger or offsets."""
     values = {fold_name(key): value for key, value in item.items() if value not in (None, "", [])}
-    if values.keys().isdisjoint((*_TYPES, "event")):
+    if not _names_a_type(tuple(values)):
         return False
     if any(key.startswith("trigger") for key in values) or not values.keys().isdisjoint(("span", "offset", "offsets")):
         return True

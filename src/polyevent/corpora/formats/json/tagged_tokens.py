@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from polyevent.corpora.formats.json.objects import Object, loads, read_objects
 from polyevent.corpora.formats.layers import names_events
 from polyevent.corpora.formats.tokens import Tokens, full_tag
-from polyevent.corpora.native import find_columns, fold_name, no_column, record_of
+from polyevent.corpora.native import find_columns, no_column, record_of
 from polyevent.corpora.offsets import whole_number
-from polyevent.corpora.records import Reading, ReadOptions, Record, shown
+from polyevent.corpora.records import Reading, ReadOptions, Record, find_name, fold_name, shown
 from polyevent.corpora.sources import Source
 from polyevent.errors import PolyeventError
 
@@ -24,11 +24,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
 def from_rows(
     rows: Iterable[tuple[str, Object]], source: Source, reading: Reading, names: Mapping[str, Sequence[str]]
 ) -> Iterator[Record]:
-    for place, row in rows:
-        try:
-            yield _record(place, row, reading, names)
-        except PolyeventError as error:
-            source.refuse(place, error)
+    return source.convert_each(rows, partial(_record, reading=reading, names=names))
 
 
 def fits(row: Object, options: ReadOptions) -> bool:
@@ -103,10 +99,9 @@ def _tag_keys(keys: tuple[str, ...]) -> list[str]:
 
 def _tag_key(row: Object, options: ReadOptions, place: str) -> str | None:
     if options.label_column:
-        keys = [key for key in row if fold_name(key) == fold_name(options.label_column)]
-        if not keys:
-            raise no_column("label", options.label_column, list(row), place)
-        return keys[0]
+        if found := find_name(row, [options.label_column]):
+            return found
+        raise no_column("label", options.label_column, list(row), place)
     keys = _tag_keys(tuple(row))
     keys = [key for key in keys if isinstance(row[key], list)] or keys
     keys = list(filter(names_events, keys)) or keys

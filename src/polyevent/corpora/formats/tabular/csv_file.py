@@ -5,15 +5,16 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 from typing import IO, Any
 
+from polyevent.corpora import trigger_codec
 from polyevent.corpora.formats.tabular.delimited import DelimitedTable
 from polyevent.corpora.formats.tabular.spool import Spool, batches
 from polyevent.corpora.formats.tabular.table_rows import COLUMNS, RARE_COLUMNS, is_native_header, records
-from polyevent.corpora.native import dumps, fold_name, rename_reserved
-from polyevent.corpora.records import Reading, Record
+from polyevent.corpora.native import dumps, rename_reserved
+from polyevent.corpora.records import Reading, Record, fold_name
 from polyevent.corpora.set_aside import FIELD
 from polyevent.corpora.sources import Source
 from polyevent.document import Document
@@ -25,7 +26,7 @@ _NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    yield from read_table(DelimitedTable(source, reading, source.lines(), source.name), source, reading)
+    return read_table(DelimitedTable(source, reading, source.lines(), source.name), source, reading)
 
 
 def read_table(table: DelimitedTable, source: Source, reading: Reading) -> Iterator[Record]:
@@ -33,10 +34,8 @@ def read_table(table: DelimitedTable, source: Source, reading: Reading) -> Itera
     if is_native_header(header):
         header = [_unguarded(name) for name in header]
         rows = ((place, [_unguarded(cell) if cell[:1] == "'" else cell for cell in cells]) for place, cells in rows)
-    if header:
-        yield from records(
-            header, ((place, dict(zip(header, cells, strict=True))) for place, cells in rows), source, reading
-        )
+    named = ((place, dict(zip(header, cells))) for place, cells in rows)  # noqa: B905 (always as wide, and faster)
+    return records(header, named, source, reading) if header else iter(())
 
 
 def _cell(text: str, delimiter: str) -> str:
@@ -63,19 +62,15 @@ def _field_cell(value: Any, document: Document, delimiter: str) -> str:
     return value if _NEGATIVE.fullmatch(value) else _cell(value, delimiter)
 
 
-def _trigger_cells(document: Document, delimiter: str) -> list[tuple[str, tuple[str, str, str] | None]]:
-    """For each of the document's rows, its cells from `start` to `score`, joined, and those of RARE_COLUMNS if any."""
+def _trigger_cells(document: Document, delimiter: str) -> list[tuple[str, dict[str, str]]]:
+    """For each of the document's rows, its usual trigger cells, joined, and its filled cells of RARE_COLUMNS."""
     if not document.triggers:
-        return [(delimiter * 4, ("", "", "no") if document.triggers is None else None)]
-    rows = []
-    for t in document.triggers:
-        score = "" if t.score is None else str(t.score)
-        usual = delimiter.join((str(t.start), str(t.end), _cell(t.text, delimiter), _cell(t.type, delimiter), score))
-        rare = None
-        if t.fragments or t.realis:
-            rare = ";".join(f"{start}-{end}" for start, end in t.fragments), _cell(t.realis or "", delimiter), ""
-        rows.append((usual, rare))
-    return rows
+        return [(delimiter * (len(trigger_codec.COLUMNS) - 1), {"labelled": "no"} if document.triggers is None else {})]
+    quote = partial(_cell, delimiter=delimiter)
+    return [
+        (delimiter.join(usual), optional)
+        for usual, optional in (trigger_codec.encode_cells(trigger, quote) for trigger in document.triggers)
+    ]
 
 
 @lru_cache(maxsize=256)
@@ -88,16 +83,14 @@ def _headings(keys: tuple[str, ...]) -> dict[str, str]:
 def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str], delimiter: str = ",") -> None:
     join = delimiter.join
     names: dict[str, Any] = {}
-    needed: set[int] = set()
+    needed: set[str] = set()
     with Spool() as spool:
         for batch in batches(documents):
             entries = []
             for document in batch:
                 id_and_lang = join((_cell(document.id, delimiter), _cell(document.lang or "", delimiter), ""))
                 rows, fields = _trigger_cells(document, delimiter), {}
-                for _, rare in rows:
-                    if rare:
-                        needed.update(index for index, cell in enumerate(rare) if cell)
+                needed.update(*(rare for _, rare in rows))
                 for name, key in _headings(tuple(document.fields)).items():
                     fields[name] = _field_cell(document.fields[key], document, delimiter)
                 names |= fields
@@ -105,13 +98,13 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str], d
             spool.add(entries)
         if out is not getattr(sys.stdout, "buffer", None):
             out.write(codecs.BOM_UTF8)  # without it, Excel takes the file for a legacy code page
-        extra = sorted(needed)
-        header = [*COLUMNS, *(RARE_COLUMNS[index] for index in extra), *names]
+        extra = [name for name in RARE_COLUMNS if name in needed]
+        header = [*COLUMNS, *extra, *names]
         out.write(f"{join(_cell(name, delimiter) for name in header)}\r\n".encode())
         for id_and_lang, text, rows, fields in chain.from_iterable(spool):
             tail = delimiter + join([fields.get(name, "") for name in names]) if names else ""
             for usual, rare in rows:
-                middle = join(["", *(rare[index] for index in extra)]) if rare else delimiter * len(extra)
+                middle = join(["", *(rare.get(name, "") for name in extra)]) if rare else delimiter * len(extra)
                 out.write(f"{id_and_lang}{text}{delimiter}{usual}{middle}{tail}\r\n".encode())
                 # The id ties the rows together.
                 if len(text) > LONGEST_REPEATED and not id_and_lang.startswith(delimiter):

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from polyevent.corpora.formats.tabular.table_rows import text_heading
 from polyevent.corpora.native import no_column
@@ -56,12 +56,14 @@ class DelimitedTable:
         raise no_column("text", options.text_column, widest, self._name)
 
     def _feed(self) -> Iterator[str]:
-        size = 0
-        while entry := self._waiting.popleft() if self._waiting else next(self._lines, None):
-            size = size + len(entry[1]) if self._taken else len(entry[1])
-            self._taken.append(entry)
-            if size > MAX_RECORD or len(self._taken) > 1_000_000:
-                raise too_long(f"{self._name}:{self._taken[0][0]} (is a quote left open?)", min(size, MAX_RECORD) - 1)
+        """The lines for `csv.reader`. Those of the row in progress are kept in `_taken`."""
+        waiting, taken, size = self._waiting, self._taken, 0
+        for entry in chain((waiting.popleft() for _ in range(len(waiting))), self._lines):
+            taken.append(entry)
+            if len(taken) == 1:
+                size = len(entry[1])
+            elif (size := size + len(entry[1])) > MAX_RECORD or len(taken) > 1_000_000:
+                raise too_long(f"{self._name}:{taken[0][0]} (is a quote left open?)", min(size, MAX_RECORD) - 1)
             yield entry[1]
 
     def _cells(self) -> Iterator[tuple[int, list[str]]]:
@@ -70,7 +72,7 @@ class DelimitedTable:
                 for cells in csv.reader(
                     self._feed(), delimiter=self._delimiter, skipinitialspace=self._padded, strict=True
                 ):
-                    if self._swallowed_rows():
+                    if len(self._taken) > 1 and self._swallowed_rows():
                         raise csv.Error
                     number = self._taken[0][0]
                     self._taken.clear()
@@ -88,7 +90,7 @@ class DelimitedTable:
 
     def _swallowed_rows(self) -> bool:
         """Whether two stray quotation marks have made one cell of several lines that are whole rows of a TSV file."""
-        if len(self._taken) == 1 or self._delimiter != "\t":
+        if self._delimiter != "\t":
             return False
         tabs = [line.count("\t") for _, line in self._taken if line.strip()]
         return min(tabs) == max(tabs) >= max(len(self.header) - 1, 1)

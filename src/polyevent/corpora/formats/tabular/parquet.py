@@ -11,6 +11,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from polyevent.corpora import trigger_codec
 from polyevent.corpora.formats.json import tagged_tokens
 from polyevent.corpora.formats.json.objects import loads
 from polyevent.corpora.formats.tabular.spool import Spool, batches
@@ -18,21 +19,10 @@ from polyevent.corpora.formats.tabular.table_rows import records, seekable
 from polyevent.corpora.native import TREES, dumps, find_columns, record_of, rename_reserved, trees_json
 from polyevent.corpora.records import Reading, Record, shown
 from polyevent.corpora.sources import MAX_RATIO, MAX_RECORD, Source, check_unpacked
-from polyevent.document import Document, Token, Trigger
+from polyevent.document import Document, Token
 from polyevent.errors import PolyeventError
 from polyevent.io.tables import declare, kind_of, read_table, write_table
 
-TRIGGER = pa.struct(
-    [
-        ("start", pa.int32()),
-        ("end", pa.int32()),
-        ("text", pa.string()),
-        ("type", pa.string()),
-        ("score", pa.float64()),
-        ("fragments", pa.list_(pa.list_(pa.int32()))),
-        ("realis", pa.string()),
-    ]
-)
 TOKEN = pa.struct([(name, pa.int32() if name in ("start", "end", "head") else pa.string()) for name in Token._fields])
 DOCUMENTS = declare(
     "documents",
@@ -40,7 +30,7 @@ DOCUMENTS = declare(
         ("id", pa.string()),
         ("lang", pa.string()),
         ("text", pa.string()),
-        ("triggers", pa.list_(TRIGGER)),  # null: not labelled
+        ("triggers", pa.list_(trigger_codec.arrow_type())),  # null: not labelled
         ("sentences", pa.list_(pa.list_(TOKEN))),  # null: the corpus gave no trees
         ("fields", pa.string()),  # a JSON object, or null
     ],
@@ -76,11 +66,7 @@ def _columns(documents: list[Document]) -> list[pa.Array]:
         [document.id for document in documents],
         [document.lang for document in documents],
         [document.text for document in documents],
-        [
-            document.triggers
-            and [(t.start, t.end, t.text, t.type, t.score, t.fragments or None, t.realis) for t in document.triggers]
-            for document in documents
-        ],
+        [document.triggers and list(map(trigger_codec.encode, document.triggers)) for document in documents],
         [document.sentences and trees_json(document.sentences) for document in documents],
     )
     return [pa.array(column, kind) for column, kind in zip(columns, DOCUMENTS.types, strict=False)]
@@ -94,9 +80,7 @@ def _document(row: dict[str, Any], field_columns: list[str]) -> Document:
     document = Document(row["id"], row["text"], row["lang"], fields=loads(row["fields"] or "{}"))
     document.fields.update((name, row[name]) for name in field_columns)
     if row["triggers"] is not None:
-        document.triggers = tuple(
-            Trigger(**item | {"fragments": tuple(map(tuple, item["fragments"] or ()))}) for item in row["triggers"]
-        )
+        document.triggers = tuple(map(trigger_codec.decode, row["triggers"]))
     if row["sentences"] is not None:
         document.sentences = tuple(tuple(Token(**item) for item in sentence) for sentence in row["sentences"])
     return document
@@ -109,7 +93,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
     if kind not in (None, "documents"):
         raise PolyeventError(f"{source.name}: holds a table of kind {kind!r}, not documents. Check the path.")
     # pandas drops the declaration when it saves our table again.
-    ours = set(DOCUMENTS.names) <= set(schema.names)
+    is_native = set(DOCUMENTS.names) <= set(schema.names)
     header = [name for name in schema.names if name != "__index_level_0__"]  # pandas' row numbers
     first_rows = list(islice(rows, 1))
     numbered = enumerate(chain(first_rows, rows), 1)
@@ -117,19 +101,19 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
     if first_rows and tagged_tokens.fits(first_rows[0], reading.options):
         yield from tagged_tokens.from_rows(placed, source, reading, tagged_tokens.class_names(schema.metadata))
         return
-    if not ours:
+    if not is_native:
         yield from records(header, placed, source, reading)
         return
     columns = find_columns(header, reading.options, source.name)
-    for place, row in placed:
-        try:
-            row[TREES] = row.pop("sentences")
-            row = _fields(row.pop("fields"), place) | row
-            if row[columns[0]] is None:
-                row[columns[0]] = ""
-            yield record_of(place, row, reading, columns)
-        except PolyeventError as error:
-            source.refuse(place, error)
+
+    def record(place: str, row: dict[str, Any]) -> Record:
+        row[TREES] = row.pop("sentences")
+        row = _fields(row.pop("fields"), place) | row
+        if row[columns[0]] is None:
+            row[columns[0]] = ""
+        return record_of(place, row, reading, columns)
+
+    yield from source.convert_each(placed, record)
 
 
 def _fields(cell: Any, place: str) -> dict[str, Any]:

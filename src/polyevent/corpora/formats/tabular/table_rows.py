@@ -7,20 +7,22 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, islice
 from typing import IO, Any
 
+from polyevent.corpora import trigger_codec
 from polyevent.corpora.formats.json import labelstudio
 from polyevent.corpora.formats.json.objects import loads
-from polyevent.corpora.native import find_columns, fold_name, record_of
+from polyevent.corpora.native import find_columns, record_of
 from polyevent.corpora.offsets import is_whole_words, occurrences, whole_number
-from polyevent.corpora.records import Mark, Reading, ReadOptions, Record, shown
+from polyevent.corpora.records import Mark, Reading, ReadOptions, Record, find_name, fold_name, shown
 from polyevent.corpora.scratch_database import group_on_disk
 from polyevent.corpora.sources import Source
 from polyevent.errors import PolyeventError
 
-COLUMNS = ("id", "lang", "text", "start", "end", "trigger", "type", "score")  # of a table that Polyevent writes
-RARE_COLUMNS = ("fragments", "realis", "labelled")  # written only when some row needs them
+COLUMNS = ("id", "lang", "text", *trigger_codec.COLUMNS)  # of a table that Polyevent writes
+RARE_COLUMNS = (*trigger_codec.OPTIONAL_COLUMNS, "labelled")  # written only when some row needs them
 TEXT_HEADINGS = ("text", "sentence", "sentence_text", "example")
 # The headings of each label column, best first. "event" is the type, unless another column is.
 LABEL_HEADINGS = {
@@ -55,11 +57,7 @@ def seekable(source: Source) -> Iterator[IO[bytes]]:
 def text_heading(header: list[str], options: ReadOptions) -> str | None:
     """A row of one cell that says "Example" is a title."""
     names = TEXT_HEADINGS if sum(map(bool, header)) > 1 else TEXT_HEADINGS[:1]
-    return _heading(header, [options.text_column] if options.text_column else names)
-
-
-def _heading(header: list[str], names: Iterable[str]) -> str | None:
-    return next((each for name in names for each in header if fold_name(each) == fold_name(name)), None)
+    return find_name(header, [options.text_column] if options.text_column else names)
 
 
 def is_native_header(header: list[str]) -> bool:
@@ -67,14 +65,12 @@ def is_native_header(header: list[str]) -> bool:
 
 
 def records(header: list[str], rows: Iterator[Row], source: Source, reading: Reading) -> Iterator[Record]:
-    table, wants_labels = _Rows(header, source.name, reading), reading.options.labels
+    table, wants_labels = _TableLayout(header, source.name, reading), reading.options.labels
     sample = list(islice(rows, SAMPLE)) if wants_labels or table.labels else []
     rows = chain(sample, rows)
-    lists = [(name, _parsed(cells[name])) for _, cells in sample for name in table.others if not table.ours]
+    lists = [(name, _parsed(cells[name])) for _, cells in sample for name in table.others if not table.is_native]
     nested = {name for name, cell in lists if isinstance(cell, list)}  # the columns that hold lists, such as spans
-    if not table.ours and (
-        {"annotator", "annotation_id"} <= set(header) or any(labelstudio.is_spans(cell) for _, cell in lists)
-    ):
+    if not table.is_native and (labelstudio.is_flat(header) or any(labelstudio.is_spans(cell) for _, cell in lists)):
         if wants_labels:
             tasks = ((place, {k: _parsed(v) for k, v in cells.items() if v not in ("", None)}) for place, cells in rows)
             yield from labelstudio.from_rows(tasks, source, reading)
@@ -85,15 +81,14 @@ def records(header: list[str], rows: Iterator[Row], source: Source, reading: Rea
     if is_grouped:  # a document's rows may be anywhere, as after sorting in a spreadsheet
         yield from filter(None, map(table.document, group_on_disk(rows, table.document_key)))
         return
-    for place, cells in rows:
-        if wants_labels:
-            for name in cells.keys() & {*nested, "triggers", table.labels.get("type", "")}:
-                is_blank = cells[name] == "" and (name in nested or name == "triggers")
-                cells[name] = None if is_blank else _parsed(cells[name])
-        try:
-            yield table.article(place, cells)
-        except PolyeventError as error:
-            source.refuse(place, error)
+    if wants_labels and (span_columns := {*nested, "triggers", table.labels.get("type")}.intersection(header)):
+        rows = ((place, _with_lists(cells, span_columns, {*nested, "triggers"})) for place, cells in rows)
+    yield from source.convert_each(rows, table.article)
+
+
+def _with_lists(cells: dict[str, Any], columns: Iterable[str], of_lists: set[str]) -> dict[str, Any]:
+    """The row, with these columns parsed. An empty cell in a column of lists means that it is not labelled."""
+    return cells | {name: None if cells[name] == "" and name in of_lists else _parsed(cells[name]) for name in columns}
 
 
 def _parsed(cell: Any) -> Any:
@@ -109,12 +104,12 @@ def _stripped(cell: Any) -> str:
     return "" if (text := str(cell).strip()) in _MISSING else text
 
 
-class _Rows:
+class _TableLayout:
     """What each column of one table holds."""
 
     def __init__(self, header: list[str], name: str, reading: Reading) -> None:
         options = reading.options
-        self.name, self.reading, self.ours = name, reading, is_native_header(header)
+        self.name, self.reading, self.is_native = name, reading, is_native_header(header)
         self.columns = find_columns(
             header, replace(options, text_column=text_heading(header, options) or options.text_column), name
         )
@@ -124,12 +119,19 @@ class _Rows:
         for role, names in LABEL_HEADINGS.items():
             free = [each for each in self.others if each not in self.labels.values()]
             if wanted := chosen.get(role):
-                if not (found := _heading(free, [wanted])):
+                if not (found := find_name(free, [wanted])):
                     raise self._lacks(shown(wanted), role)
             else:
-                found = _heading([each for each in free if each not in chosen.values()], [role] if self.ours else names)
-            if found and not (self.ours and role == "occurrence"):
+                found = find_name(
+                    [each for each in free if each not in chosen.values()], [role] if self.is_native else names
+                )
+            if found and not (self.is_native and role == "occurrence"):
                 self.labels[role] = found
+
+    @cached_property
+    def _label_columns(self) -> list[tuple[str, str, bool]]:
+        """Each role, its heading, and whether it holds free text. Ask only once `has_row_per_trigger` has run."""
+        return [(role, name, role in trigger_codec.TEXT_COLUMNS) for role, name in self.labels.items()]
 
     def _lacks(self, what: str, role: str, alternative: str = "") -> PolyeventError:
         option = {"type": " with --label-column", "trigger": " with --trigger-column"}.get(role, f' "{role}"')
@@ -160,7 +162,7 @@ class _Rows:
         quoting = []
         if "type" in labels and not labels.keys() & {"trigger", "end"}:
             quoting = [each for each in free if self._quotes_texts(each, sample)]
-            if found := _heading(quoting, VAGUE_TRIGGER_HEADINGS):
+            if found := find_name(quoting, VAGUE_TRIGGER_HEADINGS):
                 labels["trigger"] = found
         is_complete = "type" in labels and ("trigger" in labels or {"start", "end"} <= labels.keys())
         if not self.reading.options.labels:
@@ -193,17 +195,18 @@ class _Rows:
             elif text and (start or end):
                 span = whole_number(start) or 0, whole_number(end) or 0
                 fitting.append(span[0] < span[1] and is_whole_words(text, [span]))
-        return sum(fitting) > 0.9 * len(fitting) if fitting else self.ours or bool(keys)
+        return sum(fitting) > 0.9 * len(fitting) if fitting else self.is_native or bool(keys)
 
     def document_key(self, row: Row) -> str:
         text, key, lang = ["" if (cell := row[1].get(name or "")) is None else str(cell) for name in self.columns]
-        key = key if self.ours else key.strip()
+        key = key if self.is_native else key.strip()
         return f"{len(lang)}:{lang}{len(key)}:{key or text}"
 
     def article(self, place: str, cells: dict[str, Any]) -> Record:
-        cells[self.columns[0]] = self._text(cells)
+        if cells[self.columns[0]] is None:
+            cells[self.columns[0]] = ""
         record = record_of(place, cells, self.reading, self.columns)
-        if isinstance(record.id, str) and not self.ours:
+        if isinstance(record.id, str) and not self.is_native:
             record.id = record.id.strip()
         return record
 
@@ -212,7 +215,7 @@ class _Rows:
         rows = list(group)
         place, first = next((row for row in rows if self._text(row[1])), rows[0])
         text, (key, lang) = self._text(first), (first.get(name or "") for name in self.columns[1:])
-        key = key.strip() if isinstance(key, str) and not self.ours else key
+        key = key.strip() if isinstance(key, str) and not self.is_native else key
         for other_place, cells in rows:
             if self._text(cells) not in ("", text):
                 raise PolyeventError(
@@ -234,32 +237,21 @@ class _Rows:
         """A column whose cells differ between a document's rows gives a list of them."""
         fields = {}
         for name in self.others:
-            if not ((self.ours or self.reading.options.labels) and name in self.labels.values()):
+            if not ((self.is_native or self.reading.options.labels) and name in self.labels.values()):
                 cells = [row[name] for row in rows]
                 filled = [cell for cell in cells if cell not in ("", None)] or cells
                 fields[name] = filled[0] if filled.count(filled[0]) == len(filled) else cells
         return fields
 
     def _mark(self, place: str, cells: dict[str, Any], text: str) -> Mark | None:
-        row = {role: _stripped(cells[name]) for role, name in self.labels.items()}
-        start, end, kind, words = row.get("start", ""), row.get("end", ""), row["type"], row.get("trigger", "")
-        if not (start or end or words) and kind.lower() in ("", "o", "no event"):
+        row = {role: cells[name] if is_text else _stripped(cells[name]) for role, name, is_text in self._label_columns}
+        mark = trigger_codec.parse_cells(row, place)
+        if row.get("end"):
+            return mark
+        start, kind, words = row.get("start", ""), row["type"], _stripped(row.get("trigger", ""))
+        if not (start or words) and _stripped(kind).lower() in ("", "o", "no event"):
             return None
-        fragments = [pair.split("-") for pair in row["fragments"].split(";")] if row.get("fragments") else ()
-        quoted = cells.get(self.labels.get("trigger", ""))
-        quoted = None if quoted in ("", None) else quoted
-        kind = cells[self.labels["type"]]
-        mark = Mark(
-            _number(start),
-            _number(end),
-            quoted,
-            kind,
-            row.get("score") or None,
-            fragments,
-            cells.get(self.labels.get("realis", "")) or None,
-            place,
-        )
-        if end or fragments or "trigger" not in row:
+        if mark.fragments or "trigger" not in row:
             return mark
         if not words:
             return mark._replace(fault=f"the type {shown(kind)} has no trigger. Give its word, or empty both cells.")
@@ -288,7 +280,3 @@ def _located(mark: Mark, text: str, words: str, occurrence: str) -> Mark:
             'Say which in a column "occurrence": 1 for the first, 2 for the second.'
         )
     return mark._replace(fault=f"trigger {shown(words)} {problem}")
-
-
-def _number(cell: str) -> int | str:
-    return int(cell) if cell.isdecimal() and len(cell) < 10 else cell

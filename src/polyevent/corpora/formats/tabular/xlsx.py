@@ -13,8 +13,7 @@ from openpyxl.utils.escape import unescape
 from polyevent.corpora.formats.tabular import csv_file
 from polyevent.corpora.formats.tabular.delimited import DelimitedTable
 from polyevent.corpora.formats.tabular.table_rows import seekable
-from polyevent.corpora.native import fold_name
-from polyevent.corpora.records import Reading, Record, shown
+from polyevent.corpora.records import Reading, Record, fold_name, shown
 from polyevent.corpora.sources import Source, check_unpacked
 from polyevent.errors import PolyeventError
 

@@ -12,12 +12,13 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice, pairwise, tee
 from typing import IO, Any
 
+from polyevent.corpora import trigger_codec
 from polyevent.corpora.formats.json.objects import loads
 from polyevent.corpora.formats.token_per_line import blocks, columns
 from polyevent.corpora.formats.tokens import TAG, Tokens
-from polyevent.corpora.native import dumps, mark_of, trigger_json
+from polyevent.corpora.native import dumps
 from polyevent.corpora.records import Reading, ReadOptions, Record, shown
-from polyevent.corpora.sources import Source
+from polyevent.corpora.sources import HEAD, Source
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 from polyevent.languages import UNSPACED_RANGES
@@ -67,9 +68,8 @@ def _sample(lines: Iterable[tuple[int, str]], name: str) -> list[blocks.Block]:
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
-    with source.open() as stream:
-        head = stream.read(1 << 13)
-    sample = _sample(enumerate(head.splitlines()[: None if len(head) < 1 << 13 else -1], 1), source.name)
+    head = source.head()
+    sample = _sample(enumerate(head.splitlines()[: None if len(head) < HEAD else -1], 1), source.name)
     layout = columns.layout_of(sample)
     lines = [line for block in sample for number, line in block.rows if number > layout.header_line]
     if options.text_column or not layout.tags or len(lines) < (2 if "\t" in head else 3) or is_conllu(head):
@@ -156,7 +156,10 @@ def _record(
         key = settings.get("id") or settings.get("sent_id")
     record = Record(place, key, tokens.text, lang=settings.get("lang"), derived=True)
     if settings.get("labelled") != "no" and (readers or not sentences):
-        record.marks, first = [mark_of(item, reading) for item in noted("other_triggers", list, [])], 0
+        record.marks, first = (
+            [trigger_codec.parse(item, reading.skipped) for item in noted("other_triggers", list, [])],
+            0,
+        )
         for sentence in sentences:
             places = [at for at, _ in sentence]
             for column, reader in readers.items():
@@ -179,7 +182,7 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -
         if document.triggers is None:
             lines.append("# labelled = no")
         if others:
-            items = [trigger_json(replace(trigger, score=None, realis=None)) for trigger in others]
+            items = [trigger_codec.encode(replace(trigger, score=None, realis=None)) for trigger in others]
             lines.append(f"# other_triggers = {dumps(items, document.id).decode()}")
         lines += _rows(document.text, in_tags)
         out.write(("\n".join(lines).rstrip("\n") + "\n\n").encode())

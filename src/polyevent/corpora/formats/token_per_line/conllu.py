@@ -31,8 +31,7 @@ class Surface(NamedTuple):
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
-    with source.open() as stream:
-        return conll.is_conllu(stream.read(1 << 13))
+    return conll.is_conllu(source.head())
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:

@@ -17,8 +17,7 @@ _REMEDY = "Export the document again, as WebAnno TSV v3."
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
-    with source.open() as stream:
-        return stream.read(200).lstrip().startswith("#FORMAT=WebAnno")
+    return source.head(200).lstrip().startswith("#FORMAT=WebAnno")
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:

@@ -99,7 +99,7 @@ def standoff(element: Element, event: Element, text: str, span: tuple[int, int] 
     """The mark for an element that quotes `span` of a text whose entities are not decoded."""
     place, quoted = element.get(PLACE), element.text
     if span is None:
-        return Mark(0, 0, None, None, place=place, fault=f"<{element.tag}> gives no trigger's offsets. Add them.")
+        return Mark.bad(f"<{element.tag}> gives no trigger's offsets. Add them.", place)
     if quoted and html.unescape(found := text[span[0] : span[1]]) == quoted:
         quoted = found
     kind = ":".join(filter(None, (event.get("type"), event.get("subtype"))))

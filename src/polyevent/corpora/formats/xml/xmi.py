@@ -15,8 +15,7 @@ _LINKS = {"Governor", "Dependent", "referenceType", "referenceRelation"}  # feat
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
-    with source.open() as stream:
-        return bool(re.search(r"<(xmi:XMI|typeSystemDescription)\s", stream.read(1 << 14)))
+    return bool(re.search(r"<(xmi:XMI|typeSystemDescription)\s", source.head(1 << 14)))
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
