@@ -21,7 +21,7 @@ def test_dropout_reaches_each_architecture(tiny_encoder, tmp_path, kind):
     shutil.copy(tiny_encoder / "tokenizer.json", tmp_path)
     for rate in (0, 0.5):
         encoder = Encoder.load(str(tmp_path), dropout=rate).train()
-        assert torch.equal(*(encoder.states([[0, 5, 6, 7, 2]]) for _ in range(2))) == (rate == 0)
+        assert torch.equal(*(encoder(encoder.pack([[0, 5, 6, 7, 2]])) for _ in range(2))) == (rate == 0)
 
 
 def test_no_kernel_is_asked_for_even_by_the_models_configuration(tiny_encoder, tmp_path):

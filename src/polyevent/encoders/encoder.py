@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,40 +9,28 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from safetensors.torch import save
 from tokenizers import Tokenizer
 from tqdm import tqdm
 
 from polyevent.compute.devices import mixed_precision
-from polyevent.encoders.packing import Watch, token_states
+from polyevent.encoders.adapters import ExitHook, adapter_for
+from polyevent.encoders.packing import PackedTokens
 from polyevent.encoders.pretrained import load_network, load_tokenizer, loading
 from polyevent.errors import PolyeventError
 from polyevent.languages import UNSPACED
-from polyevent.lexicon.vectors.table import Matrix
 
 WORD_START = "▁"
-MAX_WINDOW = 512
 CACHED_WORDS = 1 << 18
 BATCH_SUBWORDS = 2048
 TASK = "encoding"
 
 
-def _set_dropout(config: Any, rate: float) -> None:
-    """Each architecture has its own names for the rates. Attention gets dropout only where nothing else has any."""
-    keys = [
-        key
-        for key, value in config.to_dict().items()
-        if re.search("dropout|pdrop", key) and type(value) in (int, float) and not re.match("classif|summary|pool", key)
-    ]
-    outside_attention = [key for key in keys if not re.search("attention|attn", key)]
-    for key in keys:
-        setattr(config, key, rate if key in (outside_attention or keys) else 0.0)
-
-
 class Encoder(torch.nn.Module):
     def __init__(self, network: Any, tokenizer: Tokenizer) -> None:
         super().__init__()
-        self.network, self.tokenizer = network, tokenizer
+        self.network, self.tokenizer, self.adapter = network, tokenizer, adapter_for(network.config)(network)
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # "<s>" in a document is text
@@ -51,9 +38,7 @@ class Encoder(torch.nn.Module):
         first = framed.special_tokens_mask.index(0)
         last = len(framed) - framed.special_tokens_mask[::-1].index(0)
         self.opening, self.closing = framed.ids[:first], framed.ids[last:]
-        # RoBERTa's positions start at 2, and its configuration counts those two.
-        positions = getattr(network.config, "max_position_embeddings", MAX_WINDOW + 2) - 2
-        self.window = min(positions, MAX_WINDOW) - len(self.opening) - len(self.closing)
+        self.window = self.adapter.max_length - len(self.opening) - len(self.closing)
         self.width: int = network.config.hidden_size
         self.subwords = functools.lru_cache(CACHED_WORDS)(self._subwords)
 
@@ -64,10 +49,7 @@ class Encoder(torch.nn.Module):
         """`layer_share` of its layers are kept, from the bottom."""
 
         def configure(config: Any) -> None:
-            _set_dropout(config, float(dropout))
-            config.num_hidden_layers = max(round(layer_share * config.num_hidden_layers), 1)
-            if getattr(config, "layer_types", None):
-                config.layer_types = config.layer_types[: config.num_hidden_layers]
+            adapter_for(config).configure(config, dropout, layer_share)
 
         # Fused attention only pays on a GPU, or for sequences much longer than a sentence.
         network = load_network(name, TASK, dtype, None if torch.cuda.is_available() else "eager", configure)
@@ -92,8 +74,7 @@ class Encoder(torch.nn.Module):
     def freeze(self, share: float) -> None:
         """Fix the embeddings and this share of the layers, so that the target's subwords stay beside the source's."""
         self.network.get_input_embeddings().requires_grad_(False)
-        stacks = (module for module in self.network.modules() if isinstance(module, torch.nn.ModuleList))
-        layers = next(stacks, torch.nn.ModuleList())
+        layers = self.adapter.layers
         if frozen := int(share * len(layers)):
             first_trained = next(layers[frozen].parameters())
             for parameter in itertools.takewhile(lambda other: other is not first_trained, self.network.parameters()):
@@ -103,9 +84,13 @@ class Encoder(torch.nn.Module):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    def states(self, sequences: Sequence[Sequence[int]], watch: Watch | None = None) -> torch.Tensor:
-        """The last layer's state for every token of sequences that have their opening and closing, in order."""
-        return token_states(self.network, sequences, self.window + len(self.opening) + len(self.closing), watch)
+    def pack(self, sequences: Sequence[Sequence[int]], one_group: bool = False) -> PackedTokens:
+        """Of sequences that have their opening and closing."""
+        return PackedTokens.of(sequences, self.adapter.max_length, one_group, self.device)
+
+    def forward(self, tokens: PackedTokens, exit_hook: ExitHook | None = None) -> torch.Tensor:
+        """The last layer's state for every token, in order."""
+        return self.adapter.states(tokens, exit_hook)
 
     def _subwords(self, word: str) -> tuple[int, ...]:
         """As in running text: after a space, unless it is punctuation or of a script that has no spaces."""
@@ -120,7 +105,7 @@ class Encoder(torch.nn.Module):
         return tuple(ids) or self.subwords("-")  # the tokenizer may erase a control character
 
     @torch.inference_mode()
-    def word_vectors(self, words: Sequence[str], quick: bool = False) -> Matrix:
+    def word_vectors(self, words: Sequence[str], quick: bool = False) -> NDArray[np.float32]:
         """The mean state of each word read alone. `quick` allows bf16, and shows progress."""
         sequences = [[*self.opening, *self.subwords(word)[: self.window], *self.closing] for word in words]
         by_length = defaultdict(list)

@@ -1,11 +1,8 @@
-"""A Hugging Face model's files. The network is asked only for a model that is not whole on this machine yet."""
+"""A Hugging Face model's files. The network is asked only for a model that is not complete on this machine yet."""
 
 import functools
-import os
 from contextlib import suppress
 from pathlib import Path
-
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 import huggingface_hub
 

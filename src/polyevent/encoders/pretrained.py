@@ -1,14 +1,10 @@
 """Loading any Hugging Face model: from local files, with no code or kernel from the hub."""
 
-import os
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"  # or Transformers asks the hub to convert old checkpoints
 
 import torch
 import transformers

@@ -7,7 +7,8 @@ import torch
 import polyevent
 from polyevent import PolyeventError
 from polyevent.detectors.examples import NO_EVENT, Example
-from polyevent.detectors.neural.architectures import BODIES, Sentences
+from polyevent.detectors.neural.architectures import BODIES
+from polyevent.detectors.neural.sentences import Sentences
 from polyevent.detectors.neural.settings import DETECTORS
 
 PLUGIN = """
@@ -28,7 +29,7 @@ def chain(length):
 
 
 def outputs(body, states, *lengths):
-    return body(states, Sentences(list(map(chain, lengths)), torch.device("cpu")))
+    return body(states, Sentences.of(list(map(chain, lengths)), torch.device("cpu"), body))
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +49,14 @@ def retrained(prepared, detector):
 
 def test_params_offer_every_body():
     assert set(DETECTORS) == set(BODIES)
+
+
+def test_sentences_give_a_users_class_what_the_manual_lists():
+    sentences, states = Sentences.of([chain(1), chain(2)], torch.device("cpu")), torch.tensor([[1], [2], [3]])
+    assert (sentences.lengths, sentences.heads.tolist(), sentences.dependents.tolist()) == ([1, 2], [1], [2])
+    assert sentences.padded(states)[..., 0].tolist() == [[1, 0], [2, 3]]
+    assert torch.equal(sentences.padded(states)[sentences.present], states)
+    assert sentences.window(states, 1)[..., 0].tolist() == [[0, 1, 0], [0, 2, 3], [2, 3, 0]]
 
 
 @pytest.mark.parametrize("name", BODIES)

@@ -4,7 +4,8 @@ from transformers import AutoConfig, AutoModel
 
 import polyevent
 from polyevent.detectors.neural import exits
-from polyevent.encoders.packing import token_states
+from polyevent.encoders.adapters import BertAdapter
+from polyevent.encoders.packing import PackedTokens
 from polyevent.encoders.quantised import IntegerLinear, has_quick_integers
 
 SIZES = {"vocab_size": 50, "hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2}
@@ -13,8 +14,9 @@ SIZES = {"vocab_size": 50, "hidden_size": 16, "num_hidden_layers": 3, "num_atten
 def test_a_sequence_that_leaves_early_is_zeros_and_the_others_are_unchanged():
     network, sequences = AutoModel.from_config(AutoConfig.for_model("bert", **SIZES)).eval(), [[2, 3], [4, 5, 6], [7]]
     wanted = {1: torch.tensor([1, 0, 0, 0, 1, 0]), 2: torch.tensor([0, 0, 0, 1, 0, 0])}
-    states = token_states(network, sequences, 20, lambda depth, *_: wanted.get(depth))
-    torch.testing.assert_close(states[2:5], token_states(network, sequences, 20)[2:5])
+    adapter, tokens = BertAdapter(network), PackedTokens.of(sequences, 20, False, network.device)
+    states = adapter.states(tokens, lambda depth, *_: wanted.get(depth))
+    torch.testing.assert_close(states[2:5], adapter.states(tokens)[2:5])
     assert not states[[0, 1, 5]].any()
 
 

@@ -9,7 +9,6 @@ from polyevent.detectors.card import FastCard
 from polyevent.detectors.fast import network
 from polyevent.detectors.fast.encoded_batches import EncodedBatch
 from polyevent.detectors.fast.words import firsts_of
-from polyevent.detectors.neural.dropout import Dropout
 
 BATCHES_PER_STEP = 8
 TABLE_RATE, GATE_RATE, LAYER_RATE = 0.15, 0.5, 2e-3
@@ -26,7 +25,6 @@ class Student:
         self.layers = {name: torch.randn(shapes[name]) / shapes[name][0] ** 0.5 for name in ("hidden", "output")}
         self.layers |= {f"{name}_bias": torch.full(shapes[f"{name}_bias"], 0.01) for name in list(self.layers)}
         self._optimiser = torch.optim.AdamW([p.requires_grad_() for p in self.layers.values()], fused=True)
-        self._dropout = Dropout(WINDOW_DROPOUT)
 
     def learn(self, batches: list[EncodedBatch], done: tuple[float, float], random: np.random.Generator) -> float:
         """One epoch, which spans the shares `done` of all training. Gives the mean loss of a word."""
@@ -79,7 +77,7 @@ class Student:
         windows[hidden] = len(vectors)
         inputs = functional.pad(torch.cat([vectors[:, :1].detach(), vectors[:, 1:]], dim=1), (0, 0, 0, 1))
         inputs = inputs.index_select(0, torch.from_numpy(windows.ravel())).view(-1, len(self.layers["hidden"]))
-        logits = network.logits(self.layers, self._dropout(inputs))
+        logits = network.logits(self.layers, functional.dropout(inputs, WINDOW_DROPOUT))
         wanted = torch.from_numpy(np.column_stack([1 - event_probability[centres], targets[centres]]))
         loss = loss + functional.cross_entropy(logits[:, :-1], wanted[:, :-1], reduction="sum")
         after_event = torch.from_numpy(

@@ -17,7 +17,6 @@ from polyevent.lexicon.translation.cache import cached_map
 TASK = "entity types"
 NO_ENTITY = "O"
 BATCH_SUBWORDS = 2048
-MAX_WINDOW = 512
 
 
 class EntityTagger:
@@ -41,10 +40,12 @@ class EntityTagger:
 
     def _tag(self, keys: list[str]) -> Iterator[dict[str, list[str]]]:
         """A word has the type of its first subword. A sentence that is too long for the model is read in windows."""
+        from polyevent.encoders.adapters import max_length_of
+
         sentences = [json.loads(key) for key in keys]
         with self._lock:
             network, tokenizer = self._model
-            window = min(tokenizer.model_max_length, network.config.max_position_embeddings - 2, MAX_WINDOW)
+            window = min(tokenizer.model_max_length, max_length_of(network.config))
             options = {"is_split_into_words": True, "truncation": True, "max_length": window}
             lengths = [len(ids) for ids in tokenizer(sentences, **options)["input_ids"]]
         with tqdm(total=len(keys), desc="entities", unit="sentence", leave=False, delay=5) as progress:

@@ -1,51 +1,21 @@
-"""The layers between the reader and the classifier. `train.detector` names one of these, or a class of the user's."""
+"""The layers between the reader and the head. `train.detector` names one of these, or a class of the user's."""
 
 import itertools
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 
 from polyevent.detectors.examples import Example
 from polyevent.detectors.neural.graph import GraphLayer
+from polyevent.detectors.neural.sentences import Sentences
 from polyevent.text.spelling import word_key
 
 CNN_REACH, CNN_POSITION_WIDTH = 7, 16  # words on each side; dimensions of a relative position
 ATTENTION_HEADS = 4
 FEATURE_ROWS = 1 << 15
-
-
-class Sentences:
-    """The structure of a batch, whose words are the rows of one matrix, in order."""
-
-    def __init__(self, examples: Sequence[Example], device: torch.device) -> None:
-        self.examples, self.lengths = examples, [len(example.words) for example in examples]
-        firsts = itertools.accumulate(self.lengths, initial=0)
-        arcs = [
-            (first + position, first + head - 1)
-            for example, first in zip(examples, firsts, strict=False)
-            for position, head in enumerate(example.heads)
-            if head
-        ]
-        self.dependents, self.heads = torch.tensor(arcs, dtype=torch.long, device=device).reshape(-1, 2).T
-
-    @cached_property
-    def present(self) -> Tensor:
-        """Sentences × the longest's length: where there is a word."""
-        return (torch.arange(max(self.lengths)) < torch.tensor(self.lengths)[:, None]).to(self.heads.device)
-
-    def padded(self, states: Tensor) -> Tensor:
-        """Sentences × the longest's length × width. Indexing it with `present` gives the rows back."""
-        return states.new_zeros((*self.present.shape, states.shape[1])).index_put((self.present,), states)
-
-    def window(self, states: Tensor, reach: int) -> Tensor:
-        """Words × (2·reach + 1) × width: each word's neighbours, with zeros past the ends of its sentence."""
-        padded = nn.functional.pad(self.padded(states), (0, 0, reach, reach))
-        sentence, position = self.present.nonzero().T
-        rows = (sentence * padded.shape[1] + position)[:, None] + torch.arange(2 * reach + 1, device=states.device)
-        return padded.flatten(0, 1).index_select(0, rows.flatten()).unflatten(0, rows.shape)
 
 
 class GraphConvolution(nn.Module):
@@ -101,12 +71,11 @@ class Hybrid(nn.Module):
 
     def forward(self, states: Tensor, sentences: Sentences) -> Tensor:
         # Padding after a sentence changes nothing in it, so the backward LSTM reads each sentence reversed.
-        ends = itertools.accumulate(sentences.lengths, initial=0)
-        order = torch.cat([torch.arange(end - 1, start - 1, -1) for start, end in itertools.pairwise(ends)])
-        dropped, order = self.dropout(states), order.to(states.device)
+        lengths, rows = sentences.present.sum(dim=1), torch.arange(states.shape[0], device=states.device)
+        dropped, order = self.dropout(states), rows + lengths[sentences.sentence_ids] - 1 - 2 * sentences.positions
         with torch.autocast(states.device.type, enabled=False):
-            forward = self.directions[0](sentences.padded(dropped))[0][sentences.present]
-            backward = self.directions[1](sentences.padded(dropped[order]))[0][sentences.present][order]
+            forward = sentences.unpadded(self.directions[0](sentences.padded(dropped))[0])
+            backward = sentences.unpadded(self.directions[1](sentences.padded(dropped[order]))[0])[order]
         return torch.cat([self.convolution(states, sentences), forward, backward], dim=1)
 
 
@@ -121,7 +90,7 @@ class SelfAttention(nn.Module):
 
     def forward(self, states: Tensor, sentences: Sentences) -> Tensor:
         padded = sentences.padded(self.below(states, sentences).float())
-        return self.layer(padded, src_key_padding_mask=~sentences.present)[sentences.present]
+        return sentences.unpadded(self.layer(padded, src_key_padding_mask=~sentences.present))
 
 
 class Features(nn.Module):
@@ -133,12 +102,14 @@ class Features(nn.Module):
         self.sparse = nn.EmbeddingBag(FEATURE_ROWS, self.dense.out_features, mode="sum")
         nn.init.zeros_(self.sparse.weight)
 
-    def forward(self, states: Tensor, sentences: Sentences) -> Tensor:
-        bags = [bag for example in sentences.examples for bag in self._bags(example)]
+    def featurise(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
+        """The hashed features of all words, and where each word's begin."""
+        bags = [bag for example in examples for bag in self._bags(example)]
         rows = torch.tensor([zlib.crc32(ascii(name).encode()) % FEATURE_ROWS for bag in bags for name in bag])
-        offsets = torch.tensor(list(itertools.accumulate(map(len, bags[:-1]), initial=0)))
-        dense = self.dense(sentences.window(self.dropout(states), 1).flatten(1))
-        return dense + self.sparse(rows.to(states.device), offsets.to(states.device))
+        return rows, torch.tensor(list(itertools.accumulate(map(len, bags[:-1]), initial=0)))
+
+    def forward(self, states: Tensor, sentences: Sentences) -> Tensor:
+        return self.dense(sentences.window(self.dropout(states), 1).flatten(1)) + self.sparse(*sentences.features)
 
     @staticmethod
     def _bags(example: Example) -> Iterator[list[tuple[object, ...]]]:

@@ -1,14 +1,18 @@
 """Letting a sentence leave the encoder early, when none of its words looks like a trigger."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from polyevent.detectors.decoding import logit
+from polyevent.detectors.examples import Example
 
 # By the share of the layers passed: how far below the threshold's logit a sentence's likeliest word may be, to go on.
 MARGINS = {0.25: 2.6, 0.6: 1.1}
+LOSS_SCALE = 1e-3  # Adam gives the exits the same steps at any scale, and this one keeps them out of the clipped norm
 SHORT_WORDS = 8  # a sentence of no more words never leaves: it costs little, and the exits misjudge such ones
 
 
@@ -32,7 +36,8 @@ class Exits(nn.Module):
         return (states.detach().float() * self.weights[number]).sum(dim=1) + self.biases[number]
 
     @staticmethod
-    def loss(logits: Tensor, is_trigger: Tensor) -> Tensor:
+    def loss(logits: Tensor, examples: Sequence[Example]) -> Tensor:
         """`logits` has a row for each word and a column for each exit."""
+        is_trigger = logits.new_tensor([bool(label.types) for example in examples for label in example.labels])
         wanted = is_trigger[:, None].expand_as(logits)
-        return functional.binary_cross_entropy_with_logits(logits, wanted, reduction="sum")
+        return LOSS_SCALE * functional.binary_cross_entropy_with_logits(logits, wanted, reduction="sum")

@@ -45,7 +45,7 @@ class Trainer:
 
     def __post_init__(self) -> None:
         self.network = torch.nn.ModuleDict({"detector": self.detector, "selector": self.selector})
-        self.device = self.detector.classes.weight.device
+        self.device = self.detector.reader.device
 
     def fit(self, mixture: Mixture) -> list[dict[str, Any]]:
         """Train, and give each epoch's figures. Ends with the last epoch that is about as good as the best."""
@@ -74,13 +74,13 @@ class Trainer:
 
     @torch.inference_mode()
     def measure_ranges(self, mixture: Mixture) -> None:
-        """Record the sizes of the encoder's inputs on a few batches, in training mode so that none leaves early."""
+        """Record the sizes of the encoder's inputs on a few batches of training text."""
         reader = self.detector.reader
         assert isinstance(reader, EncoderReader)
         torch.manual_seed(self.seed)
         with recorded_ranges(reader.train().encoder) as reader.ranges:
             for batch in mixture.epoch(self.settings, 0, np.random.default_rng(self.seed))[:RANGE_BATCHES]:
-                reader(batch, self._choice(batch))
+                reader(reader.featurise_translated(batch, self._choice(batch)).inputs)
         reader.eval()
 
     def _choice(self, batch: list[Example]) -> Choice:

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from polyevent.detectors.neural.linear import applied
+from polyevent.detectors.neural.linear import fused_linear
 
 
 class GraphLayer(nn.Module):
@@ -16,7 +16,7 @@ class GraphLayer(nn.Module):
 
     def forward(self, states: Tensor, dependents: Tensor, heads: Tensor) -> Tensor:
         """`states` holds all the words of a batch; arc i runs from word `heads[i]` to word `dependents[i]`."""
-        messages, gates = applied(states, self.messages, self.gates)
+        messages, gates = fused_linear(states, self.messages, self.gates)
         sent = messages.unflatten(1, (3, -1)) * torch.sigmoid(gates)[..., None]
         along, against, itself = sent.unbind(dim=1)
         received = itself.index_add(0, dependents, along.index_select(0, heads))

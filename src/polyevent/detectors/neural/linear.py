@@ -7,8 +7,8 @@ from torch.nn import functional
 ROW_STEP = 64  # oneDNN compiles a kernel for each new shape, which can take a third as long as the product
 
 
-def applied(states: Tensor, *layers: nn.Linear) -> tuple[Tensor, ...]:
+def fused_linear(states: Tensor, *layers: nn.Linear) -> tuple[Tensor, ...]:
     """Each layer's output for the same states."""
     weight, bias = torch.cat([layer.weight for layer in layers]), torch.cat([layer.bias for layer in layers])
-    outputs = functional.linear(functional.pad(states, (0, 0, 0, -len(states) % ROW_STEP)), weight, bias)
-    return outputs[: len(states)].split([layer.out_features for layer in layers], dim=1)
+    outputs = functional.linear(functional.pad(states, (0, 0, 0, -states.shape[0] % ROW_STEP)), weight, bias)
+    return outputs[: states.shape[0]].split([layer.out_features for layer in layers], dim=1)

@@ -1,4 +1,7 @@
-"""The detector's first layer: a vector for each word, from static vectors or from an encoder."""
+"""The detector's first layer: a vector for each word, from static vectors or from an encoder.
+
+A reader's `featurise` methods turn sentences into the tensors that its `forward` reads.
+"""
 
 import itertools
 from collections.abc import Mapping, Sequence
@@ -12,6 +15,7 @@ from polyevent.detectors.examples import Example
 from polyevent.detectors.neural.exits import SHORT_WORDS, Exits
 from polyevent.detectors.neural.rewriting import rewritten_with
 from polyevent.detectors.neural.selector import Choice, word_vectors
+from polyevent.encoders.packing import PackedTokens
 from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.text.spelling import simplified
 
@@ -19,11 +23,32 @@ if TYPE_CHECKING:
     from polyevent.encoders.encoder import Encoder
 
 
-class Reading(NamedTuple):
+class Subwords(NamedTuple):
+    tokens: PackedTokens  # of the encoder's windows
+    rows: Tensor  # for each subword, the token that stands for it
+    word_ids: Tensor  # and its word
+    counts: Tensor  # each word's number of subwords
+    stays: Tensor  # for each word, whether its sentence is too short to leave early
+
+    def pooled(self, values: Tensor) -> Tensor:
+        """From a row for each token, each word's mean."""
+        subwords = values.index_select(0, self.rows).float()
+        sums = subwords.new_zeros(self.counts.shape[0], values.shape[1]).index_add(0, self.word_ids, subwords)
+        return sums / self.counts[:, None]
+
+
+ReaderInputs = Subwords | Tensor
+
+
+class TranslatedBatch(NamedTuple):
+    inputs: ReaderInputs
+    examples: Sequence[Example]  # the sentences as they are read
+    credit: Tensor | float = 1.0  # ones to weigh each word's loss by, which pass a gradient to the selector
+
+
+class WordStates(NamedTuple):
     states: Tensor  # a row for each word of the batch
-    examples: Sequence[Example]  # the sentences as they were read
-    credit: Tensor | None = None  # ones to weigh each word's loss by, which pass a gradient to the selector
-    early: Tensor | None = None  # in training, each word's logit at each exit
+    exit_logits: Tensor | None = None  # in training, words × exits
 
 
 class VectorReader(nn.Module):
@@ -33,13 +58,16 @@ class VectorReader(nn.Module):
         super().__init__()
         self.space, self.device, self.width = space, device, space.dimensions()
 
-    def forward(self, examples: Sequence[Example], choice: Choice | None, threshold: float = 0.5) -> Reading:
-        if choice is None:
-            vectors = torch.from_numpy(word_vectors(examples, self.space)).to(self.device)
-        else:
-            options = choice.options
-            vectors = choice.weights[:, :1] * options.words + (choice.weights[:, 1:, None] * options.candidates).sum(1)
-        return Reading(vectors * self.width**0.5, examples)
+    def featurise(self, examples: Sequence[Example], one_group: bool = False) -> Tensor:
+        return torch.from_numpy(word_vectors(examples, self.space)).to(self.device)
+
+    def featurise_translated(self, examples: Sequence[Example], choice: Choice) -> TranslatedBatch:
+        options = choice.options
+        vectors = choice.weights[:, :1] * options.words + (choice.weights[:, 1:, None] * options.candidates).sum(1)
+        return TranslatedBatch(vectors, examples)
+
+    def forward(self, vectors: Tensor, threshold: float | None = None) -> WordStates:
+        return WordStates(vectors * self.width**0.5)
 
 
 def windows(length: int, size: int) -> list[tuple[int, int, int]]:
@@ -63,49 +91,49 @@ class EncoderReader(nn.Module):
         self.exits = exits
         self.ranges: dict[str, Tensor] = {}  # of the linear layers' inputs, measured after training
 
-    def forward(self, examples: Sequence[Example], choice: Choice | None, threshold: float = 0.5) -> Reading:
-        """Outside training, a sentence leaves early if none of its words is likely to reach `threshold`."""
-        credit, early = None, []
-        if choice is not None:
-            examples, counts = rewritten_with(examples, choice.picked, self.endings)
-            credit = choice.credit.index_select(0, self._owners(counts))
+    @property
+    def device(self) -> torch.device:
+        return self.encoder.device
 
-        words = [[self.encoder.subwords(simplified(word, own.lang)) for word in own.words] for own in examples]
-        owners = self._owners([len(word) for sentence in words for word in sentence])
-        rows, places = self._windows([list(itertools.chain.from_iterable(sentence)) for sentence in words])
-        sizes = owners.bincount()[:, None]
-        short = torch.tensor([len(own) <= SHORT_WORDS for own in words for _ in own], device=owners.device)
-
-        def pooled(values: Tensor) -> Tensor:
-            own = values.index_select(0, places).float()
-            return own.new_zeros(len(sizes), own.shape[1]).index_add(0, owners, own) / sizes
-
-        def watch(depth: int, states: Tensor, reached: Tensor) -> Tensor | None:
-            if not self.exits or depth not in self.exits.depths:
-                return None
-            blank = torch.zeros(sum(map(len, rows)), device=states.device)
-            logits = pooled(blank.index_copy(0, reached, self.exits.logits(depth, states))[:, None])
-            if self.training:
-                early.append(logits)
-                return None
-            going = short | (logits[:, 0] > self.exits.floor(depth, threshold))
-            return blank.bool().index_copy(0, places, going[owners])
-
-        with mixed_precision(self.encoder.device, self.encoder.network.dtype == torch.float32):
-            states = self.encoder.states(rows, watch)
-        return Reading(pooled(states), examples, credit, torch.cat(early, dim=1) if early else None)
-
-    def _owners(self, counts: list[int]) -> Tensor:
-        return torch.repeat_interleave(torch.tensor(counts)).to(self.encoder.device)
-
-    def _windows(self, sentences: list[list[int]]) -> tuple[list[list[int]], Tensor]:
-        """The sequences to encode, and the place among their tokens that stands for each subword."""
-        encoder, rows, offset = self.encoder, [], 0
-        places: list[int] = []
-        for ids in sentences:
+    def featurise(self, examples: Sequence[Example], one_group: bool = False) -> Subwords:
+        """With `one_group`, all windows are padded to one length."""
+        encoder, sequences, offset = self.encoder, [], 0
+        rows, counts, stays = list[int](), list[int](), list[bool]()
+        for example in examples:
+            words = [encoder.subwords(simplified(word, example.lang)) for word in example.words]
+            counts += map(len, words)
+            stays += [len(words) <= SHORT_WORDS] * len(words)
+            ids = list(itertools.chain.from_iterable(words))
             for start, first, stop in windows(len(ids), encoder.window):
                 shift = offset + len(encoder.opening) - start
-                places += range(shift + first, shift + stop)
-                rows.append([*encoder.opening, *ids[start : start + encoder.window], *encoder.closing])
-                offset += len(rows[-1])
-        return rows, torch.tensor(places, device=encoder.device)
+                rows += range(shift + first, shift + stop)
+                sequences.append([*encoder.opening, *ids[start : start + encoder.window], *encoder.closing])
+                offset += len(sequences[-1])
+        sizes = torch.tensor(counts)
+        tensors = (torch.tensor(rows), torch.repeat_interleave(sizes), sizes, torch.tensor(stays))
+        return Subwords(encoder.pack(sequences, one_group), *(tensor.to(self.device) for tensor in tensors))
+
+    def featurise_translated(self, examples: Sequence[Example], choice: Choice) -> TranslatedBatch:
+        rewritten, counts = rewritten_with(examples, choice.picked, self.endings)
+        originals = torch.repeat_interleave(torch.tensor(counts)).to(self.device)
+        credit = choice.credit.index_select(0, originals)
+        return TranslatedBatch(self.featurise(rewritten, one_group=True), rewritten, credit)
+
+    def forward(self, subwords: Subwords, threshold: float | None = None) -> WordStates:
+        """Given a `threshold`, a sentence leaves early if none of its words is likely to reach it."""
+        exit_logits = []
+
+        def exit_hook(depth: int, states: Tensor, reached: Tensor) -> Tensor | None:
+            if not (self.exits and depth in self.exits.depths and (self.training or threshold)):
+                return None
+            blank = torch.zeros(len(subwords.tokens.ids), device=states.device)
+            logits = subwords.pooled(blank.index_copy(0, reached, self.exits.logits(depth, states))[:, None])
+            if threshold is None:
+                exit_logits.append(logits)
+                return None
+            going = subwords.stays | (logits[:, 0] > self.exits.floor(depth, threshold))
+            return blank.bool().index_copy(0, subwords.rows, going[subwords.word_ids])
+
+        with mixed_precision(self.device, self.encoder.network.dtype == torch.float32):
+            states = self.encoder(subwords.tokens, exit_hook)
+        return WordStates(subwords.pooled(states), torch.cat(exit_logits, dim=1) if exit_logits else None)

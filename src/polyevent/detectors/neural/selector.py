@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from polyevent.compute.devices import mixed_precision
 from polyevent.detectors.examples import Example
-from polyevent.detectors.neural.linear import applied
+from polyevent.detectors.neural.linear import fused_linear
 from polyevent.lexicon.alignment.space import SharedSpace
 
 WIDTH = 64
@@ -79,7 +79,9 @@ class Selector(nn.Module):
         lengths = torch.tensor(options.lengths, device=options.words.device)
         present = torch.arange(max(options.lengths), device=lengths.device) < lengths[:, None]
         with mixed_precision(lengths.device, self.training):
-            projected = torch.tanh(applied(options.words * options.words.shape[1] ** 0.5, self.attention)[0].float())
+            projected = torch.tanh(
+                fused_linear(options.words * options.words.shape[1] ** 0.5, self.attention)[0].float()
+            )
         padded = projected.new_zeros((*present.shape, 3 * WIDTH)).masked_scatter(present[..., None], projected)
         query, key, value = padded.chunk(3, dim=-1)
         scores = (query @ key.transpose(1, 2) / WIDTH**0.5).masked_fill(~present[:, None], IMPOSSIBLE)

@@ -31,8 +31,9 @@ RANGES, PLUGIN_FILE = "ranges.safetensors", "detector.py"
 
 
 def _weights_outside_encoder(detector: Detector) -> dict[str, torch.Tensor]:
-    """All but the encoder's, which keeps its own."""
-    return {name: value for name, value in detector.state_dict().items() if not name.startswith("reader.encoder.")}
+    """Under their names in the file, where the trigger head's layers have no prefix."""
+    weights = detector.state_dict().items()
+    return {name.removeprefix("triggers."): value for name, value in weights if not name.startswith("reader.encoder.")}
 
 
 def _save_weights(weights: dict[str, torch.Tensor], path: Path, **metadata: str) -> None:
@@ -83,7 +84,8 @@ def load_model(folder: Path, options: LoadOptions) -> NeuralModel:
     weights = _load_weights(
         folder / WEIGHTS, {name: value.shape for name, value in _weights_outside_encoder(detector).items()}
     )
-    detector.load_state_dict(weights, strict=False)
+    for module in (detector, detector.triggers):
+        module.load_state_dict(weights, strict=False)
     detector.to(device).eval()
     return NeuralModel(
         card, detector, lambda lang: load_saved_parser(card.languages[lang].parser, lang, folder, options.device)

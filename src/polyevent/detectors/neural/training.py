@@ -11,7 +11,6 @@ import torch
 
 from polyevent.detectors.card import LanguageCard, NetworkCard
 from polyevent.detectors.examples import Divider, Example, batches_of, examples_of
-from polyevent.detectors.neural.dropout import quicken_dropout
 from polyevent.detectors.neural.exits import Exits
 from polyevent.detectors.neural.fitting import Trainer
 from polyevent.detectors.neural.mixture import Mixture
@@ -30,7 +29,6 @@ from polyevent.detectors.neural.settings import (
 )
 from polyevent.detectors.tagger import with_triggers
 from polyevent.document import Document, Sentence
-from polyevent.encoders.packing import is_packed
 from polyevent.errors import PolyeventError
 from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.parsing import Parser
@@ -122,7 +120,7 @@ def _untrained(
 
         encoder = Encoder.load(settings.name, settings.dropout, settings.layer_share)
         encoder.freeze(settings.frozen_share)
-        if shortcuts := settings.shortcuts and is_packed(encoder.network):
+        if shortcuts := settings.shortcuts and encoder.adapter.packed:
             depths = list(range(1, encoder.network.config.num_hidden_layers))
         exits = Exits(depths, encoder.width) if depths else None
         reader = EncoderReader(encoder, exits, {lang: space.frequent(lang, ENDING_SHARE) for lang in data.translated})
@@ -151,10 +149,7 @@ def _untrained(
         languages=languages,
     )
     body = body_of(shared.detector, shared.detector_file)
-    detector = Detector(reader, card, body, settings.dropout).to(device)
-    if not shared.detector_file:
-        quicken_dropout(detector)
-    return NeuralModel(card, detector, load_parser)
+    return NeuralModel(card, Detector(reader, card, body, settings.dropout).to(device), load_parser)
 
 
 def _examples(model: NeuralModel, parsed: Sequence[Parsed], lang: str) -> list[Example]:
