@@ -65,10 +65,10 @@ class Training(Exception):
 
 @pytest.fixture
 def no_training(monkeypatch):
-    def stop(self):
+    def stop(self, stages):
         raise Training
 
-    monkeypatch.setattr(running.ScratchWorkspace, "reproduce_earlier", stop)
+    monkeypatch.setattr(running.ScratchWorkspace, "reproduce", stop)
 
 
 def run(name, **options):

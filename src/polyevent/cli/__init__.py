@@ -17,7 +17,7 @@ from polyevent.errors import MAKE_ROOM, NO_ROOM, PolyeventError
 from polyevent.io.overwriting import protecting_inputs
 
 COMMANDS = {
-    "init": "lay down a workspace",
+    "init": "create a workspace",
     "run": "run the workspace's pipeline as a Prefect flow",
     "experiment": "compare variants of the workspace's params, as a Prefect flow",
     "tag": "find the event triggers in text",

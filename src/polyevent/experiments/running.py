@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
@@ -53,7 +54,9 @@ class Experiment:
         usual = variants[0].params.section("score", ScoreSettings).split
         self._split = "test" if declaration.folds else declaration.split or usual
         self._graph = StageGraph(MODELS[declaration.model])
-        self._results: dict[tuple[str, int], list[Result]] = {}  # one for each fold
+        self._results: dict[str, dict[int, list[Result]]] = defaultdict(dict)  # by variant, seed and fold
+        for variant_name, seed in self.runs:  # the seeds keep this order, however they are run
+            self._results[variant_name][seed] = []
         self._ready: str | None = None  # the fingerprint of the earlier stages' outputs in the scratch workspace
         self._rows: list[dict[str, Any]] = []
 
@@ -72,9 +75,8 @@ class Experiment:
         preflight, self._folds = Preflight(), dict[str, list[Content]]()
         if folds:
             FOLDS.mkdir(exist_ok=True)
-        self._scratch = ScratchWorkspace(
-            SCRATCH / self.name, self._graph, [variant.content for variant in self._variants.values()]
-        )
+        graph, all_params = self._graph, [variant.content for variant in self._variants.values()]
+        self._scratch = ScratchWorkspace(SCRATCH / self.name, graph.content, graph.outputs(graph.stages), all_params)
         for name, variant in self._variants.items():
             with error_prefix(f"the variant {name!r} cannot run here: "):
                 with without_warnings():
@@ -86,7 +88,7 @@ class Experiment:
     def run(self, variant: str, seed: int) -> None:
         """Train and score in every fold, unless a result with the same fingerprint is kept."""
         with error_prefix(f"experiment {self.name}, variant {variant!r}, seed {seed}: "):
-            self._results[variant, seed] = [self._result(fold | {"seed": seed}) for fold in self._folds[variant]]
+            self._results[variant][seed] = [self._result(fold | {"seed": seed}) for fold in self._folds[variant]]
 
     def _result(self, content: Content) -> Result:
         self._scratch.use(content)
@@ -98,7 +100,7 @@ class Experiment:
         result = Result(fingerprint([self._fingerprint(content, graph.stages), tagging, self._split]))
         if not result.folder.exists():
             self._reproduce_earlier(content)
-            self._scratch.reproduce_last()
+            self._scratch.reproduce_uncached(graph.last)
             self._step("predicting", result.folder, model, self._split)
         os.utime(result.folder)
         for measure in self._declaration.measures:
@@ -115,7 +117,7 @@ class Experiment:
     def _reproduce_earlier(self, content: Content) -> None:
         if (wanted := self._fingerprint(content, self._graph.earlier)) != self._ready:
             self._ready = None
-            self._scratch.reproduce_earlier()
+            self._scratch.reproduce(self._graph.earlier)
             self._ready = wanted
 
     def _step(self, module: str, *arguments: str | Path) -> None:
@@ -124,19 +126,12 @@ class Experiment:
 
     def finish(self) -> str:
         """Write the tables, remove the scratch workspace, and give the results as Markdown."""
-        if waiting := [run for run in self.runs if run not in self._results]:
-            raise PolyeventError(f"experiment {self.name}: {waiting[0][0]!r} has not run. Run each of `runs` first.")
-        outcomes = {
-            name: Outcome(
-                variant,
-                {seed: self._results[variant_name, seed] for variant_name, seed in self.runs if variant_name == name},
-            )
-            for name, variant in self._variants.items()
-        }
+        if waiting := [name for name, seed in self.runs if not self._results[name][seed]]:
+            raise PolyeventError(f"experiment {self.name}: {waiting[0]!r} has not run. Run each of `runs` first.")
+        outcomes = {name: Outcome(variant, self._results[name]) for name, variant in self._variants.items()}
         declaration = self._declaration
-        table = tabulate(
-            self.name, declaration, f"{declaration.folds} folds" if declaration.folds else self._split, outcomes
-        )
+        split = f"{declaration.folds} folds" if declaration.folds else self._split
+        table = tabulate(self.name, declaration, split, outcomes)
         if declaration.cases:
             first, second = (outcomes[name] for name in declaration.cases.between)
             cases = sample_cases(self.name, first, second, declaration.cases.sample)
@@ -145,7 +140,7 @@ class Experiment:
             cases_path(layout.EXPERIMENTS, self.name).unlink(missing_ok=True)
         write_table(table, results_path(layout.EXPERIMENTS, self.name))
         shutil.rmtree(SCRATCH / self.name)
-        results.prune({result.folder for folds in self._results.values() for result in folds})
+        results.prune({fold.folder for seeds in self._results.values() for folds in seeds.values() for fold in folds})
         self._rows = table.to_pylist()
         return describe(self._rows)
 

@@ -5,7 +5,7 @@ import contextlib
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,6 @@ from ruamel.yaml import YAML
 
 from polyevent.params import PARAMS, load_params
 from polyevent.runner.dvc_commands import DVC, ask_dvc, execute
-from polyevent.runner.stage_graph import StageGraph
 from polyevent.stages import FIRST, fingerprint
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.dvc_file import PIPELINE, Entry, listed_paths, stage_run_by
@@ -47,11 +46,12 @@ def _cacheable(entry: Entry) -> Entry:
 class ScratchWorkspace:
     """Lies inside `home`, which keeps its outputs and checkpoints until it is removed."""
 
-    def __init__(self, home: Path, graph: StageGraph, all_params: Sequence[dict[str, Any]]) -> None:
-        self._root, self._graph = Path.cwd(), graph
-        self._unshared = {*NOT_SHARED, *graph.outputs(graph.stages), home}
+    def __init__(
+        self, home: Path, pipeline: dict[str, Any], outputs: Iterable[Path], all_params: Sequence[dict[str, Any]]
+    ) -> None:
+        self._root, self._unshared = Path.cwd(), {*NOT_SHARED, *outputs, home}
         # As deep in `home` as the params' paths climb, so that `../corpus` can be linked too.
-        paths = (os.path.normpath(text) for text in _strings([*all_params, graph.content]))
+        paths = (os.path.normpath(text) for text in _strings([*all_params, pipeline]))
         outside = {found[0] for path in paths if (found := re.match(r"(\.\./)+[^/]+", path))}
         depth = max((name.count("../") for name in outside), default=0)
         self.folder = (self._root / home / str(depth)).joinpath(*["workspace"] * depth)
@@ -59,8 +59,8 @@ class ScratchWorkspace:
         for name in outside:
             if not os.path.lexists(self.folder / name):
                 (self.folder / name).symlink_to(self._root / name)
-        stages = {name: _cacheable(entry) for name, entry in graph.stages.items()}
-        write_yaml(graph.content | {"stages": stages}, self.folder / PIPELINE)
+        stages = {name: _cacheable(entry) for name, entry in pipeline["stages"].items()}
+        write_yaml(pipeline | {"stages": stages}, self.folder / PIPELINE)
         if LOCK_FILE.exists():  # so that what the user has made comes from the cache
             shutil.copyfile(LOCK_FILE, self.folder / LOCK_FILE)
         self._configure()
@@ -98,11 +98,11 @@ class ScratchWorkspace:
         with contextlib.chdir(self.folder):
             fingerprint.run(load_params())
 
-    def reproduce_earlier(self) -> None:
-        """Bring all but the last stages up to date, through the shared cache."""
-        execute([*DVC, "repro", "--", *self._graph.earlier], "a stage", self.folder)
+    def reproduce(self, stages: Sequence[str]) -> None:
+        """Bring these stages up to date, through the shared cache."""
+        execute([*DVC, "repro", "--", *stages], "a stage", self.folder)
 
-    def reproduce_last(self) -> None:
-        """The model may come from the cache, but is not put there: a grid of models would fill the disk."""
-        for stage in self._graph.last:
+    def reproduce_uncached(self, stages: Sequence[str]) -> None:
+        """Their outputs may come from the cache, but are not put there: a grid of models would fill the disk."""
+        for stage in stages:
             execute([*DVC, "repro", "--no-commit", "--single-item", "--", stage], f"stage {stage}", self.folder)

@@ -46,8 +46,8 @@ def run(params: Params) -> None:
 
 
 def _tables(settings: LexiconSettings, source: str) -> Iterator[tuple[str, english.Entries, list[Credit]]]:
-    def credit(name: str, terms: str) -> list[Credit]:
-        return [{"role": "lexicon", "name": name, "terms": terms}]
+    def credit(name: str, licence: str) -> list[Credit]:
+        return [{"role": "lexicon", "name": name, "terms": licence}]
 
     if "nomlex" in settings.resources:
         yield "nomlex", english.nominalised_verbs(), credit(english.NOMLEX, downloads.licence(english.NOMLEX))

@@ -1,7 +1,7 @@
 """A run with other params. It takes place in a scratch workspace, so the user's files are never written."""
 
 import contextlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,6 @@ from polyevent.errors import PolyeventError, error_prefix
 from polyevent.params import PARAMS, Params, as_list, assign, parse_setting, read_params, validated
 from polyevent.runner.dvc_commands import dag, ordered_stages
 from polyevent.runner.scratch import LOCK_FILE, ScratchWorkspace, write_yaml
-from polyevent.runner.stage_graph import StageGraph
 from polyevent.stages.harness.dvc_file import PIPELINE, read_pipeline
 from polyevent.stages.harness.params_check import check_params, check_pipeline
 
@@ -24,17 +23,6 @@ def params_with_overrides(settings: Sequence[str] | str) -> dict[str, Any]:
         check_pipeline(content.get("method"))
         check_params(validated(Params, content))
     return content
-
-
-class _FullGraph(StageGraph):
-    """All of `dvc.yaml`, with the paths that must not be shared as its outputs."""
-
-    def __init__(self, unshared: set[Path]) -> None:
-        self.content = read_pipeline()
-        self.stages, self._unshared = self.content["stages"], unshared
-
-    def outputs(self, names: Iterable[str]) -> list[Path]:
-        return list(self._unshared)
 
 
 def _unshared() -> set[Path]:
@@ -61,7 +49,7 @@ def prepare_workspace(content: dict[str, Any], link: Path) -> Path:
     unshared, needed = set[Path](), _unshared()
     while not needed <= unshared:
         unshared |= needed
-        folder = ScratchWorkspace(link.parent, _FullGraph(unshared), [content]).folder
+        folder = ScratchWorkspace(link.parent, read_pipeline(), unshared, [content]).folder
         write_yaml(content, folder / PARAMS)
         if "${" in str(read_pipeline()):  # an output's name may depend on a param
             with contextlib.chdir(folder):

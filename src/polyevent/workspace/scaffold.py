@@ -1,6 +1,5 @@
-"""Laying a workspace down, and refreshing it after an upgrade."""
+"""Creating a workspace, and refreshing it after an upgrade."""
 
-import hashlib
 import itertools
 import json
 import logging
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from polyevent.errors import PolyeventError
 from polyevent.io.files import atomic_output, read_json, write_json
+from polyevent.io.fingerprints import sha256_of
 from polyevent.methods import ALL_STAGES, find_method
 from polyevent.params import PARAMS, parse_yaml, read_params
 from polyevent.runner.dvc_commands import ask_dvc
@@ -36,7 +36,7 @@ PATTERNS = (
     "tasks/*.py",
 )
 SAMPLE = "data/sample"
-RECORD = Path(".polyevent/files.json")  # each file's hash as it was laid down, which shows whether the user edited it
+RECORD = Path(".polyevent/files.json")  # each file's hash as `init` wrote it, which shows whether the user edited it
 
 
 def _template(method: object, with_sample: bool) -> dict[str, Path]:
@@ -46,10 +46,6 @@ def _template(method: object, with_sample: bool) -> dict[str, Path]:
     if (entry := find_method(method)) and entry.pipeline_template:
         files[PIPELINE.name] = Path(__file__).with_name(entry.pipeline_template)
     return files
-
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def _write(path: Path, content: bytes) -> None:
@@ -64,7 +60,7 @@ def create(folder: Path, recipe: str, settings: Sequence[str]) -> None:
     files = {name: path.read_bytes() for name, path in originals.items()}
     if taken := [name for name in (str(PARAMS), *files) if name != ".gitignore" and (folder / name).exists()]:
         raise PolyeventError(f"{folder / taken[0]}: exists already. Choose another folder, or use --upgrade.")
-    write_json({name: _hash(content) for name, content in files.items()}, folder / RECORD)
+    write_json({name: sha256_of(path) for name, path in originals.items()}, folder / RECORD)
     if (folder / ".gitignore").exists():
         files[".gitignore"] = (folder / ".gitignore").read_bytes() + b"\n" + files[".gitignore"]
     for name, content in {**files, str(PARAMS): params.encode()}.items():
@@ -89,20 +85,19 @@ def upgrade(folder: Path) -> None:
     check_pipeline(method, folder / PIPELINE)
     for workspace in (folder, folder / OVERRIDDEN):
         _adopt_outputs(workspace)
-    if is_outdated(pipeline := folder / PIPELINE) and _hash(pipeline.read_bytes()) != record.get(PIPELINE.name):
+    if is_outdated(pipeline := folder / PIPELINE) and sha256_of(pipeline) != record.get(PIPELINE.name):
         copy = next(path for number in itertools.count(1) if not (path := folder / f"{PIPELINE}.old{number}").exists())
         pipeline.rename(copy)
         log.warning("%s: this version cannot run it. Copy your edits from %s into the new one.", pipeline, copy)
     for name, original in _template(method, with_sample=any(name.startswith(SAMPLE) for name in record)).items():
-        content = original.read_bytes()
-        found = _hash((folder / name).read_bytes()) if (folder / name).exists() else None
-        if found not in (None, record.get(name), _hash(content)):
+        found, new = sha256_of(folder / name) if (folder / name).exists() else None, sha256_of(original)
+        if found not in (None, record.get(name), new):
             log.warning("%s: kept, since you edited it. Compare it with %s.", folder / name, original)
             continue
-        if found != _hash(content):
-            _write(folder / name, content)
+        if found != new:
+            _write(folder / name, original.read_bytes())
             log.info("%s: refreshed", folder / name)
-        record[name] = _hash(content)
+        record[name] = new
     write_json(record, folder / RECORD)
     if (folder / ".polyevent/links").exists():  # left by 0.3.0
         for name in ("links", "experiments/scratch"):
