@@ -9,7 +9,7 @@ from typing import Any
 
 from polyevent import corpora
 from polyevent.cli import corpus_options
-from polyevent.compute.gc_tuning import collecting_seldom
+from polyevent.compute.gc_tuning import NEVER, collecting_seldom
 from polyevent.corpora import schemas
 from polyevent.corpora.formats.token_tables import read_token_tables
 from polyevent.errors import PolyeventError, error_prefix
@@ -48,7 +48,7 @@ def add_scoring(parser: argparse.ArgumentParser, rounds: int) -> None:
     corpus_options.add_reading(parser)
 
 
-@collecting_seldom()
+@collecting_seldom(NEVER)  # documents hold no cycles
 def score_files(args: argparse.Namespace, *paths: Path) -> list[Scores]:
     """The scores of each file of predictions against the gold file."""
     types = None

@@ -1,1 +1,1 @@
-"""The selector, the graph detector over word vectors or an encoder, their training, and the saved model."""
+"""The detectors of each method, and what they share: tagging, decoding, the card and loading."""

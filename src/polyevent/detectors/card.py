@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BaseModel, Field, ValidationError, field_serializer, model_validator
 
 from polyevent.detectors.decoding import Decoder
+from polyevent.detectors.examples import Divider
 from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json
 from polyevent.params import LanguageCode
@@ -62,6 +63,9 @@ class DecodedCard(Card):
         if missing := {self.source, *self.targets} - self.languages.keys():
             raise ValueError(f"languages lacks {min(missing)}")
         return self
+
+    def dividers(self) -> dict[str, Divider]:
+        return {lang: Divider(language.pieces, language.whole) for lang, language in self.languages.items()}
 
     def decoder(self, lang: str, threshold: float | None = None) -> Decoder:
         return Decoder(self.types, threshold or self.languages[lang].threshold, self.several_types)

@@ -1,4 +1,4 @@
-"""Opening a model folder of any kind. Only its own kind's libraries are imported."""
+"""Opening a model folder of any kind. Only its method's libraries are imported."""
 
 import importlib
 import os
@@ -46,12 +46,12 @@ def local_folder(location: str | os.PathLike[str]) -> Iterator[Path]:
 def open_model(location: str | os.PathLike[str], options: LoadOptions, content: str | None = None) -> Tagger:
     """With `content`, the folder must have that `content_hash`."""
     with ExitStack() as stack:
-        model = _loaded(stack.enter_context(local_folder(location)), options, content)
+        model = _load_folder(stack.enter_context(local_folder(location)), options, content)
         weakref.finalize(model, stack.pop_all().close)  # its parsers are read when they are first needed
     return model
 
 
-def _loaded(folder: Path, options: LoadOptions, content: str | None) -> Tagger:
+def _load_folder(folder: Path, options: LoadOptions, content: str | None) -> Tagger:
     method = read_card(folder, Card).method
     if method not in STORAGE:
         raise PolyeventError(f"{folder / CARD}: method {method!r:.60} is not known here. Upgrade polyevent.")

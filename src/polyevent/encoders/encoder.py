@@ -17,7 +17,7 @@ from tqdm import tqdm
 from polyevent.compute.devices import mixed_precision
 from polyevent.encoders.adapters import ExitHook, adapter_for
 from polyevent.encoders.packing import PackedTokens
-from polyevent.encoders.pretrained import load_network, load_tokenizer, loading
+from polyevent.encoders.pretrained import load_network, load_tokenizer, wrap_load_errors
 from polyevent.errors import PolyeventError
 from polyevent.languages import UNSPACED
 
@@ -55,7 +55,7 @@ class Encoder(torch.nn.Module):
         network = load_network(name, TASK, dtype, None if torch.cuda.is_available() else "eager", configure)
         if network.config.is_encoder_decoder:
             raise PolyeventError(f"{name}: is an encoder with a decoder. Name an encoder alone, such as XLM-R.")
-        with loading(name, TASK) as folder:
+        with wrap_load_errors(name, TASK) as folder:
             tokenizer = Tokenizer.from_file(str(path)) if (path := folder / "tokenizer.json").is_file() else None
         if getattr(network, "pooler", None) is not None:
             network.pooler = None

@@ -22,7 +22,7 @@ SAFELY = {"local_files_only": True, "trust_remote_code": False}
 
 
 @contextmanager
-def loading(name: str, task: str) -> Iterator[Path]:
+def wrap_load_errors(name: str, task: str) -> Iterator[Path]:
     """Gives the model's folder, and turns any failure to read it into one error."""
     folder = model_folder(name)
     transformers.logging.set_verbosity_error()
@@ -44,7 +44,7 @@ def load_network(
     configure: Callable[[Any], object] = lambda config: None,
 ) -> Any:
     """`configure` may change the model's configuration first."""
-    with loading(name, task) as folder:
+    with wrap_load_errors(name, task) as folder:
         config = transformers.AutoConfig.from_pretrained(folder, **SAFELY)
         configure(config)
         network, loaded = getattr(transformers, TASKS[task]).from_pretrained(
@@ -67,7 +67,7 @@ def load_network(
 
 def load_tokenizer(name: str, task: str) -> Any:
     # Marian's recommends a package that it does not need.
-    with loading(name, task) as folder, warnings.catch_warnings(action="ignore"):
+    with wrap_load_errors(name, task) as folder, warnings.catch_warnings(action="ignore"):
         return transformers.AutoTokenizer.from_pretrained(folder, **SAFELY)
 
 

@@ -42,7 +42,7 @@ def linear_layers(encoder: "Encoder") -> dict[str, nn.Linear]:
 
 
 @contextmanager
-def recorded_ranges(encoder: "Encoder") -> Iterator[dict[str, Tensor]]:
+def record_input_ranges(encoder: "Encoder") -> Iterator[dict[str, Tensor]]:
     """For each linear layer, the largest size in each column of what it reads during the block."""
     ranges: dict[str, Tensor] = {}
 
@@ -56,7 +56,7 @@ def recorded_ranges(encoder: "Encoder") -> Iterator[dict[str, Tensor]]:
         yield ranges
 
 
-def has_quick_integers(device: torch.device) -> bool:
+def has_fast_int8(device: torch.device) -> bool:
     """torch needs AVX-512 VNNI to be quick. Held to older instructions, oneDNN overflows, which the trial shows."""
     if device.type != "cpu" or not torch.cpu.get_capabilities().get("avx512_vnni"):
         return False

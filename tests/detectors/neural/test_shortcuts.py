@@ -6,7 +6,7 @@ import polyevent
 from polyevent.detectors.neural import exits
 from polyevent.encoders.adapters import BertAdapter
 from polyevent.encoders.packing import PackedTokens
-from polyevent.encoders.quantised import IntegerLinear, has_quick_integers
+from polyevent.encoders.quantised import IntegerLinear, has_fast_int8
 
 SIZES = {"vocab_size": 50, "hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2}
 
@@ -37,7 +37,7 @@ def test_trained_exits_drop_sentences_without_events_and_keep_the_others(toy, ti
     assert len(rows) == 2  # the sentence with an event, and the short one
 
 
-@pytest.mark.skipif(not has_quick_integers(torch.device("cpu")), reason="needs a processor with AVX-512 VNNI")
+@pytest.mark.skipif(not has_fast_int8(torch.device("cpu")), reason="needs a processor with AVX-512 VNNI")
 def test_integers_stay_close_beside_an_outlier_column_and_rows_are_independent():
     torch.manual_seed(0)
     layer, states = torch.nn.Linear(64, 32), torch.randn(100, 64)

@@ -39,7 +39,7 @@ NEGATIVES = 0.4  # the share of translated sentences without triggers in each ep
 
 @dataclass
 class DistillationData:
-    """What there is to teach with, beside the teacher's own training data."""
+    """What the student trains on, beside the teacher's training data."""
 
     unlabelled: list[Parsed]
     weights: dict[str, np.ndarray]  # by target: for each translated word, the selector's weight for each candidate
@@ -47,13 +47,7 @@ class DistillationData:
     vocabulary: dict[str, list[str]]  # by target: words that its text lacks
 
 
-def distil(
-    teacher: NeuralModel, data: TrainingData, distillation: DistillationData, settings: DistilSettings, seed: int
-) -> tuple[FastModel, list[dict[str, Any]]]:
-    return fit(teacher.card, data, distillation, label_passages(teacher, data, distillation, seed), settings, seed)
-
-
-def label_passages(
+def _label_passages(
     teacher: NeuralModel, data: TrainingData, distillation: DistillationData, seed: int
 ) -> dict[str, list[Passage]]:
     random, passages = np.random.default_rng(seed), {}
@@ -70,9 +64,10 @@ def label_passages(
 
 
 def _gold(teacher: NeuralModel, parsed: Sequence[Parsed], lang: str) -> Iterator[Passage]:
+    divider = teacher.dividers[lang]
     for document, sentences in parsed:
-        examples = examples_of(document, sentences, lang, teacher.dividers[lang])
-        yield passage_of(document.text, examples, gold_targets(examples, teacher.types), lang, teacher.dividers[lang])
+        examples = examples_of(document, sentences, lang, divider)
+        yield passage_of(document.text, examples, gold_targets(examples, teacher.types), lang, divider)
 
 
 def _teacher_labelled(teacher: NeuralModel, parsed: Sequence[Parsed], lang: str) -> Iterator[Passage]:
@@ -110,18 +105,15 @@ def _card(teacher: DecodedCard, words: int) -> FastCard:
     return FastCard(**shared, method="fast", bits=bits, width=WIDTH, reach=REACH, hidden=HIDDEN)
 
 
-def fit(
-    teacher: DecodedCard,
-    data: TrainingData,
-    distillation: DistillationData,
-    passages: dict[str, list[Passage]],
-    settings: DistilSettings,
-    seed: int,
+def distil(
+    teacher: NeuralModel, data: TrainingData, distillation: DistillationData, settings: DistilSettings, seed: int
 ) -> tuple[FastModel, list[dict[str, Any]]]:
+    """The fast model, and each epoch's figures."""
+    passages = _label_passages(teacher, data, distillation, seed)
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     words = sum(len({word for passage in group for word in passage.words}) for group in passages.values())
-    card = _card(teacher, words)
+    card = _card(teacher.card, words)
     fixed = [batch for lang, group in passages.items() for batch in encode_passages(group, lang, card.bits)]
     student, history, heldout = Student(card), [], [document for document, _ in data.heldout]
     for epoch in tqdm(range(settings.epochs), desc="distil", unit="epoch", leave=False):

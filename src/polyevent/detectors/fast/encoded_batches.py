@@ -90,7 +90,7 @@ def teacher_targets(example: Example, probabilities: Probabilities, decoder: Dec
 
 
 def passage_of(text: str, examples: Sequence[Example], targets: np.ndarray, lang: str, divider: Divider) -> Passage:
-    """The student's own words, each with the targets of the parser's word in which it starts."""
+    """The words as the student segments them, each with the targets of the parser's word in which it starts."""
     forms, form_ids, _, starts = words_of([text], lang, divider)
     spans = np.array(list(itertools.chain.from_iterable(example.spans for example in examples))).reshape(-1, 2)
     tokens = np.searchsorted(spans[:, 0], starts, side="right") - 1

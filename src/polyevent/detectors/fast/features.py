@@ -53,7 +53,7 @@ def _mixed(hashes: np.ndarray) -> np.ndarray:
     return (hashes ^ (hashes >> np.uint64(32))) * MIXER
 
 
-def summed(table: np.ndarray, bags: Bags) -> np.ndarray:
+def sum_bags(table: np.ndarray, bags: Bags) -> np.ndarray:
     """Each bag's sum of an integer table's rows, which is exact. Bags of one size are added up together."""
     sums, firsts = np.empty((len(bags.sizes), table.shape[1]), dtype=np.float32), firsts_of(bags.sizes)
     order = np.argsort(bags.sizes, kind="stable")

@@ -9,9 +9,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import numpy as np
 
 from polyevent.detectors.card import FastCard
-from polyevent.detectors.examples import Divider
 from polyevent.detectors.fast import network
-from polyevent.detectors.fast.features import Bags, bags_of, summed
+from polyevent.detectors.fast.features import Bags, bags_of, sum_bags
 from polyevent.detectors.fast.words import Words, firsts_of, ranges, words_of
 from polyevent.detectors.tagger import Found, Tagger
 from polyevent.document import Document, Trigger
@@ -26,7 +25,7 @@ class FastModel(Tagger):
         super().__init__(card)
         self.weights = weights
         self.threads = threads or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count())
-        self.dividers = {lang: Divider(language.pieces, language.whole) for lang, language in card.languages.items()}
+        self.dividers = card.dividers()
         self._gate = np.ascontiguousarray(weights["table"][:, :1])
         # BLAS rounds a row by its place in the batch. In double precision that is too little to change a trigger.
         self._layers = {name: weights[name].astype(np.float64) for name in LAYERS}
@@ -64,7 +63,7 @@ class FastModel(Tagger):
         return centres, network.logits(self._layers, vectors[windows].reshape(-1, len(self._layers["hidden"])))
 
     def _vectors(self, table: np.ndarray, bags: Bags) -> np.ndarray:
-        return summed(table, bags) * self.weights["scales"][: table.shape[1]] / np.sqrt(bags.sizes)[:, None]
+        return sum_bags(table, bags) * self.weights["scales"][: table.shape[1]] / np.sqrt(bags.sizes)[:, None]
 
     def find_all(self, batches: Iterator[list[Document]]) -> Iterator[Found]:
         """A batch for each thread, in order. NumPy lets them run side by side."""

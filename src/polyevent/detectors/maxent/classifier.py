@@ -29,7 +29,7 @@ class TriggerRows(NamedTuple):
 def design_matrix(table: pa.Table, columns: Sequence[str], names: pa.Array) -> sparse.csr_array:
     """Words by features. A feature that is not among `names` has no weight, and is left out."""
     rows, places = [np.arange(len(table))], [np.zeros(len(table), dtype=np.int32)]
-    for lists in (chunk for name in columns for chunk in [table[name].combine_chunks()]):
+    for lists in (table[name].combine_chunks() for name in columns):
         found = pc.index_in(lists.flatten(), names).fill_null(-1).to_numpy()
         rows.append(pc.list_parent_indices(lists).to_numpy()[found >= 0])
         places.append(found[found >= 0])
@@ -53,14 +53,14 @@ class Classifier:
         run, previous = None, None
         for row, sentence in zip(rows.tolist(), sentences, strict=True):
             best = 1 + int(probabilities[row, 1:].argmax())
-            place, _, kind = self.labels[best].partition("-")
+            place, _, event_type = self.labels[best].partition("-")
             score = trigger_score(float(1 - probabilities[row, 0]), threshold)
-            if run and place == "I" and (run.last + 1, run.type, previous) == (row, kind, sentence):
+            if run and place == "I" and (run.last + 1, run.type, previous) == (row, event_type, sentence):
                 run = run._replace(last=row, score=max(run.score, score))
                 continue
             if run:
                 yield run
-            run, previous = TriggerRows(row, row, kind, score), sentence
+            run, previous = TriggerRows(row, row, event_type, score), sentence
         if run:
             yield run
 

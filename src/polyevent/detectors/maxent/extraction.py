@@ -1,5 +1,6 @@
 """From parsed documents to a table of every word's features. Training and tagging both go through here."""
 
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -62,14 +63,11 @@ class FeatureSet(BaseModel):
 
     def note(self) -> str | None:
         """Shown beside results."""
+        sources = self.languages.items()
         notes = {
-            "No sentence translation (the most likely dictionary word) for": [
-                lang for lang, translations in self.languages.items() if not translations
-            ],
+            "No sentence translation (the most likely dictionary word) for": [lang for lang, s in sources if not s],
             "The most likely dictionary word where the file lacks a sentence, for": [
-                lang
-                for lang, translations in self.languages.items()
-                if translations and translations.missing == "dictionary"
+                lang for lang, source in sources if source and source.missing == "dictionary"
             ],
         }
         return ". ".join(f"{text} {', '.join(languages)}" for text, languages in notes.items() if languages) or None
@@ -85,12 +83,8 @@ class FeatureSet(BaseModel):
 
     def models(self) -> list[Path]:
         """The Hugging Face models that it reads. A file of translations spells out the text, and stays behind."""
-        translators = [
-            Path(SENTENCES, lang)
-            for lang, translations in self.languages.items()
-            if translations and translations.kind == "model"
-        ]
-        return [Path(ENTITIES)] * bool(self.entities) + translators
+        languages = [lang for lang, source in self.languages.items() if source and source.kind == "model"]
+        return [Path(ENTITIES)] * bool(self.entities) + [Path(SENTENCES, lang) for lang in languages]
 
 
 class Extractor:
@@ -113,7 +107,7 @@ class Extractor:
         written = [text[tree[0].start : tree[-1].end] for text, tree in zip(texts, trees, strict=True)]
         translations = {lang: translator.translate(written, texts) for lang, translator in self.translators.items()}
         forms = [[text[token.start : token.end] for token in tree] for text, tree in zip(texts, trees, strict=True)]
-        types = self._entity_types(forms)
+        types = self._entities.types(forms) if self._entities else [itertools.repeat(None)] * len(forms)
         sentences = [list(map(self._word, *columns)) for columns in zip(forms, trees, types, strict=True)]
 
         schema = self.features.schema_of_table
@@ -131,11 +125,6 @@ class Extractor:
             for lang, features in self._translated.items():
                 columns[f"trans {lang}"] += features(words, translations[lang][row] if lang in translations else None)
         return pa.table(columns, schema=schema)
-
-    def _entity_types(self, forms: list[list[str]]) -> Sequence[Sequence[str | None]]:
-        if self._entities:
-            return self._entities.types(forms)
-        return [[None] * len(words) for words in forms]
 
     def _word(self, form: str, token: Token, entity: str | None) -> ParsedWord:
         key, lemma = word_key(form, self.source), word_key(encodable(token.lemma or form), self.source)

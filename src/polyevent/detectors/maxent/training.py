@@ -40,7 +40,7 @@ def iob_labels(table: pa.Table, documents: Sequence[Document], skipped: Counter[
     return labels
 
 
-def _thinned(table: pa.Table, inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _subsample_common_words(table: pa.Table, inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rows and their weights. Most of any text is words like "the", so a few of each stand for them all."""
     words = pc.dictionary_encode(pc.utf8_lower(table["word"])).combine_chunks().indices.to_numpy()
     counts = np.bincount(words)
@@ -75,7 +75,7 @@ def fit(table: pa.Table, columns: Sequence[str], labels: np.ndarray, variance: f
         seen = _without_rare_neighbours(seen, table, lang)
     names = pa.array([BIAS, *sorted(seen)], pa.string())
     label_names = [OUTSIDE, *sorted(set(labels[inside]))]
-    rows, weights = _thinned(table, inside)
+    rows, weights = _subsample_common_words(table, inside)
     regression = LogisticRegression(C=variance, solver="newton-cg", max_iter=MAX_ITERATIONS, tol=1e-5)
     with warnings.catch_warnings(action="ignore"):
         regression.fit(

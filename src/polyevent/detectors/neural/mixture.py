@@ -16,10 +16,10 @@ MAX_REPEATS = 3
 @dataclass
 class Mixture:
     translated: Sequence[Sequence[Example]]  # for each target: the source sentences, with that target's candidates
-    labelled: Sequence[Example]  # the targets' own
+    labelled: Sequence[Example]  # in the target languages
 
     def labelled_counts(self) -> Counter[str | None]:
-        """Each target's own sentences with triggers."""
+        """For each target, its number of labelled sentences with triggers."""
         return Counter(example.lang for example in self.labelled if example.has_trigger)
 
     def draw(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from polyevent.detectors.card import NetworkCard
-from polyevent.detectors.examples import Divider, examples_of
+from polyevent.detectors.examples import examples_of
 from polyevent.detectors.neural.network import Detector
 from polyevent.detectors.tagger import Found, Tagger
 from polyevent.document import Document, Sentence
@@ -18,7 +18,7 @@ class NeuralModel(Tagger):
     def __init__(self, card: NetworkCard, detector: Detector, load_parser: Callable[[str], Parser]) -> None:
         super().__init__(card)
         self.detector, self.parser = detector, functools.cache(load_parser)
-        self.dividers = {lang: Divider(language.pieces, language.whole) for lang, language in card.languages.items()}
+        self.dividers = card.dividers()
 
     def find(self, passages: Sequence[Document], lang: str) -> Found:
         return self.find_parsed(passages, self.parser(lang).parse(passages), lang)

@@ -1,4 +1,4 @@
-"""A detector class of the user's own, from one Python file."""
+"""A detector class written by the user, from one Python file."""
 
 import sys
 import types

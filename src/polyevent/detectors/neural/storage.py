@@ -20,7 +20,7 @@ from polyevent.detectors.neural.network import Detector
 from polyevent.detectors.neural.plugins import body_of
 from polyevent.detectors.neural.readers import EncoderReader, VectorReader
 from polyevent.detectors.neural.selector import Selector
-from polyevent.encoders.quantised import has_quick_integers, linear_layers, quantise
+from polyevent.encoders.quantised import has_fast_int8, linear_layers, quantise
 from polyevent.errors import PolyeventError
 from polyevent.io.files import write_json
 from polyevent.lexicon.alignment.space import SharedSpace
@@ -102,7 +102,7 @@ def _reader(folder: Path, card: NetworkCard, device: torch.device) -> EncoderRea
         ranges = _load_weights(
             folder / RANGES, {name: (layer.in_features,) for name, layer in linear_layers(encoder).items()}
         )
-        if has_quick_integers(device):
+        if has_fast_int8(device):
             quantise(encoder, ranges)
     return EncoderReader(encoder, Exits(card.exits, encoder.width) if card.exits else None)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from polyevent.detectors.maxent.resources.characters import cangjie
+from polyevent.detectors.maxent.resources.characters import cangjie_codes
 from polyevent.detectors.maxent.resources.databases import UNIHAN
 
 pytestmark = pytest.mark.skipif(not UNIHAN.files(), reason="needs Unihan: install Debian's unicode-data")
@@ -10,8 +10,8 @@ CODES = "打QMN 投QHNE 擲QTKL 折QHML 拆QHMY 拷QJKS 割JRLN 刺DBLN 擊JEQ �
 
 @pytest.mark.parametrize("entry", CODES.split())
 def test_published_codes(entry):
-    assert cangjie(entry[0]) == entry[1:]
+    assert cangjie_codes()[entry[0]] == entry[1:]
 
 
 def test_other_scripts_have_no_code():
-    assert [cangjie(text) for text in ("a", "の", "한", "", "打死")] == [""] * 5
+    assert not cangjie_codes().keys() & {"a", "の", "한"}

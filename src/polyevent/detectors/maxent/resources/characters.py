@@ -15,8 +15,3 @@ def cangjie_codes() -> dict[str, str]:
     if not rows:
         raise PolyeventError(f"{FILE}: holds no kCangjie codes. Get {UNIHAN.url} again.")
     return {chr(int(point, 16)): code for point, code in rows}
-
-
-def cangjie(character: str) -> str:
-    """`QMN` for 打. Empty for a character that has no code."""
-    return cangjie_codes().get(character, "")
