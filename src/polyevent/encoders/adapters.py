@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from polyevent.encoders.packing import Layout, PackedTokens
+from polyevent.encoders.packing import PackedTokens, PaddedGroups
 
 MAX_LENGTH = 512
 
@@ -72,7 +72,7 @@ class BertAdapter(Adapter):
                 states, rows = states[kept], rows[kept]
                 if not going.any():
                     break
-                layout = Layout.of(lengths[going], self.max_length, one_group=False, device=ids.device)
+                layout = PaddedGroups.of(lengths[going], self.max_length, one_group=False, device=ids.device)
             states = layer.attention.output(_self_attention(layer.attention.self, states, layout), states)
             states = layer.output(layer.intermediate(states), states)
         return states.new_zeros(ids.shape[0], states.shape[1]).index_copy(0, rows, states)
@@ -84,7 +84,7 @@ class RobertaAdapter(BertAdapter):
         return self.network.embeddings.padding_idx + 1
 
 
-def _self_attention(attention: Any, states: Tensor, layout: Layout) -> Tensor:
+def _self_attention(attention: Any, states: Tensor, layout: PaddedGroups) -> Tensor:
     parts = [project(states) for project in (attention.query, attention.key, attention.value)]
     outputs = []
     for rows, present in layout.groups:

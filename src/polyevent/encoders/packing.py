@@ -11,7 +11,7 @@ from torch import Tensor
 LENGTH_STEP = 8
 
 
-class Layout(NamedTuple):
+class PaddedGroups(NamedTuple):
     """The sequences in groups of one padded length."""
 
     groups: list[tuple[Tensor, Tensor]]  # sequences × length: the row of each place's token, and whether it has one
@@ -19,7 +19,7 @@ class Layout(NamedTuple):
     positions: Tensor  # each token's position in its sequence
 
     @classmethod
-    def of(cls, lengths: np.ndarray, max_length: int, one_group: bool, device: torch.device) -> "Layout":
+    def of(cls, lengths: np.ndarray, max_length: int, one_group: bool, device: torch.device) -> "PaddedGroups":
         """Without `one_group` a sequence's padding depends on it alone, so rounding treats it alike in any batch."""
         firsts = np.cumsum(lengths) - lengths
         rounded = np.full_like(lengths, lengths.max()) if one_group else -(-lengths // LENGTH_STEP) * LENGTH_STEP
@@ -44,11 +44,11 @@ class Layout(NamedTuple):
 
 class PackedTokens(NamedTuple):
     ids: Tensor  # one sequence after another
-    layout: Layout
+    layout: PaddedGroups
 
     @classmethod
     def of(
         cls, sequences: Sequence[Sequence[int]], max_length: int, one_group: bool, device: torch.device
     ) -> "PackedTokens":
         ids = torch.tensor(list(itertools.chain.from_iterable(sequences)), device=device)
-        return cls(ids, Layout.of(np.array(list(map(len, sequences))), max_length, one_group, device))
+        return cls(ids, PaddedGroups.of(np.array(list(map(len, sequences))), max_length, one_group, device))
