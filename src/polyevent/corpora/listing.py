@@ -10,7 +10,15 @@ from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from polyevent.corpora.sources import Source, file_source, folder_sources, is_clutter, open_members, open_sources
+from polyevent.corpora.sources import (
+    Source,
+    file_source,
+    folder_sources,
+    is_clutter,
+    open_members,
+    open_sources,
+    sibling,
+)
 from polyevent.errors import transient_cause
 from polyevent.io.files import wrap_read_errors
 from polyevent.io.overwriting import check_input, check_remote_input
@@ -71,12 +79,8 @@ def list_sources(location: str) -> tuple[list[Source], bool]:
             files.append(_remote_source(system, name, info, redact_url(system.unstrip_protocol(name)), inner))
     by_path = {file.path: file for file in files}
     for file in files:
-        file.beside = partial(_beside, by_path, file.path.parent)
+        file.beside = partial(sibling, by_path, file.path.parent)
     return sorted(files, key=lambda file: file.path.parts), False
-
-
-def _beside(by_path: dict[PurePosixPath, Source], folder: PurePosixPath, name: str) -> Source | None:
-    return by_path.get(folder / name)
 
 
 def _before_wildcards(pattern: str) -> str:

@@ -115,16 +115,17 @@ def records_of(
         rest = [file for file in files if file.name not in names]
         others, used = list(chain(*apart, rest)), set[str]()
         readings = {name: Reading(options, sources, others, skipped, used) for name, sources in by_format.items()}
+        is_mixed = len(readings) > 1
         for name, file in chosen:
             try:
                 if not (name == "text" and file.name in used):
                     for record in formats.load(name).read(file, readings[name]):
-                        record.source = file if len(readings) > 1 else None
+                        record.source = file if is_mixed else None
                         if options.labels and name in WITH_NESTED_FIELDS:
                             _find_labels(record, options, None if format else name)
                         yield record
             except PolyeventError as error:
-                if len(readings) == 1:
+                if not is_mixed:
                     raise
                 remedy = f"To read only one of the folder's formats, name it with --from: {', '.join(readings)}."
                 raise type(error)(f"{error} {remedy}") from error

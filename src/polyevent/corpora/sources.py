@@ -264,12 +264,13 @@ def _tar_members(source: Source, stack: ExitStack) -> Iterator[tuple[str, int, O
         raise tarfile.HeaderError("a header is corrupt") from error  # tarfile trusts the sizes that headers state
 
 
+def sibling(sources: dict[PurePosixPath, Source], folder: PurePosixPath, name: str) -> Source | None:
+    return sources.get(folder / name)
+
+
 def _in_archive(source: Source, part: PurePosixPath, stack: ExitStack) -> tuple[list[Source], bool]:
     archive = source.name
     members: dict[PurePosixPath, Source] = {}
-
-    def beside(folder: PurePosixPath, name: str) -> Source | None:
-        return members.get(folder / name)
 
     listing = _zip_members if source.path.suffix.lower() == ".zip" else _tar_members
     for count, (name, size, opener) in enumerate(listing(source, stack)):
@@ -281,7 +282,7 @@ def _in_archive(source: Source, part: PurePosixPath, stack: ExitStack) -> tuple[
         if path in members:
             raise PolyeventError(f"{archive}: holds {name!r} twice. Pack it again.")
         if not any(map(is_clutter, path.parts)):
-            members[path] = Source(f"{archive}/{path}", path, size, opener, partial(beside, path.parent))
+            members[path] = Source(f"{archive}/{path}", path, size, opener, partial(sibling, members, path.parent))
     paths = sorted(members, key=lambda path: path.parts)
     # Most archives wrap everything in one top folder, which the user need not name.
     tops = {path.parts[:1] for path in paths}

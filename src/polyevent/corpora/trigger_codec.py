@@ -78,16 +78,16 @@ def encode_cells(trigger: Trigger, quote: Callable[[str], str]) -> tuple[tuple[s
 
 
 def parse_cells(cells: Mapping[str, Any], place: str) -> Mark:
-    """From a row's cells by column. Numbers are given as text. A value that cannot be read is kept, to be reported."""
+    """From a row's cells by column, less its empty numbers. A value that cannot be read is kept, to be reported."""
     get = cells.get
-    start, end, score = get("start", ""), get("end", ""), get("score") or None
+    start, end, quoted, score = get("start", ""), get("end", ""), get("trigger"), get("score")
     return Mark(
         int(start) if start.isdecimal() and len(start) < 10 else start,
         int(end) if end.isdecimal() and len(end) < 10 else end,
-        None if get("trigger") in ("", None) else cells["trigger"],
+        None if quoted == "" else quoted,
         get("type"),
         score and (finite_number(score) or score),
-        [pair.split("-") for pair in cells["fragments"].split(";")] if get("fragments") else (),
+        [pair.split("-") for pair in cells["fragments"].split(";")] if "fragments" in cells else (),
         get("realis") or None,
         place,
     )

@@ -65,7 +65,7 @@ def _tasks(rows: Placed) -> Iterator[tuple[str, Object, list[Object]]]:
         if isinstance(first.get("data"), dict):
             yield from ((place, task, [task]) for place, task in placed)
             continue
-        annotations, controls = [], set()
+        annotations, controls = [], set[str]()
         for _, row in placed:
             results = [
                 {"from_name": key, "value": span}
@@ -101,7 +101,7 @@ def _names(annotation: Object) -> list[str]:
 
 def _types(value: Object) -> list[Any]:
     """A path in a taxonomy is one type, such as `Life:Die`."""
-    kinds = next((value[key] for key in (*_TYPE_KEYS, "choices") if value.get(key)), [])
+    kinds: Any = next((value[key] for key in (*_TYPE_KEYS, "choices") if value.get(key)), [])
     return [":".join(kind) if isinstance(kind, list) else kind for kind in (kinds if type(kinds) is list else [kinds])]
 
 
@@ -142,7 +142,7 @@ class _Project:
             columns = (text_key, *find_columns(["text", *data.keys() - {text_key}], self._options, place)[1:])
         else:
             columns = find_columns(data, self._options, place)
-        record = record_of(place, data, self._reading, columns)  # type: ignore[arg-type]
+        record = record_of(place, data, self._reading, columns)
         record.id, record.trim = task.get("id") if record.id is None else record.id, True
         self._fetch_text(record, task, source)
         if self._options.labels:

@@ -4,7 +4,7 @@ import codecs
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import chain
 from typing import IO, Any
@@ -62,15 +62,15 @@ def _field_cell(value: Any, document: Document, delimiter: str) -> str:
     return value if _NEGATIVE.fullmatch(value) else _cell(value, delimiter)
 
 
-def _trigger_cells(document: Document, delimiter: str) -> list[tuple[str, dict[str, str]]]:
+def _trigger_cells(document: Document, delimiter: str, quote: Callable[[str], str]) -> list[tuple[str, dict[str, str]]]:
     """For each of the document's rows, its usual trigger cells, joined, and its filled cells of RARE_COLUMNS."""
     if not document.triggers:
         return [(delimiter * (len(trigger_codec.COLUMNS) - 1), {"labelled": "no"} if document.triggers is None else {})]
-    quote = partial(_cell, delimiter=delimiter)
-    return [
-        (delimiter.join(usual), optional)
-        for usual, optional in (trigger_codec.encode_cells(trigger, quote) for trigger in document.triggers)
-    ]
+    rows = []
+    for trigger in document.triggers:
+        usual, optional = trigger_codec.encode_cells(trigger, quote)
+        rows.append((delimiter.join(usual), optional))
+    return rows
 
 
 @lru_cache(maxsize=256)
@@ -82,6 +82,7 @@ def _headings(keys: tuple[str, ...]) -> dict[str, str]:
 
 def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str], delimiter: str = ",") -> None:
     join = delimiter.join
+    quote = lru_cache(4096)(partial(_cell, delimiter=delimiter))  # types and trigger words recur
     names: dict[str, Any] = {}
     needed: set[str] = set()
     with Spool() as spool:
@@ -89,8 +90,8 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str], d
             entries = []
             for document in batch:
                 id_and_lang = join((_cell(document.id, delimiter), _cell(document.lang or "", delimiter), ""))
-                rows, fields = _trigger_cells(document, delimiter), {}
-                needed.update(*(rare for _, rare in rows))
+                rows, fields = _trigger_cells(document, delimiter, quote), {}
+                needed.update([name for _, rare in rows for name in rare])
                 for name, key in _headings(tuple(document.fields)).items():
                     fields[name] = _field_cell(document.fields[key], document, delimiter)
                 names |= fields

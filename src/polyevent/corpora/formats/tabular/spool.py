@@ -17,7 +17,7 @@ def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
 
 
 class Spool:
-    """Gives back what was added, in order. The file has no name, so only our own pickles are ever loaded."""
+    """Gives back what was added, in order. The file has no name, so no other pickle can be loaded."""
 
     def __enter__(self) -> "Spool":
         self._file, self._count = tempfile.TemporaryFile(), 0

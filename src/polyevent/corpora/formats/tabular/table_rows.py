@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -81,7 +80,7 @@ def records(header: list[str], rows: Iterator[Row], source: Source, reading: Rea
     if is_grouped:  # a document's rows may be anywhere, as after sorting in a spreadsheet
         yield from filter(None, map(table.document, group_on_disk(rows, table.document_key)))
         return
-    if wants_labels and (span_columns := {*nested, "triggers", table.labels.get("type")}.intersection(header)):
+    if wants_labels and (span_columns := {*nested, "triggers", table.labels.get("type", "")}.intersection(header)):
         rows = ((place, _with_lists(cells, span_columns, {*nested, "triggers"})) for place, cells in rows)
     yield from source.convert_each(rows, table.article)
 
@@ -98,6 +97,10 @@ def _parsed(cell: Any) -> Any:
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 return parse(cell)
     return cell
+
+
+def _as_text(cell: Any) -> str:
+    return "" if cell is None else str(cell)
 
 
 def _stripped(cell: Any) -> str:
@@ -127,11 +130,6 @@ class _TableLayout:
                 )
             if found and not (self.is_native and role == "occurrence"):
                 self.labels[role] = found
-
-    @cached_property
-    def _label_columns(self) -> list[tuple[str, str, bool]]:
-        """Each role, its heading, and whether it holds free text. Ask only once `has_row_per_trigger` has run."""
-        return [(role, name, role in trigger_codec.TEXT_COLUMNS) for role, name in self.labels.items()]
 
     def _lacks(self, what: str, role: str, alternative: str = "") -> PolyeventError:
         option = {"type": " with --label-column", "trigger": " with --trigger-column"}.get(role, f' "{role}"')
@@ -198,9 +196,10 @@ class _TableLayout:
         return sum(fitting) > 0.9 * len(fitting) if fitting else self.is_native or bool(keys)
 
     def document_key(self, row: Row) -> str:
-        text, key, lang = ["" if (cell := row[1].get(name or "")) is None else str(cell) for name in self.columns]
+        cells, (text_column, id_column, lang_column) = row[1], self.columns
+        key, lang = _as_text(cells.get(id_column or "")), _as_text(cells.get(lang_column or ""))
         key = key if self.is_native else key.strip()
-        return f"{len(lang)}:{lang}{len(key)}:{key or text}"
+        return f"{len(lang)}:{lang}{len(key)}:{key or _as_text(cells[text_column])}"
 
     def article(self, place: str, cells: dict[str, Any]) -> Record:
         if cells[self.columns[0]] is None:
@@ -217,7 +216,7 @@ class _TableLayout:
         text, (key, lang) = self._text(first), (first.get(name or "") for name in self.columns[1:])
         key = key.strip() if isinstance(key, str) and not self.is_native else key
         for other_place, cells in rows:
-            if self._text(cells) not in ("", text):
+            if cells[self.columns[0]] not in (text, "", None):
                 raise PolyeventError(
                     f"{other_place}: the id {shown(key)} was already used at {place}, with another text. "
                     "Give each document its own id, and the same text in all its rows."
@@ -244,14 +243,19 @@ class _TableLayout:
         return fields
 
     def _mark(self, place: str, cells: dict[str, Any], text: str) -> Mark | None:
-        row = {role: cells[name] if is_text else _stripped(cells[name]) for role, name, is_text in self._label_columns}
+        row = {}
+        for role, name in self.labels.items():
+            if role in trigger_codec.TEXT_COLUMNS:
+                row[role] = cells[name]
+            elif (cell := str(cells[name]).strip()) not in _MISSING:
+                row[role] = cell
         mark = trigger_codec.parse_cells(row, place)
-        if row.get("end"):
+        if "end" in row:
             return mark
         start, kind, words = row.get("start", ""), row["type"], _stripped(row.get("trigger", ""))
         if not (start or words) and _stripped(kind).lower() in ("", "o", "no event"):
             return None
-        if mark.fragments or "trigger" not in row:
+        if mark.fragments or "trigger" not in self.labels:
             return mark
         if not words:
             return mark._replace(fault=f"the type {shown(kind)} has no trigger. Give its word, or empty both cells.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from polyevent.corpora.formats import layers
@@ -36,19 +37,19 @@ def recognises(source: Source, options: ReadOptions) -> bool:
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
     # A sentence without a label has no events only if the file labels some other, so the file is read twice.
-    held = None if source.rereadable else list(source.lines())
-    first_line = next((line for _, line in held or source.lines() if line.strip()), "") if held != [] else ""
+    all_lines = source.lines if source.rereadable else partial(iter, list(source.lines()))
+    first_line = next((line for _, line in all_lines() if line.strip()), "")
     declared = re.fullmatch(r"#\s*global\.columns\s*=(.+)", first_line.strip(), re.IGNORECASE)
     names = declared[1].upper().split() if declared else COLUMNS
     if not {"ID", "FORM"} <= set(names):
-        yield from conll.records(source, iter(held or source.lines()), reading)
+        yield from conll.records(source, all_lines(), reading)
         return
     extra = [name for name in names if name not in COLUMNS]
     chosen = []
     if reading.options.labels:
-        lines = _in_order(held or source.lines(), names, source.name)
+        lines = _in_order(all_lines(), names, source.name)
         chosen = _label_names(lines, extra, reading.options.label_column, source.name)
-    for document in blocks.documents(_in_order(held or source.lines(), names, source.name), source.name, bool):
+    for document in blocks.documents(_in_order(all_lines(), names, source.name), source.name, bool):
         sentences = [(block, surfaces_of(block, source.name)) for block in document if block.rows]
         if not sentences:
             continue
