@@ -62,14 +62,18 @@ def _field_cell(value: Any, document: Document, delimiter: str) -> str:
     return value if _NEGATIVE.fullmatch(value) else _cell(value, delimiter)
 
 
-def _trigger_cells(document: Document, delimiter: str, quote: Callable[[str], str]) -> list[tuple[str, dict[str, str]]]:
+def _trigger_cells(
+    document: Document, delimiter: str, quote: Callable[[str], str]
+) -> list[tuple[str, dict[str, str] | None]]:
     """For each of the document's rows, its usual trigger cells, joined, and its filled cells of RARE_COLUMNS."""
     if not document.triggers:
-        return [(delimiter * (len(trigger_codec.COLUMNS) - 1), {"labelled": "no"} if document.triggers is None else {})]
+        return [
+            (delimiter * (len(trigger_codec.COLUMNS) - 1), {"labelled": "no"} if document.triggers is None else None)
+        ]
     rows = []
     for trigger in document.triggers:
         usual, optional = trigger_codec.encode_cells(trigger, quote)
-        rows.append((delimiter.join(usual), optional))
+        rows.append((delimiter.join(usual), optional or None))
     return rows
 
 
@@ -91,7 +95,7 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str], d
             for document in batch:
                 id_and_lang = join((_cell(document.id, delimiter), _cell(document.lang or "", delimiter), ""))
                 rows, fields = _trigger_cells(document, delimiter, quote), {}
-                needed.update([name for _, rare in rows for name in rare])
+                needed.update([name for _, rare in rows if rare for name in rare])
                 for name, key in _headings(tuple(document.fields)).items():
                     fields[name] = _field_cell(document.fields[key], document, delimiter)
                 names |= fields
