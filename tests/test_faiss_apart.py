@@ -22,12 +22,14 @@ def guarded(code, folder=None):
     return subprocess.run([sys.executable, "-c", start + code], cwd=folder, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_the_search_passes_its_tests_with_faiss_itself():
     command = [sys.executable, "-m", "pytest", "-q", TESTS / "lexicon" / "alignment" / "test_csls.py"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", ["import faiss, torch", "import torch, faiss"])
 def test_the_guard_stops_the_second_library(line):
     assert "crashes on macOS" in guarded(line).stderr

@@ -121,6 +121,7 @@ def test_documents_are_those_that_went_in(stored):
     assert {document.text: [(t.start, t.end, t.type) for t in document.triggers] for document in documents} == given
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stored", WORKSPACES, ids=named)
 def test_an_upgraded_workspace_goes_on_from_its_params_and_tables(cli, tmp_path, monkeypatch, stored):
     monkeypatch.chdir(restore(stored, tmp_path / "work"))

@@ -82,6 +82,7 @@ def test_a_loop_of_links_is_walked_once(saved, tmp_path, loaded):
     assert [d.id for d in loaded(tmp_path)] == ["b"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is Linux's")
 def test_hostile_input_is_refused_under_a_memory_cap(saved, tmp_path):
     def gigabyte(head, filler):

@@ -35,9 +35,10 @@ PIECES = [
 ]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=30).map("".join)
 NEWS = ["José murió ayer.", "Salió del país para casarse. Quiere irse al sur. " * 30, "", "Dimitió 🔥 el rey, hoy"]
+STANZA = [pytest.param(name, marks=pytest.mark.slow) for name in ("stanza-es", "stanza-zh")]
 
 
-@pytest.fixture(scope="module", params=["none-en", "none-zh", "none-fr", "stanza-es", "stanza-zh"])
+@pytest.fixture(scope="module", params=["none-en", "none-zh", "none-fr", *STANZA])
 def parser(request):
     kind, lang = request.param.split("-")
     return load_parser(kind if kind == "none" else str(request.getfixturevalue("models")), lang)

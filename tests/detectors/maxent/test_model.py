@@ -154,6 +154,7 @@ def test_the_untranslated_sentences_are_listed_in_a_file_to_fill_in(tmp_path):
     assert run(tmp_path, ["features"])
 
 
+@pytest.mark.slow
 def test_dvc_runs_it_and_a_change_of_groups_reuses_the_features(tmp_path):
     def dvc(*words):
         command = [sys.executable, "-m", "dvc", *words]

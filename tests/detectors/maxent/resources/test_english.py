@@ -17,6 +17,7 @@ def test_nomlex_gives_a_nouns_verb(public_data, monkeypatch):
     ]
 
 
+@pytest.mark.slow
 def test_like_words_share_the_start_of_their_brown_path():
     paths = {word: path[0].ljust(10, "0")[:10] for word, path in english.brown_clusters().items()}
     assert paths["Monday"] == paths["Tuesday"]
@@ -29,6 +30,7 @@ def test_missing_brown_clusters_are_an_error(monkeypatch):
         english.brown_clusters()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not WORDNET.files(), reason="needs WordNet: install Debian's wordnet-base")
 def test_wordnet_gives_synonyms_and_hypernyms():
     synonyms, hypernyms = english.wordnet()
