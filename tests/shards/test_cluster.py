@@ -167,7 +167,7 @@ def test_a_worker_that_lacks_the_model_says_what_to_do(cluster, fast, news, tmp_
 
 def test_a_worker_with_other_code_is_refused(cluster, servers, fast, news, tmp_path):
     other = shutil.copytree(Path(polyevent.__file__).parent, tmp_path / "other" / "polyevent")
-    (other / "trees.py").write_text((other / "trees.py").read_text() + "EDITED = True\n")
+    (other / "document.py").write_text((other / "document.py").read_text() + "EDITED = True\n")
     (worker,) = cluster.add_workers(1, PYTHONPATH=f"{other.parent}{os.pathsep}{servers.variables['PYTHONPATH']}")
     try:
         with pytest.raises(PolyeventError, match=r"tcp://127.0.0.1:\d+: .* has polyevent \w+, and this run has"):

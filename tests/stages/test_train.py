@@ -67,7 +67,7 @@ def test_the_direction_can_be_reversed(toy):
 def test_a_target_with_no_data_at_all_is_said_to_be_unmeasured(toy, caplog):
     with caplog.at_level(logging.INFO):
         workspace = toy("ingest.corpora.es={}").run()
-    assert workspace.report("scores") == {"accurate": {}}
+    assert workspace.report("scores") == {"accurate": {}, "fast": {}}
     assert "es: accuracy was not measured" in caplog.text
     assert [t.text for t in next(polyevent.load(workspace.model).tag("Ella murió.")).triggers] == ["murió"]
 
