@@ -45,9 +45,9 @@ def rejects(folder):
 
 
 def test_the_folder_reads_as_one_table_and_as_plain_tag_would_write_it(job, news, out, fast, cli, monkeypatch):
-    loads, load = [], loading._loaded
+    loads, load = [], loading._load_folder
     monkeypatch.setattr(on_worker, "_loaded", {})
-    monkeypatch.setattr(loading, "_loaded", lambda *arguments: loads.append(1) or load(*arguments))
+    monkeypatch.setattr(loading, "_load_folder", lambda *arguments: loads.append(1) or load(*arguments))
     summary = job()
     assert (summary.files_read, len(loads)) == (2, 1)
     assert summary.shards_tagged == summary.shards == len(list(out.glob("part-*"))) > 10

@@ -42,11 +42,14 @@ class Site:
     @contextlib.contextmanager
     def running(self, line, log):
         options = {"cwd": self.space.folder, "env": self.variables}
-        with log.open("w") as stream, subprocess.Popen(line.split(), stdout=stream, stderr=stream, **options) as own:
+        with (
+            log.open("w") as stream,
+            subprocess.Popen(line.split(), stdout=stream, stderr=stream, **options) as started,
+        ):
             try:
-                yield own
+                yield started
             finally:
-                for process in [*psutil.Process(own.pid).children(recursive=True), own]:
+                for process in [*psutil.Process(started.pid).children(recursive=True), started]:
                     with contextlib.suppress(psutil.NoSuchProcess):
                         process.kill()
 
@@ -87,10 +90,10 @@ class Site:
         """They reach the server after a delay."""
 
         def found():
-            own = self.api(
+            runs = self.api(
                 "task_runs/filter", {"flow_runs": {"id": {"any_": [run]}}, "sort": "EXPECTED_START_TIME_ASC"}
             )
-            return sum(task["state_type"] in FINAL for task in own) >= count and own
+            return sum(task["state_type"] in FINAL for task in runs) >= count and runs
 
         return {task["name"]: task for task in self.space.until(found)}
 
@@ -129,7 +132,7 @@ def site(deployed):
 
 def test_three_flows_are_deployed_and_the_schedule_is_off(site):
     found = {flow: site.api(f"deployments/name/{flow}/local") for flow in ("pipeline", "experiment", "tag")}
-    assert [own["active"] for own in found["pipeline"]["schedules"]] == [False]
+    assert [schedule["active"] for schedule in found["pipeline"]["schedules"]] == [False]
 
 
 def test_a_retraining_run_retries_logs_reports_and_publishes_a_model_that_then_tags(site, distilled):
