@@ -41,8 +41,8 @@ def test_the_choice_is_counted_against_the_first_candidate_and_any(aligned, tmp_
     }
     rows = [
         {"word": word, "rank": rank, "candidate": other, "prior": prior}
-        for word, own in listed.items()
-        for rank, (other, prior) in enumerate(own, 1)
+        for word, translations in listed.items()
+        for rank, (other, prior) in enumerate(translations, 1)
     ]
     write_table(CANDIDATES.empty_table().from_pylist(rows, CANDIDATES), layout.CANDIDATES / "es.parquet")
     save_selector(Selector(12), tmp_path)

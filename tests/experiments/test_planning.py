@@ -53,14 +53,14 @@ def test_each_built_in_one_suits_any_languages_and_is_small(sample, name):
 
 
 def test_directions_go_both_ways_for_each_target(sample):
-    found = {own.name: own for own in draft("directions", RunOptions()).variants}
+    found = {variant.name: variant for variant in draft("directions", RunOptions()).variants}
     assert len(found) == 12
     back = found["zh to en, co-training"]
     assert (back.params.source, back.params.targets, back.baseline) == ("zh", ["en"], "zh to en, monolingual")
 
 
 def test_a_grid_is_compared_point_by_point(sample):
-    found = {own.name: own for own in draft("learning-curve", RunOptions()).variants}
+    found = {variant.name: variant for variant in draft("learning-curve", RunOptions()).variants}
     point = found["ours: 30"]
     assert (point.group, point.x, point.baseline) == ("ours", 30, "projected vectors: 30")
     assert (found["ours: 0"].paper, point.paper, found["projected vectors: 30"].baseline) == (27.0, None, None)
@@ -68,7 +68,7 @@ def test_a_grid_is_compared_point_by_point(sample):
 
 def test_set_wins_over_the_shared_params_but_not_a_variants_own(sample, caplog):
     found = variants(sample, "set: {seed: 1}\nvariants: {a: , b: {set: {seed: 3}}}", settings=("seed=2",))
-    assert [own.params.seed for own in found.values()] == [2, 3]
+    assert [variant.params.seed for variant in found.values()] == [2, 3]
     assert "--set seed does not reach" in caplog.text
 
 
@@ -81,7 +81,7 @@ def test_lists_accumulate_in_the_order_of_the_ranking(sample):
     each = variants(sample, "variants: {none: , one: {grid: {targets: [[es], [tr], [zh]]}}}")
     ranking = {"each": [each[name] for name in ("one: zh", "none", "one: es", "one: tr")]}
     found = variants(sample, "variants: {best: {cumulative: {key: targets, order: each}}}", ranking)
-    assert [(own.x, own.params.targets) for own in found.values()] == [
+    assert [(variant.x, variant.params.targets) for variant in found.values()] == [
         (1, ["zh"]),
         (2, ["zh", "es"]),
         (3, ["zh", "es", "tr"]),

@@ -27,7 +27,9 @@ def folder(tmp_path, monkeypatch):
 def result(name, ids, found, note=None):
     made = Result(name)
     for file, triggers in ((results.GOLD, [(DIED,)] * len(ids)), (results.PREDICTED, found)):
-        documents = [Document(id_, "He died and fired.", "en", own) for id_, own in zip(ids, triggers, strict=True)]
+        documents = [
+            Document(id_, "He died and fired.", "en", listed) for id_, listed in zip(ids, triggers, strict=True)
+        ]
         write_documents(documents, made.folder / file)
     about = {"note": note, "languages": {"en": {"note": None, "training": {"Die": 7}}}}
     write_json(about, made.folder / results.ABOUT)
@@ -44,7 +46,8 @@ def outcome(name, baseline, *seeds, note=None):
 
 
 def rows(*outcomes):
-    table = tabulate("mine", DECLARATION, "2 folds", {own.variant.name: own for own in outcomes}).to_pylist()
+    by_name = {outcome.variant.name: outcome for outcome in outcomes}
+    table = tabulate("mine", DECLARATION, "2 folds", by_name).to_pylist()
     return {(row["variant"], row["measure"], row["type"]): row for row in table}
 
 
@@ -89,8 +92,8 @@ def test_a_name_stays_text_in_the_printed_table():
 
 def test_the_results_used_longest_ago_go_first(monkeypatch):
     made = [result(name, "a", [()]) for name in "wxyz"]
-    for age, own in enumerate(made):
-        os.utime(own.folder, (0, 100 - age))
+    for age, kept in enumerate(made):
+        os.utime(kept.folder, (0, 100 - age))
     monkeypatch.setattr(results, "MAX_BYTES", 2.5 * sum(path.stat().st_size for path in made[0].folder.iterdir()))
     results.prune({made[3].folder})
-    assert [own.folder.exists() for own in made] == [True, True, False, True]
+    assert [kept.folder.exists() for kept in made] == [True, True, False, True]

@@ -88,10 +88,10 @@ def test_only_the_stage_that_differs_from_the_users_own_is_run(experimented):
 
 def test_the_users_own_variant_scores_as_the_score_stage_did(finished, experimented):
     table = pd.read_parquet(finished.folder / "reports/experiments/mine.parquet").query("measure == 'F1'")
-    own, deaf = table[table["type"].isna()].itertuples()
-    assert own.mean == pytest.approx(finished.report("scores")["accurate"]["es"]["f1"])
+    hearing, deaf = table[table["type"].isna()].itertuples()
+    assert hearing.mean == pytest.approx(finished.report("scores")["accurate"]["es"]["f1"])
     assert (deaf.baseline, deaf.gain < -10, deaf.p < 0.01) == ("own", True, True)
-    assert re.search(rf"\| own +\| {own.mean:.1f} ", experimented[1].stdout)
+    assert re.search(rf"\| own +\| {hearing.mean:.1f} ", experimented[1].stdout)
     cases = pd.read_parquet(finished.folder / "reports/experiments/mine.cases.parquet")
     assert list(cases["right"]).count("own") == 2
 

@@ -88,9 +88,9 @@ def test_two_triggers_in_one_chinese_word_and_two_types_on_one_span_are_found(to
         "睡了。": [],
     }
     records = [
-        {"text": who + deed + "。" * tail, "triggers": [{"start": a, "end": b, "type": kind} for a, b, kind in own]}
+        {"text": who + deed + "。" * tail, "triggers": [{"start": a, "end": b, "type": kind} for a, b, kind in spans]}
         for who in "他她"
-        for deed, own in marks.items()
+        for deed, spans in marks.items()
         for tail in range(3)
     ]
     workspace.write("zh.jsonl", records)

@@ -14,7 +14,10 @@ def translated(workspace, change):
     words = dict(line.split("\t") for line in workspace.raw("en-es.tsv").read_text(encoding="utf-8").splitlines())
     texts = (record["text"] for record in workspace.read("en/a.jsonl"))
     spanish = {text: [words[word] for word in text.lower().rstrip(".").split()] for text in texts}
-    workspace.write("mt.jsonl", ({"text": text, "translation": " ".join(change(own))} for text, own in spanish.items()))
+    workspace.write(
+        "mt.jsonl",
+        ({"text": text, "translation": " ".join(change(spanish_words))} for text, spanish_words in spanish.items()),
+    )
     return workspace
 
 

@@ -53,17 +53,17 @@ def test_nothing_of_the_users_is_overwritten(cli, tmp_path):
 def test_upgrade_refreshes_only_what_the_user_left_alone(cli, tmp_path, monkeypatch):
     for name in ("own", "release"):
         cli("init", tmp_path / name, "--recipe", "custom")
-    own, release = tmp_path / "own", tmp_path / "release"
+    edited, release = tmp_path / "own", tmp_path / "release"
     for name in ("dvc.yaml", "prefect.yaml", "params.yaml", "flows/new.py"):
         (release / name).write_text("newer")
-    (own / "prefect.yaml").write_text("edited")
+    (edited / "prefect.yaml").write_text("edited")
     monkeypatch.setattr(scaffold, "TEMPLATE", release)
-    status, _, err = cli("init", own, "--upgrade")
-    assert [(own / name).read_text() for name in ("dvc.yaml", "flows/new.py", "prefect.yaml")] == [
+    status, _, err = cli("init", edited, "--upgrade")
+    assert [(edited / name).read_text() for name in ("dvc.yaml", "flows/new.py", "prefect.yaml")] == [
         "newer",
         "newer",
         "edited",
     ]
-    assert (status, load_params(own / "params.yaml").source) == (0, "en")
+    assert (status, load_params(edited / "params.yaml").source) == (0, "en")
     assert "prefect.yaml: kept" in err
-    assert "flows/new.py" in json.loads((own / scaffold.RECORD).read_text())
+    assert "flows/new.py" in json.loads((edited / scaffold.RECORD).read_text())

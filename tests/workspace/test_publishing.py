@@ -14,7 +14,7 @@ CURRENT = PUBLISHED / "current"
 
 def scored(stand_in, scores, split="dev"):
     """The `score` stage will report these F1s."""
-    full = {model: {lang: {"f1": f1} for lang, f1 in own.items()} for model, own in scores.items()}
+    full = {model: {lang: {"f1": f1} for lang, f1 in f1s.items()} for model, f1s in scores.items()}
     stand_in.hook(
         "score",
         f"echo '{json.dumps(full)}' > reports/scores.json; echo '{json.dumps({'split': split})}' > reports/summary.json"

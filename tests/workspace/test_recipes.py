@@ -13,7 +13,7 @@ from polyevent.params import load_params
     ],
 )
 def test_the_custom_recipe_follows_the_languages_and_says_what_it_lacks(cli, tmp_path, settings, corpora, said):
-    status, _, err = cli("init", tmp_path, "--recipe", "custom", *(f"--set={own}" for own in settings))
+    status, _, err = cli("init", tmp_path, "--recipe", "custom", *(f"--set={setting}" for setting in settings))
     assert (status, load_params(tmp_path / "params.yaml").ingest["corpora"]) == (0, corpora)
     assert said in err
 

@@ -127,12 +127,12 @@ def test_a_run_and_dvc_repro_refuse_each_other(stand_in):
     stand_in.reset()
     stand_in.hold("train")
     stand_in.edit("params.yaml", "seed: 13", "seed: 14")
-    with start() as own:
+    with start() as process:
         stand_in.held()
         other = subprocess.run(["dvc", "repro"], env=environment(), capture_output=True, text=True)
         stand_in.release()
-        own.communicate()
-    assert (own.returncode, other.returncode, "is busy" in other.stderr) == (0, 255, True)
+        process.communicate()
+    assert (process.returncode, other.returncode, "is busy" in other.stderr) == (0, 255, True)
     assert stand_in.stale() == set()
 
 
