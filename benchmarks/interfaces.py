@@ -28,7 +28,7 @@ ACCURATE_SHARE = 1 / 50  # of the passages
 TREEBANKS = [f"ud/es_{name}-{split}.conllu.gz" for name in ("ancora", "gsd") for split in ("dev", "test")]
 API = (
     "import sys, polyevent; texts = open(sys.argv[2], encoding='utf-8');"
-    "sum(len(document.triggers) for document in polyevent.load(sys.argv[1]).tag(texts, lang='es'))"
+    "sum(len(document.triggers) for document in polyevent.load(sys.argv[1]).tag(texts, lang='es', trust_lang=True))"
 )
 # One epoch, and no parser, keep the largest run to minutes.
 WORKSPACE = [

@@ -11,6 +11,7 @@ class Method(NamedTuple):
     train_module: str = "train"  # in `stages`. Every other stage's module has the stage's name
     pipeline_template: str | None = None  # in `workspace`. None is the sample's dvc.yaml
     params_template: str | None = None  # likewise, for params.yaml
+    reads_any_language: bool = False  # whether its accurate model also tags languages that it did not learn
 
     @property
     def models(self) -> tuple[str, ...]:
@@ -29,7 +30,7 @@ _TRANSFER = Method(
 
 METHODS = {
     "liu2019": _TRANSFER,
-    "encoder": _TRANSFER,
+    "encoder": _TRANSFER._replace(reads_any_language=True),
     "wei2017": Method(
         detector="maxent",
         sections=("lexicon", "features", "maxent"),

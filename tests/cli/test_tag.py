@@ -44,7 +44,7 @@ def test_a_table_in_mixed_languages_keeps_its_other_columns(cli, trained, tmp_pa
 
 @pytest.mark.parametrize("output", ["in.jsonl", "out.jsonl"])
 def test_a_failure_loses_nothing(cli, trained, tmp_path, output):
-    before = {"in.jsonl": '{"text": "Murió."}\n{"text": "Mort.", "lang": "fr"}\n', "out.jsonl": "earlier results"}
+    before = {"in.jsonl": '{"text": "Murió."}\n{"text": 7}\n', "out.jsonl": "earlier results"}
     for name, text in before.items():
         (tmp_path / name).write_text(text, encoding="utf-8")
     status, _, err = cli("tag", "--model", trained.model, tmp_path / "in.jsonl", "-o", tmp_path / output)

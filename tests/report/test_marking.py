@@ -102,7 +102,7 @@ def test_html_is_written_by_suffix_and_not_read(cli, tmp_path):
     assert cli("convert", tmp_path / "a.jsonl", tmp_path / "a.HTML")[0] == 0
     assert ">died</mark>" in (tmp_path / "a.HTML").read_text(encoding="utf-8")
     status, _, message = cli("convert", tmp_path / "a.HTML", "-")
-    assert status != 0 and "--from" in message
+    assert status != 0 and "cannot read it back" in message
 
 
 def test_a_page_in_a_corpus_folder_is_passed_over(cli, tmp_path):

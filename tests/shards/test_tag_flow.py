@@ -7,6 +7,7 @@ import sys
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import pandas as pd
 import pytest
 
 
@@ -47,3 +48,18 @@ def test_the_task_is_retried_after_a_busy_server(start_flow, news, tmp_path):
         server.shutdown()
     assert (flow.returncode, server.busy) == (0, False), log
     assert news.rows(tmp_path / "out") == news.expected()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "texts"),
+    [
+        ("a.txt", "Ella murió.\n\nJosé murió.\n", {"lines": True}, ["Ella murió.", "José murió."]),
+        ("a.csv", "title,body\nMurió,Fue hoy.\n", {"text_column": ["title", "body"]}, ["Murió\n\nFue hoy."]),
+    ],
+)
+def test_lines_and_several_text_columns_are_read(start_flow, tmp_path, name, content, options, texts):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    with start_flow(source=str(tmp_path / name), **options) as flow:
+        log = flow.stderr.read()
+    assert flow.returncode == 0, log
+    assert sorted(pd.read_parquet(tmp_path / "out").text) == texts

@@ -204,7 +204,6 @@ GOOD = b'{"id": "%d", "text": "Ella muri\xc3\xb3."}\n'
         (b'{"body": "Ella"}', 'no "text"'),
         (b'{"text": 7}', "the text is 7"),
         (b'{"text": "\\ud800"}', "unusable JSON"),
-        (b'{"text": "Mort.", "lang": "fr"}', "knows only en, es"),
         (b'{"text": "", "dependency_trees": [[{}]]}', "does not fit"),
     ],
 )
@@ -215,6 +214,19 @@ def test_a_bad_line_costs_only_itself(job, tmp_path, out, line, reason):
     assert [(r["file"], r["place"], reason in r["reason"], r["lost"]) for r in rejects(out)] == [
         ("a.jsonl", f"a.jsonl:{number}", True, "record") for number in (1, 3, 4)
     ]
+
+
+def test_a_record_in_another_language_is_marked_and_counted_once(job, tmp_path, out, caplog):
+    french = '{"id": "fr%d", "text": "Le ministre est mort hier après une longue maladie.", "desk": "A"}\n'
+    (tmp_path / "a.jsonl").write_bytes((french % 1).encode() + GOOD % 1 + (french % 2).encode())
+    assert job(source=tmp_path / "a.jsonl", shard_bytes=10).rejected == 0
+    table = pd.read_parquet(out).set_index("id").sort_index()
+    assert list(table.lang) == ["es", "fr", "fr"] and list(table.triggers.isna()) == [False, True, True]
+    assert json.loads(table.fields["fr1"]) == {
+        "desk": "A",
+        "polyevent_untagged": "in fr, but the model knows only en, es",
+    }
+    assert caplog.text.count("Records not tagged") == 1 and "(fr 2)" in caplog.text
 
 
 def test_a_bad_row_costs_only_itself(job, tmp_path, out):

@@ -20,7 +20,13 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         help="one of %(choices)s (default: recognised from the name and first records)",
     )
     group.add_argument("--lang", metavar="L", help="the language of the records that state none, such as es or Spanish")
-    group.add_argument("--text-column", metavar="NAME", help="the column that holds the text (default: text)")
+    group.add_argument(
+        "--text-column",
+        metavar="NAME",
+        action="append",
+        help="the column that holds the text (default: text). Repeat it to join several as paragraphs",
+    )
+    group.add_argument("--lines", action="store_true", help="make each line of a text file a document")
     group.add_argument("--id-column", metavar="NAME", help="the column of ids (default: id, or a hash of the text)")
     group.add_argument("--lang-column", metavar="NAME", help="the column of languages (default: lang or language)")
     group.add_argument(
@@ -53,7 +59,8 @@ def add_writing(parser: argparse.ArgumentParser) -> None:
 def read_options(args: argparse.Namespace, *, labels: bool = True) -> corpora.ReadOptions:
     """Each option of `add_reading` has the name of its field."""
     given = {field.name: getattr(args, field.name) for field in fields(corpora.ReadOptions) if field.name in args}
-    return corpora.ReadOptions(**given, labels=labels)
+    *leading_columns, given["text_column"] = args.text_column or [None]
+    return corpora.ReadOptions(**given, leading_columns=tuple(leading_columns), labels=labels)
 
 
 def read_corpus(

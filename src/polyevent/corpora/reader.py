@@ -14,9 +14,9 @@ from polyevent.corpora import formats
 from polyevent.corpora.checking import Checker
 from polyevent.corpora.formats.json.spans import read_chosen_spans, refuse_unread_labels
 from polyevent.corpora.listing import open_location
-from polyevent.corpora.native import rename_reserved
+from polyevent.corpora.native import no_column, rename_reserved
 from polyevent.corpora.recognition import recognise
-from polyevent.corpora.records import Reading, ReadLog, ReadOptions, Record, shown
+from polyevent.corpora.records import Reading, ReadLog, ReadOptions, Record, find_name, shown
 from polyevent.corpora.scratch_database import SpillingDict
 from polyevent.corpora.set_aside import FIELD, set_aside, with_set_aside
 from polyevent.corpora.sources import PAPERWORK, Source, open_sources
@@ -119,7 +119,8 @@ def records_of(
         for name, file in chosen:
             try:
                 if not (name == "text" and file.name in used):
-                    for record in formats.load(name).read(file, readings[name]):
+                    records = formats.load(name).read(file, readings[name])
+                    for record in _with_leading_columns(records, options) if options.leading_columns else records:
                         record.source = file if is_mixed else None
                         if options.labels and name in WITH_NESTED_FIELDS:
                             _find_labels(record, options, None if format else name)
@@ -130,6 +131,21 @@ def records_of(
                 remedy = f"To read only one of the folder's formats, name it with --from: {', '.join(readings)}."
                 raise type(error)(f"{error} {remedy}") from error
         skipped[f"files that are not {' or '.join(readings)}"] += sum(file.name not in used for file in rest)
+
+
+def _with_leading_columns(records: Iterator[Record], options: ReadOptions) -> Iterator[Record]:
+    """The columns also stay among the fields. One that no record has is a mistake, which is known only at the end."""
+    missing, record = set(options.leading_columns), None
+    for record in records:
+        if record.marks or record.sentences:
+            raise PolyeventError(f"{record.place}: its offsets point into one column. Give --text-column only once.")
+        keys = {name: key for name in options.leading_columns if (key := find_name(record.fields, [name]))}
+        missing -= keys.keys()
+        parts = [*(record.fields[key] for key in keys.values()), record.text]
+        record.text = "\n\n".join(str(part) for part in parts if part not in (None, ""))
+        yield record
+    if record and missing:
+        raise no_column("text", min(missing), list(record.fields), record.place)
 
 
 def _find_labels(record: Record, options: ReadOptions, recognised: str | None) -> None:

@@ -37,6 +37,7 @@ LAYOUTS = [
 def recognise(name: object, sources: list[Source], options: ReadOptions) -> list[tuple[str, Source]]:
     """The files to read, each with its format. Those left out have no known format, or are another file's text."""
     named = [(key, source) for source in sources if (key := by_suffix(source.file_name, READABLE))]
+    named = [(key, source) for key, source in named if key != "html"] or named  # beside a corpus, pages describe it
     annotated = {(source.path.parent, source.stem) for key, source in named if key in STANDOFF}
     has_token_tables = any(key == "tbf" for key, _ in named)
     recognised = []
@@ -68,6 +69,8 @@ def recognise(name: object, sources: list[Source], options: ReadOptions) -> list
 def _by_content(key: str, source: Source, options: ReadOptions) -> str | None:
     if key == "jsonl":
         return _json_layout(source, options)
+    if key == "text" and options.lines:
+        return key
     for name in formats_for_file(source.file_name, READABLE):
         if (recognises := getattr(load(name), "recognises", None)) and recognises(source, options):
             return name

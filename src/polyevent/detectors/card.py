@@ -11,7 +11,9 @@ from polyevent.detectors.decoding import Decoder
 from polyevent.detectors.examples import Divider
 from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json
+from polyevent.methods import find_method
 from polyevent.params import LanguageCode
+from polyevent.text.language_choice import LanguageChooser
 
 CARD = "card.json"
 FORMAT_VERSION = 2
@@ -51,6 +53,13 @@ class Card(BaseModel):
     def _without_paths(self, value: Any) -> Any:
         return without_paths(value)
 
+    def language_chooser(self) -> LanguageChooser:
+        """Other labelled languages count only for a model that reads any: the rest learnt their source and targets."""
+        reads_any = bool((method := find_method(self.method)) and method.reads_any_language)
+        languages = [self.source, *self.targets, *(getattr(self, "languages", ()) if reads_any else ())]
+        default = self.targets[0] if len(self.targets) == 1 else self.source
+        return LanguageChooser(list(dict.fromkeys(languages)), default, reads_any)
+
 
 class DecodedCard(Card):
     """A model that gives each word probabilities."""
@@ -67,8 +76,12 @@ class DecodedCard(Card):
     def dividers(self) -> dict[str, Divider]:
         return {lang: Divider(language.pieces, language.whole) for lang, language in self.languages.items()}
 
+    def language(self, lang: str) -> LanguageCard:
+        """One that the model was not trained on has the source's threshold, no divider and the plain segmenter."""
+        return self.languages.get(lang) or LanguageCard(parser="none", threshold=self.languages[self.source].threshold)
+
     def decoder(self, lang: str, threshold: float | None = None) -> Decoder:
-        return Decoder(self.types, threshold or self.languages[lang].threshold, self.several_types)
+        return Decoder(self.types, threshold or self.language(lang).threshold, self.several_types)
 
 
 class NetworkCard(DecodedCard):

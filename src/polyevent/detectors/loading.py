@@ -13,7 +13,8 @@ from typing import NamedTuple
 from polyevent.compute.gc_tuning import collecting_seldom
 from polyevent.detectors.card import CARD, Card, read_card
 from polyevent.detectors.model_hash import NOT_FOR_TAGGING, content_hash, model_name
-from polyevent.detectors.tagger import Tagger, checked_threshold
+from polyevent.detectors.tag_arguments import checked_threshold
+from polyevent.detectors.tagger import Tagger
 from polyevent.errors import PolyeventError
 from polyevent.io.remote import download_folder, is_url, redact_url
 from polyevent.methods import METHODS

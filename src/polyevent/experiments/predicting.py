@@ -58,7 +58,7 @@ def run(params: Params, result: str, folder: str, split: str) -> None:
     for lang in params.scored_languages:
         if labelled := [document for document in documents if document.lang == lang]:
             gold += labelled
-            predicted += keep_types(model.tag(labelled), card[lang].get("types"))
+            predicted += keep_types(model.tag(labelled, trust_lang=True), card[lang].get("types"))
             learnt = [d for d in train if d.lang == lang] or [d for d in train if d.lang == params.source]
             counts = Counter(trigger.type for document in learnt for trigger in document.triggers or ())
             languages[lang] = {"note": card[lang].get("note"), "training": counts}

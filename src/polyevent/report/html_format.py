@@ -1,19 +1,15 @@
-"""The `html` corpus format: a page of tagged text, which is only written."""
+"""The `html` corpus format: a page of tagged text is written, and a saved web page is read."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import IO, NoReturn
+from typing import IO
 
-from polyevent.corpora.records import Reading
-from polyevent.corpora.sources import Source
+from polyevent.corpora.formats.web_page import read
 from polyevent.document import Document
-from polyevent.errors import PolyeventError
 from polyevent.report.marking import marked
 from polyevent.report.rendering import environment, writable
 
-
-def read(source: Source, reading: Reading) -> NoReturn:
-    raise PolyeventError(f"{source.name}: html is only written. Give the text alone, or use --from text.")
+__all__ = ["read", "write"]
 
 
 def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -> None:

@@ -50,9 +50,19 @@ class TagShard:
     def __call__(self) -> bytes:
         check_versions(self.versions)
         documents, fields = decode_documents(self.lines)
-        tagged = to_table(load_once(self.model, self.model.load).tag(documents)).drop_columns("fields")
+        documents = list(load_once(self.model, self.model.load).tag(documents, warn=False))
+        for number, document in enumerate(documents):
+            if document.fields:  # why it is not tagged
+                added, given = orjson.dumps(document.fields).decode(), fields[number]
+                fields[number] = f"{given[:-1]},{added[1:]}" if given else added
+        tagged = to_table(documents).drop_columns("fields")
         sources = [name for name, count in self.sources for _ in range(count)]
         return part_bytes(pa.table([*tagged.columns, fields, [self.model.name] * len(fields), sources], schema=PART))
+
+
+def untagged_languages(part: bytes) -> list[str]:
+    table = pq.read_table(pa.BufferReader(part), columns=["lang", "triggers"])
+    return table["lang"].filter(table["triggers"].is_null()).to_pylist()
 
 
 def part_bytes(table: pa.Table) -> bytes:

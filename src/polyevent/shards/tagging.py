@@ -3,7 +3,7 @@
 import itertools
 import logging
 import os
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
@@ -18,7 +18,8 @@ from polyevent.corpora.sources import REJECTS, Source
 from polyevent.detectors.card import Card, read_card
 from polyevent.detectors.loading import LoadOptions, local_folder
 from polyevent.detectors.model_hash import FIELD, content_hash, model_name
-from polyevent.detectors.tagger import checked_threshold, default_language, served_language
+from polyevent.detectors.tag_arguments import checked_language, checked_threshold
+from polyevent.detectors.tagger import UNTAGGED, warn_untagged
 from polyevent.errors import PolyeventError
 from polyevent.io.fingerprints import fingerprint
 from polyevent.io.remote import LocationError, is_url
@@ -26,7 +27,7 @@ from polyevent.shards.folder import Folder
 from polyevent.shards.output import LOCKS, MANIFEST, FileGroup, Manifest, Output, check_output_folder
 from polyevent.shards.output_lock import lock_output
 from polyevent.shards.splitting import encode_document, split_into_shards
-from polyevent.shards.tag_shard import PART, SOURCE, ModelSpec, TagShard, part_bytes
+from polyevent.shards.tag_shard import PART, SOURCE, ModelSpec, TagShard, part_bytes, untagged_languages
 from polyevent.shards.versions import installed_versions
 from polyevent.shards.workers import Workers
 
@@ -97,13 +98,14 @@ def tag_corpus(
             location, threads = model if is_url(model) else files, threads or 1
         content, load_options = content_hash(files), LoadOptions(device, threads, trust_code, threshold)
         spec = ModelSpec(str(location), model_name(files, content), content, load_options)
-        lang, size = default_language(card, lang), FAST_SHARD_BYTES if card.method == "fast" else SHARD_BYTES
+        lang, size = checked_language(card, lang), FAST_SHARD_BYTES if card.method == "fast" else SHARD_BYTES
         with lock_output(folder, LOCKS) as check_lock:
             corpus = LenientCorpus(str(source), format, options, without=folder.url)
-            job = _TaggingJob(corpus, Output(folder, check_lock), spec, card, lang, shard_bytes or size)
+            job = _TaggingJob(corpus, Output(folder, check_lock), spec, lang, shard_bytes or size)
             manifest = job.run(place.url, fingerprint([job.tagger, lang, format, asdict(options), job.size]), workers)
     if counts := [f"{reason}: {count:,}" for reason, count in corpus.skipped.items() if count]:
         log.warning("%s: skipped %s.", place, "; ".join(counts))
+    warn_untagged(job.untagged)
     groups = manifest.groups
     documents, rejected = sum(group.documents for group in groups), sum(group.rejected for group in groups)
     shards = sum(len(group.parts) for group in groups if group.files)
@@ -111,10 +113,9 @@ def tag_corpus(
 
 
 class _TaggingJob:
-    def __init__(
-        self, corpus: LenientCorpus, output: Output, model: ModelSpec, card: Card, lang: str | None, size: int
-    ) -> None:
-        self._corpus, self._output, self._model, self._card, self._lang = corpus, output, model, card, lang
+    def __init__(self, corpus: LenientCorpus, output: Output, model: ModelSpec, lang: str | None, size: int) -> None:
+        self._corpus, self._output, self._model, self._lang = corpus, output, model, lang
+        self.untagged = Counter[str]()  # in this run, by language
         self._files = {file.name: file for file in corpus.files}
         self._rejects: list[bytes] = []
         self.tagger = fingerprint(
@@ -129,6 +130,7 @@ class _TaggingJob:
             for shard, content in tqdm(results, desc="tag", unit="shard", leave=False, delay=2, disable=None):
                 self._output.add(shard.key, content, "parquet")
                 self.tagged += 1
+                self.untagged.update(untagged_languages(content))
         groups = sorted([*kept, *stale], key=lambda group: list(group.files))
         if self._corpus.unread:
             groups.append(self._unread())
@@ -197,9 +199,9 @@ class _TaggingJob:
         try:
             for place, document in self._corpus.read(file, self._lang, reject):
                 try:
-                    served_language(self._card, document.lang, document.id, of_document=True)
                     document.fields.pop(FIELD, None)  # from an earlier tagging
                     document.fields.pop(SOURCE, None)
+                    document.fields.pop(UNTAGGED, None)
                     yield encode_document(document)
                 except PolyeventError as error:
                     reject(place, error)

@@ -13,7 +13,7 @@ from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.detectors.maxent.entities import TASK
 from polyevent.detectors.maxent.extraction import ENTITIES, Extractor, FeatureSet, Parsed
 from polyevent.detectors.maxent.settings import FeatureSettings, LexiconSettings
-from polyevent.detectors.tagger import BATCH_DOCUMENTS
+from polyevent.detectors.passage_stream import BATCH_DOCUMENTS
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.io.files import write_json

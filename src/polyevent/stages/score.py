@@ -105,7 +105,9 @@ def _unlabelled(lang: str) -> list[Document]:
 
 
 def _tag(model: Tagger, documents: list[Document], lang: str) -> list[Document]:
-    return list(tqdm(model.tag(documents), total=len(documents), desc=f"tag {lang}", unit="doc", leave=False))
+    return list(
+        tqdm(model.tag(documents, trust_lang=True), total=len(documents), desc=f"tag {lang}", unit="doc", leave=False)
+    )
 
 
 def _rate(documents: list[Document]) -> float | None:

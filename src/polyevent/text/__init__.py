@@ -1,1 +1,1 @@
-"""Sentences, words, scripts and spelling."""
+"""Preparing text for the models: normalising it, and identifying its language."""

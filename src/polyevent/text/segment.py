@@ -22,6 +22,13 @@ _NON_SPACE = re.compile(r"\S+")
 _POSSESSIVE = re.compile(r"\S+(?=['’][sS]$)|\S+")
 _ELISION = re.compile(r"[^\s'’]+['’]?|\S")
 _ELIDING = {"ca", "fr", "it"}
+# Full stops that sentencex takes for a sentence's end: after an ordinal number, and after an Indic title or initial.
+_ORDINAL = re.compile(r"(?<!\S)\d{1,3}\. +$")
+_VERB_LAST = {"az", "tr"}  # a sentence hardly ever ends in a number
+_INDIC_TITLE = re.compile(
+    r"(?<![^\s.(])(?:डॉ|डा|प्रो|श्री|सौ|पं|स्व|कु|मो|रु"
+    r"|ए|बी|सी|डी|एफ|जी|एच|जे|के|एल|एम|एन|पी|आर|एस|टी|वी|ডা|ডাঃ|ড|মো|ਡਾ|ડૉ|ડો|ಡಾ|డా|ഡോ)\. *$"
+)
 
 
 def encodable(text: str) -> str:
@@ -35,7 +42,15 @@ def _sentence_starts(text: str, lang: str) -> list[int]:
         starts = set(accumulate(map(len, SentenceBreaker(text, lang))))
     else:
         starts = {found["start_index"] for found in sentencex.get_sentence_boundaries(base_language(lang), text)}
+        starts = {start for start in starts if not (start and _goes_on(text, start, lang))}
     return sorted({0} | starts - {len(text)})
+
+
+def _goes_on(text: str, start: int, lang: str) -> bool:
+    before = max(start - 10, 0)
+    if _ORDINAL.search(text, before, start):
+        return base_language(lang) in _VERB_LAST or text[start : start + 1].islower()
+    return bool(_INDIC_TITLE.search(text, before, start))
 
 
 def passage_spans(text: str, lang: str, limit: int) -> Iterator[Span]:

@@ -7,11 +7,12 @@ import pytest
 
 import polyevent
 from polyevent import Document
-from polyevent.detectors import tagger
+from polyevent.detectors import passage_stream
 from polyevent.report.summary import describe_scores
 
 # As docs/tagging.md lists them, with what they import in turn.
 SERVICE = {"icu4py", "numpy", "opencc", "orjson", "pydantic", "ruamel", "safetensors", "sentencex", "tqdm"}
+SERVICE |= {"langcodes", "language_data", "marisa_trie", "py3langid"}
 THEIRS = {"annotated_types", "pydantic_core", "typing_extensions", "typing_inspection", "polyevent"}
 ONLY_THOSE = f"""
 import sys
@@ -78,7 +79,7 @@ def test_threads_and_batches_change_nothing(distilled, monkeypatch):
     documents = sorted((Document(r["id"], r["text"], r["lang"]) for r in records), key=lambda d: d.id)
     folder = distilled.folder / "models" / "fast"
     expected = list(polyevent.load(folder, threads=1).tag(documents))
-    monkeypatch.setattr(tagger, "BATCH_DOCUMENTS", 7)
+    monkeypatch.setattr(passage_stream, "BATCH_DOCUMENTS", 7)
     assert list(polyevent.load(folder, threads=3).tag(documents)) == expected
     endless = polyevent.load(folder, threads=3).tag(itertools.cycle(documents))
     assert list(itertools.islice(endless, 50)) == expected[:50]

@@ -50,6 +50,36 @@ def test_triggers_point_into_the_unchanged_text(model, text, lang, triggers):
     assert found(model, text, lang) == triggers
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("JOSÉ MURIÓ HOY.", ["MURIÓ"]),
+        ("José mu\xadrió hoy.", ["mu\xadrió"]),
+        ("José mu-\nrió hoy.", ["mu-\nrió"]),
+        ("José ｍｕｒｉó hoy.", ["ｍｕｒｉó"]),
+        ("Hoy:murió José.", ["murió"]),
+        ("https://example.org/murió José murió. murió@example.org", ["murió"]),
+        ("José murió\n\nmurió hoy.", ["murió", "murió"]),
+    ],
+)
+def test_text_as_feeds_deliver_it_is_tagged_in_place(model, text, words):
+    (document,) = model.tag(text, "es")
+    assert [text[t.start : t.end] for t in document.triggers] == [t.text for t in document.triggers] == words
+
+
+def test_a_feed_in_unmarked_and_odd_languages_is_tagged_to_its_end(model, caplog):
+    french = "Le ministre est mort hier après une longue maladie."
+    texts = ["She died in the hospital yesterday.", french, "", "2024", "José murió.", french, "José murió."]
+    tagged = list(model.tag(texts, [None, None, None, None, "no such tongue", "es", None]))
+    reads_any = model.card.method == "encoder"
+    assert [document.lang for document in tagged] == ["en", "fr", "es", "es", "es", "es" if reads_any else "fr", "es"]
+    untagged = [number for number, document in enumerate(tagged) if document.triggers is None]
+    assert untagged == [n for n, d in enumerate(tagged) if "polyevent_untagged" in d.fields]
+    assert untagged == ([] if reads_any else [1, 5])
+    assert caplog.text.count("Records not tagged") == (not reads_any)
+    assert [t.text for t in tagged[-1].triggers] == ["murió"]
+
+
 def test_a_book_is_tagged_in_passages_with_offsets_into_the_whole(model):
     page = "Ella durmió hoy. " * 150 + "José murió.\n\n"
     assert found(model, page * 20, "es") == [(n * len(page) - 8, n * len(page) - 3, "Life:Die") for n in range(1, 21)]
@@ -93,8 +123,8 @@ def test_triggers_do_not_depend_on_the_batch_or_the_thread(model, distilled):
 
 
 def test_an_unknown_language_or_a_missing_text_is_refused(model):
-    with pytest.raises(PolyeventError, match="'fr', but the model knows only en, es"):
-        model.tag(["Il est mort."], lang="fr")
+    with pytest.raises(PolyeventError, match=r"'xx', (but the model knows only en, es|which names no language)"):
+        model.tag(["Il est mort."], lang="xx")
     with pytest.raises(PolyeventError, match="text 1 is None"):
         list(model.tag(["", None]))
 

@@ -22,7 +22,6 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]  # of the files that `read` takes from a folder
     writes: str | None = None  # "file" or "folder"
     lacks: tuple[str, ...] = ()  # the parts of a document that its writer has no place for
-    readable: bool = True  # if not, its `read` only says so
 
 
 JSON = (".jsonl", ".json", ".ndjson")
@@ -65,9 +64,9 @@ FORMATS = {
     "labelstudio": Format("json.labelstudio", JSON),
     "doccano": Format("json.doccano", JSON),
     "prodigy": Format("json.prodigy", JSON),
-    "html": Format(None, (".html", ".htm"), "file", EXTRAS, readable=False),
+    "html": Format(None, (".html", ".htm"), "file", EXTRAS),
 }
-READABLE = [name for name, entry in FORMATS.items() if entry.readable]
+READABLE = list(FORMATS)
 WRITABLE = [name for name, entry in FORMATS.items() if entry.writes]
 
 

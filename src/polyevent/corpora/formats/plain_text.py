@@ -1,4 +1,4 @@
-"""Plain text: a file is one document."""
+"""Plain text: a file is one document, or else each of its lines is."""
 
 from collections.abc import Iterator
 
@@ -9,4 +9,9 @@ MAX_TEXT = 1 << 29  # characters: as UTF-8, they still fit one cell of a Parquet
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
-    yield Record(source.name, reading.file_id(source), source.text(MAX_TEXT))
+    if not reading.options.lines:
+        yield Record(source.name, reading.file_id(source), source.text(MAX_TEXT))
+        return
+    for number, line in source.lines():
+        if line.strip():
+            yield Record(f"{source.name}:{number}", f"{reading.file_id(source)}:{number}", line.rstrip("\r\n"))

@@ -123,7 +123,7 @@ def distil(
         batches *= math.ceil(MIN_UPDATES * BATCHES_PER_STEP / settings.epochs / len(batches))
         loss = student.learn(batches, (epoch / settings.epochs, (epoch + 1) / settings.epochs), random)
         model = FastModel(card, student.weights(), threads=1)
-        f1 = score(heldout, list(model.tag(heldout))).f1
+        f1 = score(heldout, list(model.tag(heldout, trust_lang=True))).f1
         history.append({"epoch": epoch + 1, "loss": round(loss, 5), "heldout_f1": round(f1, 2)})
     log.info("the fast model: loss %.4f, held-out source F1 %.1f", loss, f1)
     read: Counter[str | None] = Counter()

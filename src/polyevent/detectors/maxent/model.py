@@ -15,7 +15,8 @@ from polyevent.corpora.native import rename_reserved
 from polyevent.detectors.card import Card
 from polyevent.detectors.maxent.classifier import Classifier, TriggerRows, design_matrix
 from polyevent.detectors.maxent.extraction import Extractor, FeatureSet
-from polyevent.detectors.tagger import Found, Languages, Tagger
+from polyevent.detectors.tag_arguments import Languages
+from polyevent.detectors.tagger import Found, Tagger
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 from polyevent.languages import normalise_language
@@ -57,6 +58,8 @@ class MaxentModel(Tagger):
         super().__init__(card)
         self.classifier, self.extractor, self.parser = classifier, extractor, functools.cache(load_parser)
         self._explaining = False
+        # A file's translations are looked up by the sentence as it was written.
+        self.normalises = all(translator.settings.kind != "file" for translator in extractor.translators.values())
 
     def find(self, passages: Sequence[Document], lang: str) -> Found:
         numbered = [Document(str(number), passage.text) for number, passage in enumerate(passages)]

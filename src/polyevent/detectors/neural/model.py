@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from polyevent.detectors.card import NetworkCard
-from polyevent.detectors.examples import examples_of
+from polyevent.detectors.examples import Divider, examples_of
 from polyevent.detectors.neural.network import Detector
 from polyevent.detectors.tagger import Found, Tagger
 from polyevent.document import Document, Sentence
@@ -25,7 +25,7 @@ class NeuralModel(Tagger):
 
     def find_parsed(self, documents: Sequence[Document], parses: Sequence[Sequence[Sentence]], lang: str) -> Found:
         groups = [
-            examples_of(replace(document, triggers=None), sentences, lang, self.dividers[lang])
+            examples_of(replace(document, triggers=None), sentences, lang, self.dividers.get(lang) or Divider((), ()))
             for document, sentences in zip(documents, parses, strict=True)
         ]
         decoder = self.card.decoder(lang, self.threshold)

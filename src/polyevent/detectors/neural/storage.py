@@ -88,7 +88,7 @@ def load_model(folder: Path, options: LoadOptions) -> NeuralModel:
         module.load_state_dict(weights, strict=False)
     detector.to(device).eval()
     return NeuralModel(
-        card, detector, lambda lang: load_saved_parser(card.languages[lang].parser, lang, folder, options.device)
+        card, detector, lambda lang: load_saved_parser(card.language(lang).parser, lang, folder, options.device)
     )
 
 

@@ -1,0 +1,72 @@
+"""Documents go to a model as batches of normalised passages, and its triggers come back into the unchanged texts."""
+
+import itertools
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from polyevent.compute.batches import batch_documents
+from polyevent.document import Document, Span, Trigger
+from polyevent.text.language_choice import ChosenLanguage, LanguageChooser
+from polyevent.text.lines import PARAGRAPH_BREAK
+from polyevent.text.normalising import cleaned, normalised, original_spans
+from polyevent.text.rewritten import Rewritten
+from polyevent.text.segment import PASSAGE, encodable, passage_spans
+
+BATCH_CHARACTERS = 100_000
+BATCH_DOCUMENTS = 1024
+
+
+class PassageStream:
+    """For one call of `tag`. The model may read `batches` ahead of the results that it hands to `gather`."""
+
+    def __init__(self, chooser: LanguageChooser, normalises: bool, trust_lang: bool) -> None:
+        self._chooser, self._normalises, self._trust_lang = chooser, normalises, trust_lang
+        # For each passage: its document and language, the text that it was cut from, its start, whether it is the last.
+        self._waiting: deque[tuple[Document, ChosenLanguage, Rewritten, int, bool]] = deque()
+
+    def batches(self, documents: Iterable[Document]) -> Iterator[list[Document]]:
+        return batch_documents(self._passages(documents), BATCH_DOCUMENTS, BATCH_CHARACTERS)
+
+    def gather(
+        self, results: Iterable[list[list[Trigger]]]
+    ) -> Iterator[tuple[Document, ChosenLanguage, list[Trigger]]]:
+        """Each document with its language, and the triggers of all its passages."""
+        triggers: list[Trigger] = []
+        for found in itertools.chain.from_iterable(results):
+            document, language, seen, offset, is_last = self._waiting.popleft()
+            if found and (offset or seen.text is not document.text):
+                found = [
+                    replace(trigger, start=start, end=end, text=document.text[start:end])
+                    for trigger in found
+                    for start, end in original_spans(seen, trigger.start + offset, trigger.end + offset, document.text)
+                ]
+            triggers += found
+            if is_last:
+                yield document, language, triggers
+                triggers = []
+
+    def _passages(self, documents: Iterable[Document]) -> Iterator[Document]:
+        for batch in batch_documents(documents, BATCH_DOCUMENTS, BATCH_CHARACTERS):
+            texts = [cleaned(d.text) if self._may_rewrite(d) else Rewritten(d.text) for d in batch]
+            languages = self._chooser.choose([text.text for text in texts], [d.lang for d in batch], self._trust_lang)
+            for document, text, language in zip(batch, texts, languages, strict=True):
+                lang, trees = language.served or self._chooser.default, document.sentences
+                if not language.served:  # an empty passage keeps its place
+                    text, trees = Rewritten(""), None
+                elif self._may_rewrite(document):
+                    text = normalised(text, lang)
+                spans = [(0, len(text.text))] if trees else _paragraph_spans(text.text, lang)
+                for number, (start, end) in enumerate(spans, 1):
+                    self._waiting.append((document, language, text, start, number == len(spans)))
+                    yield Document(document.id, text.text[start:end], lang, None, trees)
+
+    def _may_rewrite(self, document: Document) -> bool:
+        return self._normalises and not document.sentences  # trees point into the text as it is
+
+
+def _paragraph_spans(text: str, lang: str) -> list[Span]:
+    """Paragraphs, so that none affects another. A long one is cut, so that it needs no more memory than a short one."""
+    if len(text) <= PASSAGE and PARAGRAPH_BREAK not in text:
+        return [(0, len(text))]
+    return list(passage_spans(encodable(text), lang, PASSAGE)) or [(0, 0)]

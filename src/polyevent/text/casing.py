@@ -1,0 +1,60 @@
+"""Putting CAPITALS and Title Case into ordinary case. Offsets are unchanged."""
+
+import re
+from itertools import groupby
+
+from polyevent.languages import base_language
+
+DOTLESS = {"tr", "az"}  # the lower case of I is ı
+CAPITALISED_NOUNS = {"de", "lb"}
+SHORT_WORD = 4  # letters: Title Case may leave words such as "with" alone
+CAPITALS_RUN = 4  # words: fewer, inside an ordinary sentence, are acronyms
+
+_CAPITAL = f"[{''.join(filter(str.isupper, map(chr, range(0x2000))))}]"
+_MAY_BE_ODD = re.compile(rf"{_CAPITAL}(?:{_CAPITAL}{{3}}|(?:\S{{0,30}}+ (?:\S{{1,4}} ){{0,2}}\W?{_CAPITAL}){{2}})")
+_SENTENCE_GAP = re.compile(r"(\n+|(?<=[.!?:|])[\"'”’»)]*\s+)")
+_WORD = re.compile(r"([^\W\d_]+(?:['’][^\W\d_]+)*)")
+
+
+def ordinary_case(text: str, lang: str) -> str:
+    if not _MAY_BE_ODD.search(text):
+        return text
+    return "".join(_sentence(part, base_language(lang), part == text) for part in _SENTENCE_GAP.split(text))
+
+
+def _lower(word: str, lang: str) -> str:
+    return (word.replace("I", "ı") if lang in DOTLESS else word).replace("İ", "i").lower()
+
+
+def _sentence(sentence: str, lang: str, is_alone: bool) -> str:
+    if not _MAY_BE_ODD.search(sentence):
+        return sentence
+    parts = _WORD.split(sentence)
+    words = parts[1::2]
+    capitals, small = sum(map(str.isupper, sentence)), sum(map(str.islower, sentence))
+    is_cased = capitals + small >= 0.8 * sum(map(len, words))  # not Chinese around an acronym
+    if not (words and is_cased):
+        return sentence
+    if capitals >= 4 * small and (is_alone or len(words) > 1 or capitals > 5):
+        lowered = [_lower(word, lang) for word in words]
+    elif _is_title(words, lang, sentence.rstrip().endswith(".")):
+        lowered = [word if len(word) > 1 and word.isupper() else _lower(word, lang) for word in words]
+    else:
+        lowered = []
+        for is_upper, group in groupby(words, str.isupper):
+            run = list(group)
+            is_phrase = is_upper and sum(len(word) > 1 for word in run) >= CAPITALS_RUN and max(map(len, run)) > 4
+            lowered += [_lower(word, lang) for word in run] if is_phrase else run
+    lowered[0] = words[0][0] + lowered[0][1:]
+    parts[1::2] = lowered
+    return "".join(parts)
+
+
+def _is_title(words: list[str], lang: str, has_full_stop: bool) -> bool:
+    small = [word for word in words if word[0].islower()]
+    capitalised = len(words) - len(small)
+    if not small:
+        return capitalised >= 3
+    if lang in CAPITALISED_NOUNS or max(map(len, small)) > SHORT_WORD:
+        return capitalised >= 8 * len(small)
+    return capitalised >= (5 if has_full_stop else 3) and capitalised >= 1.5 * len(small) and words[-1][0].isupper()

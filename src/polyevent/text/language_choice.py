@@ -1,0 +1,133 @@
+"""Which language a model reads a text in, from what the record states and what the identifier finds."""
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from polyevent.languages import LANGUAGE_CODE, base_language, normalise_language
+from polyevent.text.identifying import identifier
+from polyevent.text.script import fallback_codes
+
+UNDETERMINED = "und"
+# How many times likelier another language must be, to be chosen over...
+OVER_STATED = 60  # the stated one, or for a short text the only target
+OVER_LEARNT = 20  # the model's, when the text would then go untagged
+OVER_READABLE = 3  # the model's, when it reads any language
+SURE = 0.9
+SHORT_TEXT = 40  # bytes of letters
+FEWEST_LETTERS = 15  # bytes of them: a name or two says little about the language
+
+# The identifier confuses these, or knows only some of them.
+RELATIVES = [
+    {"bs", "cnr", "hr", "sh", "sr"},
+    {"id", "ms"},
+    {"nb", "nn", "no"},
+    {"lzh", "wuu", "yue", "zh"},
+    {"acm", "aeb", "apc", "ar", "ary", "arz", "mey", "shi"},
+    {"nso", "st", "tn"},
+    {"nd", "nr", "ss", "xh", "zu"},
+    {"fil", "tl"},
+    {"am", "ti"},
+    {"bo", "dz"},
+    {"ckb", "sdh"},
+    {"kmr", "ku"},
+    {"fa", "prs"},
+]
+# Text in a language that the identifier does not know is often surely a neighbour's, but seldom surely one of these.
+DISTINCT = {"ar", "de", "en", "es", "fr", "it", "ja", "ko", "pl", "pt", "ru", "tr", "vi", "zh"}
+
+
+class ChosenLanguage(NamedTuple):
+    lang: str  # for the record
+    served: str | None  # as the model names it. None: the model did not learn it
+
+
+@functools.lru_cache(maxsize=1024)
+def language_code(name: str | None) -> str | None:
+    """None for what names no language, such as `unknown`, `und` or `xx`."""
+    code = normalise_language(name) if name else None
+    if not (code and LANGUAGE_CODE.fullmatch(code)) or base_language(code) in (UNDETERMINED, "mis", "mul", "zxx"):
+        return None
+    import langcodes
+
+    return code if langcodes.tag_is_valid(base_language(code)) else None
+
+
+def _relatives(lang: str) -> set[str]:
+    return next((group for group in RELATIVES if base_language(lang) in group), {base_language(lang)})
+
+
+def _without_names(text: str) -> str | None:
+    """The other words of a text that is mostly names, unless they are only the short ones of Title Case."""
+    words = text[:1000].split()
+    rest = [word for word in words if not word[0].isupper()]
+    is_mostly_names = len(words) - len(rest) >= 3 and 3 * len("".join(rest)) < len("".join(words))
+    return " ".join(rest) if is_mostly_names and any(len(word) > 4 for word in rest) else None
+
+
+class LanguageChooser:
+    """For one model. `languages` starts with its source, and `default` is the language of texts that say too little."""
+
+    def __init__(self, languages: Sequence[str], default: str, reads_any: bool) -> None:
+        self.languages, self.default, self.reads_any = languages, default, reads_any
+        self._has_one_target = default != languages[0] or len(languages) == 1
+        self.served = functools.lru_cache(maxsize=1024)(self._served)
+        self._columns = functools.lru_cache(maxsize=1024)(self._columns_of)
+
+    def _served(self, lang: str | None) -> str | None:
+        """The model's language for a code or name such as `ES`, `es-MX` or `Spanish`."""
+        if not lang or lang in self.languages:
+            return lang or None
+        code = normalise_language(lang) or lang
+        known = {normalise_language(name) or name: name for name in self.languages}
+        related = (other for other in known if base_language(other) == base_language(code))
+        served = next((known[other] for other in (*fallback_codes(code), *related) if other in known), None)
+        return served or (language_code(lang) if self.reads_any else None)
+
+    def choose(
+        self, texts: Sequence[str], stated: Sequence[str | None], trusting: bool = False
+    ) -> list[ChosenLanguage]:
+        """A model that reads any language takes a stated one on trust, since a wrong one does it little harm."""
+        stated = [lang if self.served(lang) or language_code(lang) else None for lang in stated]
+        choices = [ChosenLanguage(lang or self.default, self.served(lang or self.default)) for lang in stated]
+        doubtful = [n for n, lang in enumerate(stated) if not (lang and (trusting or self.reads_any))]
+        if not doubtful:
+            return choices
+        probabilities = identifier().probabilities([texts[n] for n in doubtful])
+        for n, row, best in zip(doubtful, probabilities, probabilities.argmax(axis=1).tolist(), strict=True):
+            found = identifier().languages[best]
+            if found != choices[n].served:
+                choices[n] = self._weighed(texts[n], stated[n], found, row.tolist()) or choices[n]
+                if not choices[n].served and (rest := _without_names(texts[n])):
+                    (second,) = self.choose([rest], [stated[n]])
+                    choices[n] = second if second.served else choices[n]
+        return choices
+
+    def _weighed(self, text: str, stated: str | None, found: str, row: list[float]) -> ChosenLanguage | None:
+        """None keeps the stated language, or else the default."""
+        letters = len("".join(filter(str.isalpha, text[:1000])).encode())
+        expected, highest = stated or self.default, max(row)
+        caution = 5 if letters < FEWEST_LETTERS else 1
+        is_presumed = stated or (self._has_one_target and letters < SHORT_TEXT)
+        if not letters:
+            return None
+
+        def likelihood(lang: str) -> float:
+            return max((row[column] for column in self._columns(lang)), default=0)
+
+        if base_language(expected) not in identifier().languages and (stated or self._has_one_target):
+            is_other = found in DISTINCT and found not in _relatives(expected) and highest > SURE
+            if not is_other and (stated or found not in self.languages):
+                return None
+        elif is_presumed and highest < OVER_STATED * caution * likelihood(expected):
+            return None
+        learnt = max([self.default, *self.languages], key=lambda lang: (base_language(lang) == found, likelihood(lang)))
+        margin = OVER_READABLE if self.reads_any else OVER_LEARNT
+        if highest < margin * caution * likelihood(learnt):
+            return ChosenLanguage(learnt, learnt)
+        return ChosenLanguage(found, self.served(found))
+
+    @staticmethod
+    def _columns_of(lang: str) -> list[int]:
+        relatives = _relatives(lang)
+        return [column for column, known in enumerate(identifier().languages) if known in relatives]

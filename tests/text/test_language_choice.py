@@ -1,0 +1,71 @@
+import pytest
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+from polyevent.detectors.card import DecodedCard
+from polyevent.text.identifying import identifier
+from polyevent.text.language_choice import LanguageChooser
+
+FRENCH = "Le ministre a démissionné hier soir après les manifestations."
+ENGLISH = "The minister resigned last night after the protests."
+EWE = "Dukplɔla la ɖe asi le dɔa ŋu etsɔ le esime amewo tsi tre ɖe eŋu vɔ megbe."
+SEPEDI = "Tona e rotše modiro maabane bošego ka morago ga gore batho ba ipelaetše."
+
+
+def test_a_batch_gets_the_probabilities_that_the_library_gives_each_text():
+    library = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    texts = [FRENCH, "Министр ушёл в отставку.", "Murió ayer", "รัฐมนตรีลาออก", ENGLISH]
+    for text, row in zip(texts, identifier().probabilities(texts), strict=True):
+        lang, probability = library.classify(text.lower())
+        assert (identifier().languages[row.argmax()], row.max()) == (lang, pytest.approx(probability, abs=1e-3))
+
+
+@pytest.mark.parametrize(
+    ("target", "text", "stated", "expected"),
+    [
+        ("es", FRENCH, None, ("fr", None)),
+        ("es", FRENCH.upper(), "es", ("fr", None)),
+        ("es", "Mort.", "fr", ("fr", None)),
+        ("es", "部长昨天辞职", "es", ("zh", None)),
+        ("es", ENGLISH, "es", ("en", "en")),
+        ("es", ENGLISH, "unknown", ("en", "en")),
+        ("es", "Murió ayer.", None, ("es", "es")),
+        ("es", "Murió ayer.", "es-MX", ("es-MX", "es")),
+        ("es", "Wojciech Szczęsny y Robert Lewandowski dimiten", "es", ("es", "es")),
+        ("es", "12 345", "und", ("es", "es")),
+        ("es", "Es un club", None, ("es", "es")),
+        ("es", "Michael Smith murió", None, ("es", "es")),
+        ("nso", SEPEDI, None, ("nso", "nso")),
+        ("es", "", None, ("es", "es")),
+        ("bs", "Ministar je jučer podnio ostavku nakon prosvjeda tisuća građana.", None, ("bs", "bs")),
+        ("zh-hant", "部長昨天在抗議之後辭職。", None, ("zh-hant", "zh-hant")),
+        ("ee", EWE, None, ("ee", "ee")),
+        ("ee", EWE, "ee", ("ee", "ee")),
+        ("ee", FRENCH, "ee", ("fr", None)),
+        ("ee", ENGLISH, None, ("en", "en")),
+    ],
+)
+def test_a_model_of_few_languages_reads_only_those(target, text, stated, expected):
+    assert LanguageChooser(["en", target], target, reads_any=False).choose([text], [stated]) == [expected]
+
+
+def test_an_encoder_reads_any_language():
+    choices = LanguageChooser(["en", "es"], "es", reads_any=True).choose([FRENCH, EWE, FRENCH], [None, "ewe", "xx"])
+    assert [choice.served for choice in choices] == ["fr", "ee", "fr"]
+
+
+def test_a_trusted_language_is_not_checked():
+    assert LanguageChooser(["en", "es"], "es", False).choose([FRENCH], ["es"], trusting=True) == [("es", "es")]
+
+
+@pytest.mark.parametrize("reads_any", [False, True])
+def test_targets_that_the_identifier_lacks_take_no_text_from_the_others(reads_any):
+    chooser = LanguageChooser(["en", "ee", "wo", "ti", "es", "fr", "nso", "sw"], "en", reads_any)
+    choices = chooser.choose([FRENCH, ENGLISH, SEPEDI, EWE], [None, None, None, "ee"])
+    assert [choice.served for choice in choices] == ["fr", "en", "nso", "ee"]
+
+
+@pytest.mark.parametrize(("method", "served"), [("fast", None), ("liu2019", None), ("encoder", "fr")])
+def test_a_labelled_language_that_is_no_target_is_read_only_by_an_encoder(method, served):
+    languages = {lang: {"parser": "none", "threshold": 0.5} for lang in ("en", "es", "fr")}
+    card = DecodedCard(method=method, source="en", targets=["es"], types=[], several_types=False, languages=languages)
+    assert card.language_chooser().choose([FRENCH], [None]) == [("fr", served)]
