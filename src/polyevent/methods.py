@@ -12,6 +12,7 @@ class Method(NamedTuple):
     pipeline_template: str | None = None  # in `workspace`. None is the sample's dvc.yaml
     params_template: str | None = None  # likewise, for params.yaml
     reads_any_language: bool = False  # whether its accurate model also tags languages that it did not learn
+    needs_translations: bool = False  # into every target: it has nothing else to learn a language from
 
     @property
     def models(self) -> tuple[str, ...]:
@@ -29,7 +30,7 @@ _TRANSFER = Method(
 )
 
 METHODS = {
-    "liu2019": _TRANSFER,
+    "liu2019": _TRANSFER._replace(needs_translations=True),
     "encoder": _TRANSFER._replace(reads_any_language=True),
     "wei2017": Method(
         detector="maxent",

@@ -1,4 +1,5 @@
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 
 from polyevent import PolyeventError
@@ -21,6 +22,32 @@ def test_a_dictionary_that_covers_almost_nothing_stops_the_run(toy):
     workspace.raw("en-es.tsv").write_text("zebra\tcebra\n")
     with pytest.raises(PolyeventError, match="covers almost none of the en text"):
         workspace.run()
+
+
+def test_targets_with_a_glossary_or_nothing_run_through_every_stage(toy, tiny_encoder):
+    workspace = toy(
+        "targets=[ee,xx]",
+        "method=encoder",
+        f"train.encoder.name={tiny_encoder}",
+        "train.encoder.min_updates=20",
+        "ingest.corpora={en: {train: data/raw/en}}",
+        f"embed.vectors={{default: {{from: encoder, name: {tiny_encoder}}}}}",
+        "align.dictionaries={default: [muse], en-ee: [data/raw/glossary.tsv]}",
+    )
+    workspace.raw("glossary.tsv").write_text("die\tku\nrebels\taglãdzelawo\n", encoding="utf-8")
+    workspace.run()
+    assert [figures["trust"] for figures in workspace.report("alignment").values()] == [0, 0]
+    assert [warning[:2] for warning in workspace.report("gates/align")["warnings"]] == ["ee", "xx"]
+    choices = pq.read_table(workspace.folder / "data/choices.parquet").to_pylist()
+    assert {(row["lang"], row["word"].lower(), row["translation"]) for row in choices if row["candidates"]} == {
+        ("ee", "died", "ku"),
+        ("ee", "rebels", "aglãdzelawo"),
+    }
+
+
+def test_liu2019_refuses_a_target_with_no_translations(toy):
+    with pytest.raises(PolyeventError, match="no word has a translation into es"):
+        toy("align.dictionaries={en-es: []}").run()
 
 
 def test_vectors_of_another_language_stop_the_run(toy):

@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
         WordVectors.from_raw(None, *read_vectors(path, args.max_words)) for path in (args.source, args.target)
     )
     alignment = align(source, target, dictionary, test, name=", ".join(args.dictionary))
-    if args.output:
+    if args.output and alignment.index:
         rows = range(len(source.words))
         table = rank_candidates(source, rows, alignment.matrix, target, alignment.index, args.candidates, dictionary)
         write_table(table, args.output)

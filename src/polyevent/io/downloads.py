@@ -29,6 +29,7 @@ LICENCES = {
     "nomlex": "NOMLEX-2001 (the Proteus Project, New York University): no licence stated",
     "muse": "The MUSE dictionaries (Facebook Research): CC BY-NC 4.0, non-commercial use only",
     "wiktionary": "Wiktionary's contributors, as extracted for WECHSEL: treat as CC BY-SA",
+    "gatitos": "GATITOS (Jones, Caswell, Saxena and Firat; Google Research): CC BY 4.0",
     "ud": "The PUD treebanks, by Universal Dependencies' contributors: CC BY-SA",
     "vectors": "UBiLexAT's word vectors (THUNLP-MT): from an Apache-2.0 repository",
     "splits": "Published lists of document ids, such as OmniEvent's (MIT) of the ACE 2005 split of Li et al. 2013",

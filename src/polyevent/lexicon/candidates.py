@@ -30,13 +30,15 @@ def rank_candidates(
     attested_bonus: float = 0.0,
     inflection_bonus: float = 0.0,
     added: Dictionary | None = None,
+    trust: float = 1.0,
 ) -> pa.Table:
     """The `count` best candidates of the source words in `rows`: by CSLS alone, unless bonuses are given.
 
-    With a `dictionary_bonus`, the dictionary's pairs that are also in `added` come first.
+    With a `dictionary_bonus`, the dictionary's pairs that are also in `added` come first. CSLS is weighted by
+    `trust`, and of the neighbours that no dictionary supports, only that share with the highest CSLS remain.
     """
     queries = source.matrix[list(rows)] @ matrix.T
-    nearest = index.best(
+    nearest, crowding = index.best_and_crowding(
         queries, count * POOL_FACTOR if dictionary_bonus or attested_bonus or inflection_bonus else count
     )
     forms: dict[str, list[str]] = {}
@@ -55,17 +57,25 @@ def rank_candidates(
         added_rows = {target.rows.get(t) for t in (added or {}).get(word, ())} if dictionary_bonus else set()
         pairs += [(query, other, votes.get(other, 0), other in related, other in added_rows) for other in pool]
     query_rows, target_rows, agreement, is_form, is_added = np.array(pairs, dtype=np.int64).reshape(-1, 5).T
-    csls = index.csls(queries, query_rows, target_rows)
+    csls = index.csls(queries, query_rows, target_rows, crowding)
     # Being frequent counts up to the source word's own rate, or else function words would win everywhere.
     source_counts = source.counts[list(rows)] * target.counts.sum() / max(source.counts.sum(), 1)
     uses = np.minimum(target.counts[target_rows], np.maximum(source_counts, COMMON)[query_rows])
-    prior = csls + dictionary_bonus * np.sqrt(agreement) + inflection_bonus * is_form + attested_bonus * np.log1p(uses)
+    prior = (
+        trust * csls
+        + dictionary_bonus * np.sqrt(agreement)
+        + inflection_bonus * is_form
+        + attested_bonus * np.log1p(uses)
+    )
     best = np.full(len(rows), -np.inf)
     np.maximum.at(best, query_rows, prior)
     prior = np.where(is_added, best[query_rows] + ADDED_LEAD, prior)
 
     order = np.lexsort((-prior, query_rows))
-    ranks = np.arange(len(order)) - np.searchsorted(query_rows, query_rows[order]) + 1
+    unsupported = (agreement == 0) & (is_form == 0) & (is_added == 0)
+    if trust < 1 and unsupported.any():
+        order = order[(~unsupported | (csls > np.quantile(csls[unsupported], 1 - trust)))[order]]
+    ranks = np.arange(len(order)) - np.searchsorted(query_rows[order], query_rows[order]) + 1
     kept = order[ranks <= count]
     columns = [
         pa.array(source.words).take(np.asarray(rows, dtype=np.int64)[query_rows[kept]]),

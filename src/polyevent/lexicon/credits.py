@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import wordfreq
-
 from polyevent.encoders.hub import revision_of
 from polyevent.languages import base_language
 from polyevent.lexicon.dictionaries.inflection import has_lemmas
 from polyevent.lexicon.settings import SMALL_ENCODER, EmbedSettings, IndexSettings
+from polyevent.lexicon.vectors.privacy import common_words
 from polyevent.params import Params
 from polyevent.parsing import parser_files
 
@@ -30,17 +29,20 @@ def _with_encoder_details(credit: Credit) -> Credit:
     return credit | revision_of(credit["name"]) if credit.get("role") == "encoder" else credit
 
 
+def lemma_credits(lang: str) -> list[Credit]:
+    restricted = f"; for {lang}, non-commercial use only" * (base_language(lang) in NON_COMMERCIAL_LEMMAS)
+    return [{"role": "lemmas", "lang": lang, "name": "simplemma", "terms": LEMMA_TERMS + restricted}] * has_lemmas(lang)
+
+
 def with_credits(data: list[Credit], params: Params) -> list[Credit]:
     """A card's `data`, with the terms of the known encoders, and an entry for each package's data that was used."""
     data = list(map(_with_encoder_details, data))
     embed, inflects = params.section("embed", EmbedSettings), params.section("index", IndexSettings).inflection_bonus
-    listed = wordfreq.available_languages()
     for lang in params.languages:
-        if embed.source_for(lang).kind == "encoder" and embed.frequent_words and base_language(lang) in listed:
+        if embed.source_for(lang).kind == "encoder" and common_words(lang, embed.frequent_words):
             data.append({"role": "word list", "lang": lang, "name": "wordfreq", "terms": WORDFREQ_TERMS})
-        if inflects and has_lemmas(lang):
-            restricted = f"; for {lang}, non-commercial use only" * (base_language(lang) in NON_COMMERCIAL_LEMMAS)
-            data.append({"role": "lemmas", "lang": lang, "name": "simplemma", "terms": LEMMA_TERMS + restricted})
+        if inflects:
+            data += [credit for credit in lemma_credits(lang) if credit not in data]
         if parser_files(parser := params.parser_for(lang), lang):
             data.append({"role": "parser", "lang": lang, "name": "local Stanza models", "terms": None})
         elif parser.strip().lower() not in ("none", "given"):

@@ -49,14 +49,14 @@ class EmbedSettings(Settings):
 
 
 class AlignSettings(Settings):
-    dictionaries: WordLists
+    dictionaries: dict[Annotated[str, AnyCase], Annotated[list[str], Listed]]
     test: WordLists | None = None
     neighbours: Annotated[int, Field(ge=1, le=1000)] = 10
     identity_pull: Annotated[float, Field(ge=0)] = 5.0
     seed_pairs: Annotated[int, Field(ge=1)] | None = None  # at most this many, of the most frequent words
 
     def legs(self, source: str, target: str) -> list[Leg]:
-        return route(self.dictionaries, source, target, "align.dictionaries")
+        return route(self.dictionaries, source, target, "align.dictionaries", optional=True)
 
     def test_legs(self, source: str, target: str) -> list[Leg]:
         return route(self.test, source, target, "align.test") if self.test else []

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from polyevent.io.files import write_json
-from polyevent.lexicon.alignment.aligning import describe
+from polyevent.lexicon.alignment.aligning import GLOSSARY_WORDS, align_glossary, describe
 from polyevent.lexicon.alignment.procrustes import save_map
 from polyevent.lexicon.alignment.seeds import align_with_fewer
+from polyevent.lexicon.alignment.trust import trust_of
+from polyevent.lexicon.credits import lemma_credits
 from polyevent.lexicon.dictionaries.merging import Dictionary, load_dictionary
 from polyevent.lexicon.paths import crowding_path, map_path, table_path
 from polyevent.lexicon.settings import AlignSettings
@@ -21,13 +23,13 @@ from polyevent.text.spelling import has_letters
 
 log = logging.getLogger(__name__)
 
-MIN_COVERAGE = 0.05
+CHANCE_COVERAGE = 0.05  # of the source's text, by translations that are spelt like its words
 
 
 def run(params: Params) -> None:
     settings = params.section("align", AlignSettings)
     source = WordVectors.load(table_path(layout.VECTORS, params.source))
-    gate, figures, used = Gate("align"), {}, []
+    gate, figures, used, trust = Gate("align"), {}, [], {}
     with output_folder(layout.ALIGNMENT) as folder:
         for lang in params.targets:
             target = WordVectors.load(table_path(layout.VECTORS, lang))
@@ -35,29 +37,48 @@ def run(params: Params) -> None:
             name = ", ".join(entry.name for leg in legs for entry in leg.lists)
             used += [{"role": "dictionary", "lang": lang, **entry.credit()} for leg in legs for entry in leg.lists]
             dictionary = load_dictionary(legs)
-            coverage = check_dictionary(gate, name, dictionary, source, target)
+            log.info("%s: %s", lang, f"using {name}" if name else "no dictionary")
+            coverage = _coverage({word for word, others in dictionary.items() if others.keys() - {word}}, source)
+            if any(leg.lists and not any(entry.published for entry in leg.lists) for leg in legs) and dictionary:
+                check_dictionary(gate, name, dictionary, coverage, source, target)
             shared = source.origin["from"] == "encoder" and source.origin == target.origin
             test = load_dictionary(test_legs) if test_legs else None
-            alignment = align_with_fewer(
-                source,
-                target,
-                dictionary,
-                test,
-                settings.seed_pairs,
-                name=name,
-                neighbours=settings.neighbours,
-                identity_pull=settings.identity_pull if shared else None,
-            )
+            if not dictionary or (shared and test is None and len(dictionary) < GLOSSARY_WORDS):
+                alignment = align_glossary(source, target, dictionary, settings.neighbours)
+            else:
+                alignment = align_with_fewer(
+                    source,
+                    target,
+                    dictionary,
+                    test,
+                    settings.seed_pairs,
+                    name=name,
+                    neighbours=settings.neighbours,
+                    identity_pull=settings.identity_pull if shared else None,
+                )
             check_map(gate, str(map_path(layout.ALIGNMENT, lang)), alignment.matrix)
-            figures[lang] = {**alignment.figures, "coverage": round(100 * coverage, 2)}
+            trust[lang] = trust_of(alignment.figures, len(source.words), len(target.words))
+            figures[lang] = {**alignment.figures, "coverage": round(100 * coverage, 2), "trust": trust[lang]}
             unusable = figures[lang]["dictionary_pairs"] - figures[lang]["pairs_with_vectors"]
             gate.skipped[f"{lang} dictionary pairs outside the vocabularies"] = unusable
             save_map(alignment.matrix, map_path(folder, lang))
-            alignment.index.save(crowding_path(folder, lang))
+            if alignment.index:
+                alignment.index.save(crowding_path(folder, lang))
             log.info("%s to %s: %s", params.source, lang, describe(alignment.figures))
+            if trust[lang] < 1:
+                gate.warn(f"{lang}: {_distrust(trust[lang], bool(dictionary))}")
         gate.record()
-        write_json({"data": used}, folder / "card.json")
+        used += [] if all(trust.values()) else lemma_credits(params.source)
+        write_json({"data": used, "trust": trust}, folder / "card.json")
         write_json(figures, layout.REPORTS / "alignment.json")
+
+
+def _distrust(trust: float, has_dictionary: bool) -> str:
+    if not has_dictionary:
+        return "there is no dictionary, so nothing is translated. A glossary of trigger words would help."
+    if not trust:
+        return "the alignment does not measure above noise (trust 0), so only the dictionary gives translations."
+    return f"the alignment is weak (trust {trust}), so only the closest neighbours count as translations."
 
 
 def _coverage(words: set[str], vectors: WordVectors) -> float:
@@ -66,10 +87,11 @@ def _coverage(words: set[str], vectors: WordVectors) -> float:
     return sum(count for word, count in counts.items() if word in words) / max(sum(counts.values()), 1)
 
 
-def check_dictionary(gate: Gate, name: str, dictionary: Dictionary, source: WordVectors, target: WordVectors) -> float:
-    pairs = [(word, other) for word, others in dictionary.items() for other in others if other != word]
-    coverage = _coverage({word for word, _ in pairs}, source)
-    backwards = _coverage({other for _, other in pairs}, source)
+def check_dictionary(
+    gate: Gate, name: str, dictionary: Dictionary, coverage: float, source: WordVectors, target: WordVectors
+) -> None:
+    """For a user's files. A glossary may cover very little of the text, but not nothing."""
+    backwards = _coverage({other for word, others in dictionary.items() for other in others if other != word}, source)
     frame = pd.DataFrame({"coverage": [coverage], "coverage by the second column": [backwards]})
     gate.check(
         name,
@@ -77,18 +99,17 @@ def check_dictionary(gate: Gate, name: str, dictionary: Dictionary, source: Word
         between(
             "coverage by the second column",
             0,
-            max(2 * coverage, MIN_COVERAGE),
+            max(2 * coverage, CHANCE_COVERAGE),
             "the dictionary is the wrong way round. In align.dictionaries, list a file under the languages of its "
             f"columns in order: {source.lang}-{target.lang} or {target.lang}-{source.lang}.",
         ),
         between(
             "coverage",
-            MIN_COVERAGE,
+            1e-12,
             1,
-            f"the dictionary covers almost none of the {source.lang} text. Check its languages, or add frequent words.",
+            f"the dictionary covers almost none of the {source.lang} text. Check its languages and their order.",
         ),
     )
-    return coverage
 
 
 def check_map(gate: Gate, name: str, matrix: Matrix) -> None:

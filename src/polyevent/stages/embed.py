@@ -31,21 +31,21 @@ MIN_COVERAGE = 0.2
 
 def run(params: Params) -> None:
     settings, alignment = params.section("embed", EmbedSettings), params.section("align", AlignSettings)
-    dictionaries = {lang: load_dictionary(alignment.legs(params.source, lang)) for lang in params.targets}
     tokens = read_table(layout.PARSED, TOKENS)
     gate = Gate("embed")
     source_words: list[str] = []
     with output_folder(layout.VECTORS) as folder:
         for lang in params.languages:
             sentences = _sentences(tokens, lang)
-            embedding = embed(
-                lang, sentences, settings, itertools.chain(*dictionaries.get(lang, {}).values()), params.device
-            )
-            if lang == params.source:
-                source_words = list(dict.fromkeys(itertools.chain.from_iterable(sentences)))
+            legs = [] if lang == params.source else alignment.legs(params.source, lang)
+            dictionary = load_dictionary(legs) if legs else {}
+            embedding = embed(lang, sentences, settings, itertools.chain(*dictionary.values()), params.device)
+            if legs:
+                embedding.add(
+                    missing_translations(dictionary, source_words, embedding.vectors, added_translations(legs))
+                )
             else:
-                added = added_translations(alignment.legs(params.source, lang))
-                embedding.add(missing_translations(dictionaries[lang], source_words, embedding.vectors, added))
+                source_words = list(dict.fromkeys(itertools.chain.from_iterable(sentences)))
             check_vectors(gate, embedding.vectors, sentences, table_path(layout.VECTORS, lang))
             embedding.vectors.save(table_path(folder, lang))
             if embedding.ngrams is not None:
@@ -68,7 +68,7 @@ def check_vectors(gate: Gate, vectors: WordVectors, sentences: list[list[str]], 
     gate.check(
         str(path),
         frame,
-        not_empty("Check embed.vectors."),
+        [] if vectors.origin.get("from") == "encoder" else not_empty("Check embed.vectors."),
         not_null("word"),
         unique("word", problem="a word has two rows."),
         one_of("finite", [True], "a vector holds NaN or infinity. Check embed.vectors."),

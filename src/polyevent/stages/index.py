@@ -1,10 +1,12 @@
 """The `index` stage: each source word's translation candidates."""
 
+from polyevent.io.files import read_json
 from polyevent.io.tables import write_table
 from polyevent.lexicon.alignment.csls import CslsIndex
 from polyevent.lexicon.alignment.procrustes import load_map
 from polyevent.lexicon.candidates import rank_candidates
 from polyevent.lexicon.dictionaries.merging import added_pairs, load_dictionary
+from polyevent.lexicon.listed_candidates import listed_candidates
 from polyevent.lexicon.paths import crowding_path, map_path, table_path
 from polyevent.lexicon.settings import AlignSettings, IndexSettings
 from polyevent.lexicon.vectors.table import WordVectors
@@ -19,28 +21,38 @@ def run(params: Params) -> None:
     settings, alignment = params.section("index", IndexSettings), params.section("align", AlignSettings)
     source = WordVectors.load(table_path(layout.VECTORS, params.source))
     rows = [row for row, word in enumerate(source.words) if source.counts[row] and has_letters(word)]
-    gate = Gate("index")
+    gate, trusts = Gate("index"), read_json(layout.ALIGNMENT / "card.json")["trust"]
     with output_folder(layout.CANDIDATES) as folder:
         for lang in params.targets:
             target = WordVectors.load(table_path(layout.VECTORS, lang))
-            matrix, crowding = load_map(map_path(layout.ALIGNMENT, lang)), crowding_path(layout.ALIGNMENT, lang)
-            table = rank_candidates(
-                source,
-                rows,
-                matrix,
-                target,
-                CslsIndex.load(source.matrix @ matrix.T, target.matrix, crowding, alignment.neighbours),
-                settings.candidates,
-                load_dictionary(alignment.legs(params.source, lang)),
-                settings.dictionary_bonus,
-                settings.attested_bonus,
-                settings.inflection_bonus,
-                added_pairs(alignment.legs(params.source, lang)),
-            )
+            legs, crowding = alignment.legs(params.source, lang), crowding_path(layout.ALIGNMENT, lang)
+            dictionary, added = load_dictionary(legs), added_pairs(legs)
+            # With no dictionary bonus, the ranking is the paper's, however weak the alignment.
+            trust = trusts[lang] if settings.dictionary_bonus else float(crowding.exists())
+            if trust:
+                matrix = load_map(map_path(layout.ALIGNMENT, lang))
+                table = rank_candidates(
+                    source,
+                    rows,
+                    matrix,
+                    target,
+                    CslsIndex.load(source.matrix @ matrix.T, target.matrix, crowding, alignment.neighbours),
+                    settings.candidates,
+                    dictionary,
+                    settings.dictionary_bonus,
+                    settings.attested_bonus,
+                    settings.inflection_bonus,
+                    added,
+                    trust,
+                )
+            else:
+                words = (source.keys[row] for row in rows)
+                table = listed_candidates(words, params.source, target, dictionary, added, settings)
+            gate.skipped[f"words with no {lang} candidate"] = len(rows) - len(table["word"].unique())
             gate.check(
                 str(table_path(layout.CANDIDATES, lang)),
                 table.to_pandas(),
-                not_empty("Check that the source's vectors cover its text."),
+                [not_empty("Check that the source's vectors cover its text.")] if trust else [],
                 not_null(*table.column_names),
                 unique("word", "candidate", problem="a word has one candidate twice."),
                 between("csls", -4.01, 4.01, "a score is out of range. Check the vectors."),

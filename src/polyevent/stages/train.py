@@ -15,6 +15,7 @@ from polyevent.detectors.neural.training import Parsed, TrainingData, selector_w
 from polyevent.detectors.neural.translated import TRANSLATED, choices_table, translated_examples
 from polyevent.detectors.thresholds import without_thresholds
 from polyevent.document import Document
+from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json, write_json
 from polyevent.io.fingerprints import fingerprint, fingerprint_files
 from polyevent.io.tables import read_table, write_table
@@ -22,6 +23,7 @@ from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.lexicon.credits import with_credits
 from polyevent.lexicon.paths import table_path
 from polyevent.lexicon.translation.settings import TranslateSettings
+from polyevent.methods import METHODS
 from polyevent.params import Params
 from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses
@@ -33,6 +35,12 @@ from polyevent.stages.harness.model_archive import write_archive
 def run(params: Params) -> None:
     settings, device = params.section("train", TrainSettings), choose_device(params.device)
     tables = {lang: read_table(table_path(layout.TRANSLATED, lang), TRANSLATED) for lang in params.targets}
+    for lang, table in tables.items():
+        if METHODS[params.method].needs_translations and not len(table["candidates"].combine_chunks().flatten()):
+            raise PolyeventError(
+                f"params.yaml: no word has a translation into {lang}, and {params.method} cannot learn without. "
+                f"Add align.dictionaries.{params.source}-{lang}: [FILE], or use method: encoder."
+            )
     data = read_data(params, tables)
     space = SharedSpace(layout.VECTORS, layout.ALIGNMENT, params.source, device)
     trained = train(

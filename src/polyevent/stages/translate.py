@@ -31,7 +31,7 @@ from polyevent.params import Params
 from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses
 from polyevent.stages.harness import layout
-from polyevent.stages.harness.gate import Gate, between, not_empty, not_null, unique
+from polyevent.stages.harness.gate import Gate, between, not_null, unique
 from polyevent.stages.harness.outputs import output_folder
 from polyevent.text.spelling import word_key
 
@@ -62,11 +62,8 @@ def run(params: Params) -> None:
                 unique("doc_id", "sentence", "position", problem="a word is listed twice."),
                 between("head", 0, None, "an arc is broken. Run the parse stage again."),
             )
-            gate.check(
-                f"{name}, trigger words with candidates",
-                triggers[triggers["candidates"] > 0],
-                not_empty(f"Check that the vectors for {source} cover its trigger words."),
-            )
+            if not triggers["candidates"].any():
+                gate.warn(f"{lang}: no trigger word has a translation. Add a glossary to align.dictionaries.")
             gate.skipped[f"trigger words with no {lang} candidate, kept in {source}"] = int(
                 (triggers["candidates"] == 0).sum()
             )

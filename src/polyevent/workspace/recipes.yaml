@@ -72,7 +72,7 @@ custom:
   ingest.corpora:
     en: {train: data/raw/en}
     es: {unlabelled: data/raw/es}
-  align.dictionaries: {default: [muse, wiktionary]}
+  align.dictionaries: {default: [muse, wiktionary, gatitos]}
   index.candidates: 8
   index.dictionary_bonus: 0.15
   index.inflection_bonus: 0.35

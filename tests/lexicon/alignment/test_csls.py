@@ -11,7 +11,7 @@ import pytest
 
 from polyevent.lexicon.alignment import neighbours
 from polyevent.lexicon.alignment.csls import CslsIndex
-from polyevent.lexicon.alignment.neighbours import Effort, Neighbours
+from polyevent.lexicon.alignment.neighbours import Effort, Neighbours, largest
 from polyevent.lexicon.vectors.table import unit
 
 QUERIES = 400
@@ -103,3 +103,20 @@ def test_a_table_with_words_opens_and_is_saved_without_them(tmp_path):
     vectors = languages(1)[0][: len(table)]
     CslsIndex.load(vectors, vectors, released, 10).save(tmp_path / "a")
     assert pq.read_table(tmp_path / "a").to_pydict() == {"crowding": table["crowding"].to_pylist()}
+
+
+def test_the_largest_scores_are_those_of_a_full_sort():
+    scores = np.random.default_rng(0).normal(size=(50, 1003)).astype(np.float32)
+    scores[0, -1] = 9  # past the last whole group
+    found, columns = largest(scores, 5)
+    np.testing.assert_array_equal(columns, np.argsort(-scores, axis=1)[:, :5])
+    np.testing.assert_array_equal(found, np.take_along_axis(scores, columns, axis=1))
+
+
+def test_an_index_with_borrowed_bounds_ranks_as_one_built_alone(monkeypatch):
+    monkeypatch.setattr(neighbours, "EXACT_WORDS", 400)
+    random = np.random.default_rng(0)
+    sources, targets, shift = unit(random.normal(size=(3, 400, 8)).astype(np.float32))
+    _, unmapped = CslsIndex.build_both(unit(sources + 0.3 * shift), sources, targets, 10)
+    expected = CslsIndex.build(sources, targets, 10).best(sources[:50], 5)
+    np.testing.assert_array_equal(unmapped.best(sources[:50], 5), expected)

@@ -14,12 +14,13 @@ from polyevent.lexicon.vectors.table import Matrix, WordVectors
 
 HELDOUT_SHARE = 0.1
 MAX_HELDOUT_WORDS = 1500
+GLOSSARY_WORDS = 200
 
 
 @dataclass
 class Alignment:
     matrix: Matrix
-    index: CslsIndex
+    index: CslsIndex | None  # None with no word to test
     figures: dict[str, Any]
 
 
@@ -46,8 +47,10 @@ def held_out_of(entries: dict[str, list[str]]) -> dict[str, list[str]]:
     return {word: entries[word] for word in words[: min(int(len(words) * HELDOUT_SHARE), MAX_HELDOUT_WORDS)]}
 
 
-def _precision(index: CslsIndex, queries: Matrix, answers: list[list[str]], target: WordVectors) -> dict[str, Any]:
-    if not answers:
+def _precision(
+    index: CslsIndex | None, queries: Matrix, answers: list[list[str]], target: WordVectors
+) -> dict[str, Any]:
+    if index is None or not answers:
         return {"p_at_1": None, "p_at_5": None}
     best = index.best(queries, 5)
     hits = np.array([[target.keys[row] in right for row in rows] for rows, right in zip(best, answers, strict=True)])
@@ -92,7 +95,10 @@ def align(
         target.matrix[[target.rows[other] for _, other in seeds]],
         identity_pull or 0.0,
     )
-    index = CslsIndex.build(source.matrix @ matrix.T, target.matrix, neighbours)
+    if identity_pull is None:
+        index = CslsIndex.build(source.matrix @ matrix.T, target.matrix, neighbours)
+    else:
+        index, unmapped = CslsIndex.build_both(source.matrix @ matrix.T, source.matrix, target.matrix, neighbours)
     queries, answers = source.matrix[[source.rows[word] for word in held_out]], list(held_out.values())
     figures = {
         **_precision(index, queries @ matrix.T, answers, target),
@@ -102,9 +108,24 @@ def align(
         "pairs_with_vectors": sum(map(len, entries.values())),
     }
     if identity_pull is not None:
-        unmapped = CslsIndex.build(source.matrix, target.matrix, neighbours)
         figures["identity"] = _precision(unmapped, queries, answers, target)
     return Alignment(matrix, index, figures)
+
+
+def align_glossary(source: WordVectors, target: WordVectors, dictionary: Dictionary, neighbours: int) -> Alignment:
+    """The identity map, for a dictionary too small to fit one. All of its words are then test words."""
+    entries = usable(dictionary, source, target)
+    tested = {word: translations for word, translations in entries.items() if word not in translations}
+    index = CslsIndex.build(source.matrix, target.matrix, neighbours) if tested else None
+    queries = source.matrix[[source.rows[word] for word in tested]]
+    figures = {
+        **_precision(index, queries, list(tested.values()), target),
+        "test_words": len(tested),
+        "seed_pairs": 0,
+        "dictionary_pairs": sum(map(len, dictionary.values())),
+        "pairs_with_vectors": sum(map(len, entries.values())),
+    }
+    return Alignment(np.eye(source.matrix.shape[1], dtype=np.float32), index, figures)
 
 
 def describe(figures: dict[str, Any]) -> str:

@@ -14,11 +14,12 @@ import numpy as np
 import pyarrow as pa
 
 from polyevent.io.tables import declare, read_table, write_table
-from polyevent.lexicon.alignment.neighbours import BLOCK, Neighbours
+from polyevent.lexicon.alignment.neighbours import Neighbours, exact_block, largest
 from polyevent.lexicon.vectors.table import Matrix, Rows
 
 # In the order of the target's vectors. It lies under models/, so it must not list the words of the user's text.
 CROWDING = declare("crowding", [("crowding", pa.float32())])
+PAIRS = 512  # scored at once: their vectors fit the processor's cache
 SPARE = 7  # words kept beyond a list's end, to replace those that were overrated
 WEIGHT = 0.25  # a query's extra coordinate: small, so that it adds little to the error of the index's codes
 
@@ -37,6 +38,18 @@ class CslsIndex:
         """`mapped_sources` is the whole source vocabulary."""
         sources = Neighbours(mapped_sources)
         return cls(sources, targets, sources.near(targets, neighbours)[0].mean(axis=1), neighbours)
+
+    @classmethod
+    def build_both(
+        cls, mapped_sources: Matrix, sources: Matrix, targets: Matrix, neighbours: int
+    ) -> tuple["CslsIndex", "CslsIndex"]:
+        """Indexes with and without a map near the identity. The first's neighbours give the second its bounds."""
+        mapped = Neighbours(mapped_sources)
+        scores, rows = mapped.near(targets, neighbours)
+        bounds = np.mean([np.einsum("ij,ij->i", targets, sources[column]) for column in rows.T], axis=0)
+        unmapped = cls(Neighbours(sources), targets, bounds, neighbours)
+        unmapped._settled[:] = False
+        return cls(mapped, targets, scores.mean(axis=1), neighbours), unmapped
 
     def save(self, path: Path) -> None:
         """Keep the lower bounds of r_X(y). They are exact for a small source vocabulary."""
@@ -64,13 +77,29 @@ class CslsIndex:
             pending, width = pending[is_open & (width < len(self._vectors))], 4 * width
         return best
 
-    def csls(self, queries: Matrix, query_rows: Rows, target_rows: Rows) -> Matrix:
-        """The score of each pair of a query and a target word."""
+    def best_and_crowding(self, queries: Matrix, count: int) -> tuple[Rows, Matrix]:
+        """`best`, and each query's r_Y. In small vocabularies, one pass over the cosines gives both."""
+        if not (self._settled.all() and self._targets.is_exact):
+            return self.best(queries, count), self._query_crowding(queries)
+        words, size = len(self._vectors), exact_block(len(self._vectors))
+        best, crowding = np.empty((len(queries), min(count, words)), np.int64), np.empty(len(queries), np.float32)
+        for part in (slice(start, start + size) for start in range(0, len(queries), size)):
+            scores = (queries[part] @ self._vectors.T).astype(np.float32, copy=False)
+            crowding[part] = largest(scores, min(self._neighbours, words))[0].mean(axis=1)
+            scores -= self._crowding / 2
+            best[part] = largest(scores, best.shape[1])[1]
+        return best, crowding
+
+    def _query_crowding(self, queries: Matrix) -> Matrix:
+        return self._targets.nearest(_extended(queries, 0), self._neighbours)[0].mean(axis=1)
+
+    def csls(self, queries: Matrix, query_rows: Rows, target_rows: Rows, crowding: Matrix | None = None) -> Matrix:
+        """The score of each pair of a query and a target word. `crowding` is the queries' r_Y, if it is known."""
         self._settle(target_rows)
-        query_crowding = self._targets.nearest(_extended(queries, 0), self._neighbours)[0].mean(axis=1)
-        scores = -query_crowding[query_rows] - self._crowding[target_rows]
-        for start in range(0, len(scores), BLOCK):
-            part = slice(start, start + BLOCK)
+        crowding = self._query_crowding(queries) if crowding is None else crowding
+        scores = -crowding[query_rows] - self._crowding[target_rows]
+        for start in range(0, len(scores), PAIRS):
+            part = slice(start, start + PAIRS)
             scores[part] += 2 * np.einsum("ij,ij->i", queries[query_rows[part]], self._vectors[target_rows[part]])
         return scores
 

@@ -19,6 +19,8 @@ RECALL = 0.995  # of the true nearest words, on the sample
 SAMPLE = 512  # queries
 BLOCK = 8192  # vectors
 BLOCK_SCORES = 1 << 26
+EXACT_BLOCK_SCORES = 1 << 22  # few enough that their memory is reused
+GROUP = 16  # columns
 TRAINING_WORDS = 40  # for each cluster
 ROUNDING = 1e-5
 
@@ -38,6 +40,24 @@ EFFORTS = (
     Effort(1, 16),
     Effort(1, 64),
 )
+
+
+def largest(scores: Matrix, count: int) -> tuple[Matrix, Rows]:
+    """Each row's largest scores and their columns, best first. They lie in the groups with the largest maxima."""
+    rows, width = scores.shape
+    groups = width // GROUP
+    if groups < 4 * count:
+        return faiss.kmax(scores, count)
+    maxima = scores[:, : GROUP * groups].reshape(rows, GROUP, groups).max(axis=1)
+    grouped = faiss.kmax(maxima, count)[1][:, :, None] + groups * np.arange(GROUP)
+    columns = np.hstack([grouped.reshape(rows, -1), np.tile(np.arange(GROUP * groups, width), (rows, 1))])
+    found, places = faiss.kmax(scores.take(columns + width * np.arange(rows)[:, None]), count)
+    return found, np.take_along_axis(columns, places, axis=1)
+
+
+def exact_block(words: int) -> int:
+    """How many queries to score at once against a whole vocabulary."""
+    return min(max(EXACT_BLOCK_SCORES // words, 512), BLOCK)
 
 
 class Neighbours:
@@ -67,11 +87,15 @@ class Neighbours:
 
     def _search(self, queries: Matrix, count: int, effort: Effort | None) -> tuple[Matrix, Rows]:
         scores, rows = np.empty((len(queries), count), np.float32), np.empty((len(queries), count), np.int64)
-        size = max(min(BLOCK, BLOCK_SCORES // (16 * effort.shortlist * count if effort else len(self.vectors))), 1)
+        size = (
+            max(min(BLOCK, BLOCK_SCORES // (16 * effort.shortlist * count)), 1)
+            if effort
+            else exact_block(len(self.vectors))
+        )
         for start in tqdm(range(0, len(queries), size), desc="neighbours", leave=False, delay=1, disable=None):
             part = slice(start, start + size)
             block = np.ascontiguousarray(queries[part], dtype=np.float32)
-            found = self._shortlisted(block, count, effort) if effort else faiss.kmax(block @ self.vectors.T, count)
+            found = self._shortlisted(block, count, effort) if effort else largest(block @ self.vectors.T, count)
             scores[part], rows[part] = found
         if effort and (short := (rows < 0).any(axis=1)).any():  # its clusters held too few words
             scores[short], rows[short] = self._search(queries[short], count, None)

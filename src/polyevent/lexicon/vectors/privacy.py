@@ -7,6 +7,7 @@ from polyevent.text.spelling import word_key
 
 MIN_COUNT = 10  # occurrences in the user's text, below which a word is rare
 COMMON_WORDS = 10_000
+WORDFREQ_CODES = {"tl": "fil", "no": "nb", "hr": "sh", "bs": "sh"}
 
 
 @functools.cache
@@ -14,6 +15,7 @@ def common_words(lang: str, count: int = COMMON_WORDS) -> tuple[str, ...]:
     """The keys of the language's most frequent words in wordfreq's public list, if it has one."""
     import wordfreq
 
-    if not count or base_language(lang) not in wordfreq.available_languages():
+    code = WORDFREQ_CODES.get(base_language(lang), base_language(lang))
+    if not count or code not in wordfreq.available_languages():
         return ()
-    return tuple(word_key(word, lang) for word in wordfreq.top_n_list(base_language(lang), count))
+    return tuple(word_key(word, lang) for word in wordfreq.top_n_list(code, count))

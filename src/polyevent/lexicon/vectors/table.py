@@ -54,7 +54,7 @@ class WordVectors:
     @classmethod
     def from_raw(cls, lang: str | None, words: list[str], raw: Matrix) -> "WordVectors":
         matrix = unit(raw)
-        mean = matrix.mean(axis=0, dtype=np.float64).astype(np.float32)
+        mean = (matrix.sum(axis=0, dtype=np.float64) / max(len(words), 1)).astype(np.float32)
         matrix -= mean
         return cls(lang, words, unit(matrix), np.zeros(len(words), dtype=np.int64), mean)
 

@@ -47,5 +47,5 @@ def files_used_by(*modules: str) -> set[Path]:
             seen.add((path, called))
             waiting += [(name.rpartition(".")[0], False), *((other, True) for other in _imported_by(path, called))]
     files = {path for path, _ in seen}
-    downloads = {path for path in files if path.name == "downloads.py"}
-    return files | {path.with_name("pins.tsv") for path in downloads}
+    data = {"downloads.py": "pins.tsv", "published_lists.py": "published_lists.tsv"}
+    return files | {path.with_name(data[path.name]) for path in files if path.name in data}

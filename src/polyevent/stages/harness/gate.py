@@ -1,5 +1,6 @@
 """The Great Expectations suite that a stage's tables must pass before they are written."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,8 @@ from great_expectations.data_context.types.base import ProgressBarsConfig
 from polyevent.errors import PolyeventError
 from polyevent.io.files import write_json
 from polyevent.stages.harness.layout import REPORTS
+
+log = logging.getLogger(__name__)
 
 ROWS_SHOWN = 5
 
@@ -59,6 +62,7 @@ class Gate:
         self.stage = stage
         self.skipped: Counter[str] = Counter()
         self._results: list[dict[str, Any]] = []
+        self._warnings: list[str] = []
         context = gx.get_context(mode="ephemeral")
         context.variables.progress_bars = ProgressBarsConfig(globally=False)
         asset = context.data_sources.add_pandas(stage).add_dataframe_asset("table")
@@ -84,9 +88,16 @@ class Gate:
                     f"{table}: {flat[config.meta['number']].problem}{_offenders(frame, result.result)}"
                 )
 
+    def warn(self, finding: str) -> None:
+        """Report a weakness that the pipeline works around."""
+        log.warning("%s", finding)
+        self._warnings.append(finding)
+
     def record(self) -> None:
         content = {"checks": self._results, "skipped": {reason: n for reason, n in sorted(self.skipped.items()) if n}}
-        write_json(content, REPORTS / "gates" / f"{self.stage}.json")
+        write_json(
+            content | ({"warnings": self._warnings} if self._warnings else {}), REPORTS / "gates" / f"{self.stage}.json"
+        )
 
 
 def _offenders(frame: pd.DataFrame, result: dict[str, Any]) -> str:
