@@ -99,7 +99,10 @@ class Finished:
             choices.append(choices_table(table, lang, [[0.25, 0.75] if row["candidates"] else [] for row in rows]))
         write_table(pa.concat_tables(choices), self.folder / "data/choices.parquet")
         (self.folder / "words.tsv").write_text("bombed\t轰炸\nkilling\tkilling\n", encoding="utf-8")
-        self.write("reports/alignment", {lang: {"p_at_1": 52.56, "p_at_5": None, "coverage": 66} for lang in targets})
+        self.write(
+            "reports/alignment",
+            {lang: {"p_at_1": 52.56, "p_at_5": None, "coverage": 66, "trust": 0.35} for lang in targets},
+        )
         self.write("reports/training", [{"epoch": n, "loss": 0.1 / n, "heldout_f1": 70 + n} for n in (1, 2, 3)])
         self.write("reports/distil", [{"epoch": 1, "loss": 0.5, "heldout_f1": None}])
 

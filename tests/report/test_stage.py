@@ -54,6 +54,15 @@ def test_scores_that_the_predictions_do_not_bear_out_are_refused(finished):
     assert not workspace.page.exists()
 
 
+def test_the_page_shows_trust_and_the_gates_warnings(finished):
+    workspace = finished()
+    workspace.write("reports/gates/align", {"checks": [], "skipped": {}, "warnings": ["es, zh: weak <b>."]})
+    workspace.run()
+    page = workspace.page.read_text(encoding="utf-8")
+    assert "<td>0.35</td><td>52.6</td>" in page
+    assert "Warning</strong> for <bdi>es, zh: weak &lt;b&gt;.</bdi>" in page
+
+
 def test_only_the_gold_datas_types_are_scored(finished):
     workspace = finished(source="en", targets=(), cases=[("a", "en", "x y", [("x", "A")], [("x", "A"), ("y", "B")])])
     figures = {"precision": 100, "recall": 100, "f1": 100, "documents": 1, "interval": {"low": 100, "high": 100}}

@@ -7,6 +7,7 @@ from polyevent.lexicon.vectors.table import WordVectors
 from polyevent.stages.align import check_map
 from polyevent.stages.embed import check_vectors
 from polyevent.stages.harness.gate import Gate
+from polyevent.workspace import describe
 
 
 def test_a_dictionary_the_wrong_way_round_stops_the_run(toy):
@@ -43,6 +44,19 @@ def test_targets_with_a_glossary_or_nothing_run_through_every_stage(toy, tiny_en
         ("ee", "died", "ku"),
         ("ee", "rebels", "aglãdzelawo"),
     }
+
+
+def test_languages_that_share_a_finding_share_one_warning(tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(tmp_path)
+    gate = Gate("align")
+    for lang, finding in [("ee", "weak."), ("sw", "none."), ("yo", "weak.")]:
+        gate.warn(lang, finding)
+    gate.record()
+    assert [message for message in caplog.messages if message.endswith(("weak.", "none."))] == [
+        "ee, yo: weak.",
+        "sw: none.",
+    ]
+    assert "## Warnings\n\n| `warning` |\n| --- |\n| `ee, yo: weak.` |\n| `sw: none.` |" in describe("align")
 
 
 def test_liu2019_refuses_a_target_with_no_translations(toy):

@@ -18,6 +18,14 @@ def test_the_custom_recipe_follows_the_languages_and_says_what_it_lacks(cli, tmp
     assert said in err
 
 
+def test_targets_without_text_share_one_line(cli, tmp_path):
+    _, _, err = cli(
+        "init", tmp_path, "--set=targets=[es,sw,yo]", "--set=ingest.corpora.sw={}", "--set=ingest.corpora.yo={}"
+    )
+    assert err.count("no text to teach") == 1
+    assert "sw, yo have no text to teach the fast model" in err
+
+
 def test_an_added_key_stands_with_its_section(cli, tmp_path):
     cli("init", tmp_path, "--set", "index.inflection_bonus=0.35")
     assert "0.05\n  inflection_bonus: 0.35\n\ntrain:\n" in (tmp_path / "params.yaml").read_text()

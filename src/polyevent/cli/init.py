@@ -47,7 +47,12 @@ def _report_missing_inputs() -> None:
         refuse_overlap(path, outputs_of(stage_entries()))
     if missing := [str(path) for path in local_inputs(params) if not path.exists()]:
         log.info("It expects your data at %s.", ", ".join(missing))
+    without_text = []
     for lang in params.targets:
         corpus = params.section("ingest", IngestSettings).corpus_for(lang, is_source=False)
         if not (corpus.unlabelled or corpus.train or corpus.all):
-            log.info("%s has no text to teach the fast model. Name some in ingest.corpora.%s.unlabelled.", lang, lang)
+            without_text.append(lang)
+    if without_text:
+        verb, key = ("has", without_text[0]) if len(without_text) == 1 else ("have", "LANG")
+        message = "%s %s no text to teach the fast model. Name some in ingest.corpora.%s.unlabelled."
+        log.info(message, ", ".join(without_text), verb, key)

@@ -37,7 +37,6 @@ def run(params: Params) -> None:
             name = ", ".join(entry.name for leg in legs for entry in leg.lists)
             used += [{"role": "dictionary", "lang": lang, **entry.credit()} for leg in legs for entry in leg.lists]
             dictionary = load_dictionary(legs)
-            log.info("%s: %s", lang, f"using {name}" if name else "no dictionary")
             coverage = _coverage({word for word, others in dictionary.items() if others.keys() - {word}}, source)
             if any(leg.lists and not any(entry.published for entry in leg.lists) for leg in legs) and dictionary:
                 check_dictionary(gate, name, dictionary, coverage, source, target)
@@ -64,9 +63,11 @@ def run(params: Params) -> None:
             save_map(alignment.matrix, map_path(folder, lang))
             if alignment.index:
                 alignment.index.save(crowding_path(folder, lang))
-            log.info("%s to %s: %s", params.source, lang, describe(alignment.figures))
+            if dictionary:
+                measured = describe(alignment.figures)
+                log.info("%s to %s: %s, from %s; trust %g", params.source, lang, measured, name, trust[lang])
             if trust[lang] < 1:
-                gate.warn(f"{lang}: {_distrust(trust[lang], bool(dictionary))}")
+                gate.warn(lang, _distrust(trust[lang], bool(dictionary)))
         gate.record()
         used += [] if all(trust.values()) else lemma_credits(params.source)
         write_json({"data": used, "trust": trust}, folder / "card.json")
@@ -78,7 +79,7 @@ def _distrust(trust: float, has_dictionary: bool) -> str:
         return "there is no dictionary, so nothing is translated. A glossary of trigger words would help."
     if not trust:
         return "the alignment does not measure above noise (trust 0), so only the dictionary gives translations."
-    return f"the alignment is weak (trust {trust}), so only the closest neighbours count as translations."
+    return "the alignment is weak (trust under 1), so only the closest neighbours count as translations."
 
 
 def _coverage(words: set[str], vectors: WordVectors) -> float:

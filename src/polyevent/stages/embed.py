@@ -16,6 +16,7 @@ from polyevent.lexicon.dictionaries.merging import added_translations, load_dict
 from polyevent.lexicon.paths import ngrams_path, table_path
 from polyevent.lexicon.settings import AlignSettings, EmbedSettings
 from polyevent.lexicon.vectors.embedding import embed, missing_translations
+from polyevent.lexicon.vectors.privacy import common_words
 from polyevent.lexicon.vectors.table import WordVectors
 from polyevent.params import Params
 from polyevent.parsing.table import TOKENS
@@ -46,6 +47,8 @@ def run(params: Params) -> None:
                 )
             else:
                 source_words = list(dict.fromkeys(itertools.chain.from_iterable(sentences)))
+            if settings.frequent_words and settings.source_for(lang).kind == "encoder" and not common_words(lang):
+                gate.warn(lang, "there is no list of frequent words, so the text and dictionary give the vocabulary.")
             check_vectors(gate, embedding.vectors, sentences, table_path(layout.VECTORS, lang))
             embedding.vectors.save(table_path(folder, lang))
             if embedding.ngrams is not None:

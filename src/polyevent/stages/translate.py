@@ -63,7 +63,7 @@ def run(params: Params) -> None:
                 between("head", 0, None, "an arc is broken. Run the parse stage again."),
             )
             if not triggers["candidates"].any():
-                gate.warn(f"{lang}: no trigger word has a translation. Add a glossary to align.dictionaries.")
+                gate.warn(lang, "no trigger word has a translation. Add a glossary to align.dictionaries.")
             gate.skipped[f"trigger words with no {lang} candidate, kept in {source}"] = int(
                 (triggers["candidates"] == 0).sum()
             )

@@ -30,6 +30,7 @@ def describe(stage: str, error: Exception | None = None) -> str:
         sections = {"Failed": message, "Gate": table(sorted(checks, key=lambda check: check not in failed))}
     else:
         sections = {
+            "Warnings": table([{"warning": warning} for warning in gate.get("warnings", ())]),
             "Figures": table(list(_rows(found.get("metrics", []), KEYS.get(stage, ())))),
             "Skipped": table([{"reason": reason, "count": n} for reason, n in gate.get("skipped", {}).items()]),
             "Gate": table(checks),

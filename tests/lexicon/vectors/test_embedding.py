@@ -110,6 +110,20 @@ def test_a_language_with_no_text_and_no_word_list_takes_the_dictionarys_words(ti
     assert embed("xx", [], settings, ["murió", "ella", "murió"]).vectors.words == ["murió", "ella"]
 
 
+def test_a_word_that_languages_share_is_embedded_once(tiny_encoder, tmp_path, monkeypatch):
+    name = str(shutil.copytree(tiny_encoder, tmp_path / "copy"))  # which has embedded nothing yet
+    settings = EmbedSettings.model_validate({"vectors": {"default": {"from": "encoder", "name": name}}})
+    words = ["murió", "rebels", "hoy"]
+    expected = WordVectors.from_raw("yy", words, Encoder.load(name).word_vectors(words, quick=True))
+    asked, word_vectors = [], Encoder.word_vectors
+    monkeypatch.setattr(
+        Encoder, "word_vectors", lambda self, words, quick: asked.extend(words) or word_vectors(self, words, quick)
+    )
+    embed("xx", [["rebels", "died"]], settings)
+    np.testing.assert_allclose(embed("yy", [words], settings).vectors.matrix, expected.matrix, atol=0.02)
+    assert asked == ["rebels", "died", "murió", "hoy"]
+
+
 def test_a_model_that_may_list_no_word_still_has_a_vector_for_each(tiny_encoder, tmp_path):
     settings = EmbedSettings.model_validate({"vectors": {"xx": {"from": "encoder", "name": str(tiny_encoder)}}})
     vectors = embed("xx", [["ella", "murió", "hoy"]], settings).vectors

@@ -4,10 +4,9 @@ import functools
 import itertools
 import logging
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,9 +20,6 @@ from polyevent.lexicon.vectors.table import Embedder, Matrix, WordVectors, unsee
 from polyevent.lexicon.vectors.vector_files import read_vectors
 from polyevent.text.segment import segment
 from polyevent.text.spelling import has_letters, is_translation, word_key
-
-if TYPE_CHECKING:
-    from polyevent.encoders.encoder import Encoder
 
 log = logging.getLogger(__name__)
 
@@ -57,8 +53,9 @@ def embed(
     counts = Counter(word for sentence in sentences for word in sentence)
     origin: dict[str, str] = {"from": source.kind}
     if source.kind == "encoder":
-        embedder = functools.partial(_encoder(source.name, device).word_vectors, quick=True)
-        words = list(dict.fromkeys([*(word for word, _ in counts.most_common()), *_frequent(lang, settings)]))
+        embedder = _encoder_embedder(source.name, device)
+        frequent = filter(has_letters, common_words(lang, settings.frequent_words))
+        words = list(dict.fromkeys([*(word for word, _ in counts.most_common()), *frequent]))
         words = words or list(dict.fromkeys(listed))
         embedding = Embedding(WordVectors.from_raw(lang, words, embedder(words)), embedder)
         embedding.vectors.listed_rows = 0
@@ -97,17 +94,22 @@ def missing_translations(
 
 
 @functools.lru_cache(1)
-def _encoder(name: str, device: str | None) -> "Encoder":
+def _encoder_embedder(name: str, device: str | None) -> Embedder:
+    """Names and English words are in many languages' vocabularies, so a word in ASCII is embedded only once."""
     from polyevent.compute.devices import choose_device
     from polyevent.encoders.encoder import Encoder
 
-    return Encoder.load(name).to(choose_device(device))
+    encoder = Encoder.load(name).to(choose_device(device))
+    known: dict[str, Matrix] = {}
 
+    def embedder(words: Sequence[str]) -> Matrix:
+        new = [word for word in words if word not in known]
+        made = dict(zip(new, encoder.word_vectors(new, quick=True), strict=True))
+        known.update((word, vector.copy()) for word, vector in made.items() if word.isascii())
+        vectors = [known[word] if word in known else made[word] for word in words]
+        return np.array(vectors, dtype=np.float32).reshape(len(words), encoder.width)
 
-def _frequent(lang: str, settings: EmbedSettings) -> list[str]:
-    if not (words := common_words(lang, settings.frequent_words)) and settings.frequent_words:
-        log.warning("%s has no list of frequent words: its vocabulary comes from its text and the dictionary.", lang)
-    return list(filter(has_letters, words))
+    return embedder
 
 
 def _from_file(lang: str, path: Path, max_words: int) -> WordVectors:

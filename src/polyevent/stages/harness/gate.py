@@ -62,7 +62,7 @@ class Gate:
         self.stage = stage
         self.skipped: Counter[str] = Counter()
         self._results: list[dict[str, Any]] = []
-        self._warnings: list[str] = []
+        self._findings: dict[str, list[str]] = {}  # each with its languages
         context = gx.get_context(mode="ephemeral")
         context.variables.progress_bars = ProgressBarsConfig(globally=False)
         asset = context.data_sources.add_pandas(stage).add_dataframe_asset("table")
@@ -88,16 +88,16 @@ class Gate:
                     f"{table}: {flat[config.meta['number']].problem}{_offenders(frame, result.result)}"
                 )
 
-    def warn(self, finding: str) -> None:
-        """Report a weakness that the pipeline works around."""
-        log.warning("%s", finding)
-        self._warnings.append(finding)
+    def warn(self, lang: str, finding: str) -> None:
+        """Note a weakness that the pipeline works around. `record` reports it once, for all its languages."""
+        self._findings.setdefault(finding, []).append(lang)
 
     def record(self) -> None:
         content = {"checks": self._results, "skipped": {reason: n for reason, n in sorted(self.skipped.items()) if n}}
-        write_json(
-            content | ({"warnings": self._warnings} if self._warnings else {}), REPORTS / "gates" / f"{self.stage}.json"
-        )
+        warnings = [f"{', '.join(languages)}: {finding}" for finding, languages in self._findings.items()]
+        for warning in warnings:
+            log.warning("%s", warning)
+        write_json(content | ({"warnings": warnings} if warnings else {}), REPORTS / "gates" / f"{self.stage}.json")
 
 
 def _offenders(frame: pd.DataFrame, result: dict[str, Any]) -> str:
