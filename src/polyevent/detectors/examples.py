@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polyevent.compute.batches import by_length
+from polyevent.corpora.supervision import FULL, Supervision, supervision_of
 from polyevent.document import Document, Sentence, Span
 from polyevent.languages import UNSPACED
 from polyevent.lexicon.vectors.privacy import MIN_COUNT, common_words
@@ -41,10 +42,16 @@ class Example:
     target: str | None = None  # for a source sentence: the language of its candidates
     candidates: list[Candidates] = field(default_factory=list)
     tags: list[tuple[str | None, str | None]] = field(default_factory=list)  # upos and deprel, where parsed
+    supervision: Supervision = FULL
+    place: tuple[str, int] | None = None  # of a source sentence: its document's id and its number there
 
     @property
     def has_trigger(self) -> bool:
         return any(label.types for label in self.labels)
+
+    def expected_draws(self, negatives: float) -> float:
+        """In one pass, which takes the share `negatives` of the sentences without triggers."""
+        return self.supervision.weight * (1 if self.has_trigger else negatives * self.supervision.exhaustive)
 
     def divided(self, parts: Sequence[Sequence[str]]) -> "Example":
         """Each word replaced by one or more. The first keeps the word's arcs, and the others depend on it."""
@@ -57,7 +64,8 @@ class Example:
             heads += [firsts[head], *[first] * (len(group) - 1)]
             labels += [label, *[Label(label.types, bool(label.types))] * (len(group) - 1)]
         tags = [tag for tag, group in zip(self.tags, parts, strict=False) for _ in group]
-        return Example(self.lang, [word for group in parts for word in group], heads, labels, tags=tags)
+        words = [word for group in parts for word in group]
+        return Example(self.lang, words, heads, labels, tags=tags, supervision=self.supervision)
 
 
 class Divider:
@@ -114,6 +122,18 @@ def examples_of(document: Document, sentences: Sequence[Sentence], lang: str, di
     if document.triggers:
         _label(examples, document)
     return examples
+
+
+def training_examples(document: Document, sentences: Sequence[Sentence], lang: str, divider: Divider) -> list[Example]:
+    """`examples_of` a document from the training table, with its input's supervision."""
+    supervision = supervision_of(document)
+    return [replace(example, supervision=supervision) for example in examples_of(document, sentences, lang, divider)]
+
+
+def possible_classes(examples: Sequence[Example], types: Sequence[str]) -> np.ndarray:
+    """For each word, were it unlabelled: whether it may be no event (always), and whether it may be of each type."""
+    rows = [[True, *(not example.supervision.looked_for(name) for name in types)] for example in examples]
+    return np.repeat(rows, [len(example.words) for example in examples], axis=0)
 
 
 def part_spans(spans: list[Span], parts: list[list[str]]) -> Iterator[Span]:

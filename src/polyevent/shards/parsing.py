@@ -71,7 +71,7 @@ def parse_corpus(documents: Sequence[Document], params: Params, store: Path, wor
     """The tokens of each language in turn. Afterwards `store` holds this corpus's shards, and no others."""
     shards = [
         shard
-        for lang in params.languages
+        for lang in dict.fromkeys(document.lang or "" for document in documents)
         if (chosen := [replace(document, fields={}) for document in documents if document.lang == lang])
         for shard in _shards(chosen, ParserSpec.of(params.parser_for(lang), lang, params.device))
     ]

@@ -33,7 +33,7 @@ def run(params: Params) -> None:
         write_json(corpus.card, folder / layout.CORPUS_CARD.name)
         write_json(corpus.gold_card, folder / layout.GOLD_CARD.name)
         gate.record()
-    _summarise(corpus, params.languages)
+    _summarise(corpus)
 
 
 def _labelled(corpus: Corpus) -> dict[str, list[Document]]:
@@ -88,9 +88,9 @@ def check_corpus(gate: Gate, corpus: Corpus, source: str) -> None:
         gate.check(name, pd.DataFrame(texts, columns=["lang", "text"]), unique("lang", "text", problem=problem))
 
 
-def _summarise(corpus: Corpus, languages: list[str]) -> None:
+def _summarise(corpus: Corpus) -> None:
     texts = Counter(document.lang for document in corpus.text)
-    for lang in languages:
+    for lang in dict.fromkeys(d.lang for rows in (corpus.text, *corpus.gold.values()) for d in rows):
         phrases = [f"{texts[lang]:,} training texts"]
         for table, rows in _labelled(corpus).items():
             if counts := [len(document.triggers or ()) for document in rows if document.lang == lang]:

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from polyevent.compute.devices import choose_device
 from polyevent.corpora.formats.tabular.parquet import read_documents
+from polyevent.corpora.supervision import supervision_of
 from polyevent.detectors.neural.settings import EncoderSettings, TrainSettings
 from polyevent.detectors.neural.storage import save_model, save_selector
 from polyevent.detectors.neural.training import Parsed, TrainingData, selector_weights, train
@@ -81,16 +82,18 @@ def read_data(params: Params, tables: dict[str, pa.Table]) -> TrainingData:
     def parsed(documents: list[Document]) -> list[Parsed]:
         return [(document, parses.get((document.lang or "", document.id), ())) for document in documents]
 
+    labelled = read_documents(layout.TRAIN)
+    supervision = {document.id: supervision_of(document) for document in labelled if document.lang == params.source}
     # A table of translated sentences holds the target's own words.
     sentences = params.section("translate", TranslateSettings).sentences
     return TrainingData(
         source=params.source,
         types=read_json(layout.CORPUS_CARD)["types"],
         translated={
-            lang: translated_examples(table, lang if lang in sentences else params.source, lang)
+            lang: translated_examples(table, lang if lang in sentences else params.source, lang, supervision)
             for lang, table in tables.items()
         },
-        labelled=parsed(read_documents(layout.TRAIN)),
+        labelled=parsed(labelled),
         heldout=parsed(read_documents(layout.HELDOUT)),
     )
 

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.detectors.examples import Candidates, Divider, Example, examples_of
 from polyevent.detectors.neural.projection import project
-from polyevent.detectors.neural.translated import candidates_by_word, translate
+from polyevent.detectors.neural.translated import candidates_by_word, share_of, translate
 from polyevent.document import Document, Sentence
 from polyevent.errors import PolyeventError
 from polyevent.io.tables import read_table, write_table
@@ -43,14 +43,17 @@ def run(params: Params) -> None:
     parsed = [(d, parses.get((source, d.id), ())) for d in read_documents(layout.TRAIN) if d.lang == source]
     divider = Divider.learn(parsed)
     documents = [(document.id, examples_of(document, sentences, source, divider)) for document, sentences in parsed]
-    gate = Gate("translate")
+    gate, settings = Gate("translate"), params.section("translate", TranslateSettings)
     with output_folder(layout.TRANSLATED) as folder:
-        for lang in params.targets:
-            if sentences := params.section("translate", TranslateSettings).sentences.get(lang):
+        for number, lang in enumerate(params.targets):
+            if sentences := settings.sentences.get(lang):
                 table = _machine_translated(params, lang, sentences, parsed, gate)
             else:
                 candidates = read_table(table_path(layout.CANDIDATES, lang), CANDIDATES)
-                table = translate(documents, candidates_by_word(candidates))
+                table = translate(
+                    share_of(documents, number, len(params.targets), settings.targets_per_document),
+                    candidates_by_word(candidates),
+                )
             frame = table.select(["doc_id", "sentence", "position", "word", "head"]).to_pandas()
             for column in ("candidates", "types"):
                 frame[column] = pc.list_value_length(table[column]).to_numpy()

@@ -13,6 +13,62 @@ minion:
   index.attested_bonus: 0.1
   train.encoder: {name: FacebookAI/xlm-roberta-base, ample_threshold: 0.7}
 
+news:
+  targets: [zh, hi, es, ar, fr, bn, pt, ru, id, ur, de, ja, vi, tr, ko, fa, it, pl, uk, th, sw, ha, ta, am]
+  method: encoder
+  ingest.heldout: 0.03
+  ingest.drop_unknown: true
+  ingest.labelled_languages: [es, tr, pl, ja, vi, bn]
+  ingest.corpora:
+    en:
+      train:
+        - {path: data/news/en.jsonl, weight: 2, terms: "Polyevent's fictional news, model-written and model-labelled: Apache-2.0"}
+        - {path: minion/en/dev.json, weight: 0.4}
+        - {path: minion/en/test.json, weight: 0.4}
+        - path: m2e2/m2e2_annotations.zip/m2e2_annotations/text_only_event.json
+          covers: [Attack, Demonstrate, Meet, Phone-Write, Arrest-Jail, Die, Transport, Transfer-Money]
+          exhaustive: false
+          weight: 0.6
+        - &wikievents
+          path: wikievents/dev.jsonl
+          map:
+            Conflict.Attack.Unspecified: Attack
+            Conflict.Attack.DetonateExplode: Attack
+            Conflict.Demonstrate.Unspecified: Demonstrate
+            Justice.ArrestJailDetain.Unspecified: Arrest-Jail
+            Life.Die.Unspecified: Die
+            Life.Injure.Unspecified: Injure
+          drop: [Contact.Contact.Meet, Contact.RequestCommand.Meet]
+          covers: [Attack, Demonstrate, Arrest-Jail, Die, Injure]
+          exhaustive: false
+        - {<<: *wikievents, path: wikievents/test.jsonl}
+        - &geneva
+          path: geneva/val.json
+          map: {Arrest: Arrest-Jail, Death: Die, Killing: Die, Commerce_buy: Transfer-Ownership,
+                Commerce_sell: Transfer-Ownership, Commerce_pay: Transfer-Money}
+          covers: [Arrest-Jail, Die]
+          exhaustive: false
+        - {<<: *geneva, path: geneva/test.json}
+    es: {train: {path: minion/es/train.json, weight: 0.1}, dev: minion/es/dev.json, test: minion/es/test.json}
+    tr: {train: {path: minion/tr/train.json, weight: 0.1}, dev: minion/tr/dev.json, test: minion/tr/test.json}
+    pl: {train: {path: minion/pl/dev.json, weight: 0.3}, test: minion/pl/test.json}
+    ja: {train: {path: minion/ja/train.json, weight: 0.1}, dev: minion/ja/dev.json, test: minion/ja/test.json}
+    vi: {train: {path: bkee/data.tar.gz/train, format: bkee, weight: 0.1}}
+    bn:
+      train:
+        path: bangla/train.jsonl.gz
+        covers: [Demonstrate, Meet, Phone-Write, Arrest-Jail, Injure, Transport, Start-Position, End-Position,
+                 Transfer-Money, Transfer-Ownership]
+        weight: 0.3
+  align.dictionaries: {default: [muse, wiktionary, gatitos]}
+  index.candidates: 4
+  index.dictionary_bonus: 0.15
+  index.inflection_bonus: 0.35
+  index.attested_bonus: 0.1
+  translate.targets_per_document: 3
+  train.encoder: {name: FacebookAI/xlm-roberta-base, epochs: 3, target_epochs: 0, translated_share: [0, 0.8],
+                  lowercase_share: 0.1}
+
 minion-liu2019:
   targets: [es]
   method: liu2019

@@ -35,13 +35,14 @@ PATTERNS = (
     "flows/*.py",
     "tasks/*.py",
 )
-SAMPLE = "data/sample"
+BUNDLED_DATA = ("data/sample", "data/news")  # copied into a workspace whose params name them
 RECORD = Path(".polyevent/files.json")  # each file's hash as `init` wrote it, which shows whether the user edited it
 
 
-def _template(method: object, with_sample: bool) -> dict[str, Path]:
-    """Where each of a workspace's files is copied from."""
-    paths = (path for pattern in (*PATTERNS, *[f"{SAMPLE}/*"] * with_sample) for path in sorted(TEMPLATE.glob(pattern)))
+def _template(method: object, named: str) -> dict[str, Path]:
+    """Where each of a workspace's files is copied from, with the bundled data whose folder occurs in `named`."""
+    data = [f"{folder}/*" for folder in BUNDLED_DATA if f"{folder}/" in named]
+    paths = (path for pattern in (*PATTERNS, *data) for path in sorted(TEMPLATE.glob(pattern)))
     files = {path.relative_to(TEMPLATE).as_posix(): path for path in paths}
     if (entry := find_method(method)) and entry.pipeline_template:
         files[PIPELINE.name] = Path(__file__).with_name(entry.pipeline_template)
@@ -56,7 +57,7 @@ def _write(path: Path, content: bytes) -> None:
 def create(folder: Path, recipe: str, settings: Sequence[str]) -> None:
     """The folder may hold the user's data already. Nothing in it is overwritten."""
     params = params_text((TEMPLATE / PARAMS).read_text(encoding="utf-8"), recipe, settings)
-    originals = _template(parse_yaml(params, PARAMS)["method"], with_sample=SAMPLE in params)
+    originals = _template(parse_yaml(params, PARAMS)["method"], params)
     files = {name: path.read_bytes() for name, path in originals.items()}
     if taken := [name for name in (str(PARAMS), *files) if name != ".gitignore" and (folder / name).exists()]:
         raise PolyeventError(f"{folder / taken[0]}: exists already. Choose another folder, or use --upgrade.")
@@ -89,7 +90,7 @@ def upgrade(folder: Path) -> None:
         copy = next(path for number in itertools.count(1) if not (path := folder / f"{PIPELINE}.old{number}").exists())
         pipeline.rename(copy)
         log.warning("%s: this version cannot run it. Copy your edits from %s into the new one.", pipeline, copy)
-    for name, original in _template(method, with_sample=any(name.startswith(SAMPLE) for name in record)).items():
+    for name, original in _template(method, " ".join(record)).items():
         found, new = sha256_of(folder / name) if (folder / name).exists() else None, sha256_of(original)
         if found not in (None, record.get(name), new):
             log.warning("%s: kept, since you edited it. Compare it with %s.", folder / name, original)

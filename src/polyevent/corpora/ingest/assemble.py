@@ -8,9 +8,10 @@ from typing import Any
 
 from polyevent.corpora.ingest import splits
 from polyevent.corpora.ingest.roles import Part, read_roles, report_skipped
-from polyevent.corpora.ingest.settings import CorpusSettings, IngestSettings, with_params_hints
+from polyevent.corpora.ingest.settings import CorpusSettings, IngestSettings, TypeRules, with_params_hints
 from polyevent.corpora.schemas import TypeMap, found_schema, load_schema
 from polyevent.corpora.set_aside import set_aside, with_set_aside
+from polyevent.corpora.supervision import Supervision, with_supervision
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 
@@ -35,25 +36,30 @@ def assemble(source: str, targets: Sequence[str], settings: IngestSettings) -> C
     """Read, split and map every language's data. Training documents' ids begin with their role, as `train:4020`."""
     skipped: Counter[str] = Counter()
     types = load_schema(settings.event_schema)
-    corpora = {lang: settings.corpus_for(lang, lang == source) for lang in (source, *targets)}
+    corpora = {lang: settings.corpus_for(lang, lang == source) for lang in settings.languages(source, targets)}
     seen: list[Part] = []
     gold: list[Part] = []
+    without_data = []
     for lang, corpus in corpora.items():
         try:
             parts = read_roles(corpus, lang, skipped)
         except PolyeventError as error:
             raise type(error)(with_params_hints(str(error))) from error
         if not parts:
-            logger.warning("%s has no text and no gold data. Name any that you have in ingest.corpora.%s.", lang, lang)
+            without_data.append(lang)
         seen += _training_side(parts, skipped)
         gold += _gold_side(parts, skipped)
+    if without_data:
+        logger.warning(
+            "No text and no gold data for %s. Name any that you have in ingest.corpora.", ", ".join(without_data)
+        )
 
     learnt = _labelled_parts(seen, source, targets, settings, skipped)
     if types is None:
         renaming = _TypeMapper(None, settings, corpora, Counter())
         types = found_schema(t.type for part in learnt for d in renaming.documents(part) for t in d.triggers or ())
     mapper = _TypeMapper(types, settings, corpora, skipped)
-    labelled = [replace(document, fields={}) for part in learnt for document in mapper.documents(part)]
+    labelled = [document for part in learnt for document in mapper.training_documents(part)]
     train, heldout = splits.hold_out([document for document in labelled if document.lang == source], settings.heldout)
     train += [document for document in labelled if document.lang != source]
     # With no types there is nothing to match gold labels to, and the lack of training labels is the error to show.
@@ -117,8 +123,9 @@ def _labelled_parts(
     seen: list[Part], source: str, targets: Sequence[str], settings: IngestSettings, skipped: Counter[str]
 ) -> list[Part]:
     """The parts cut down to the documents whose labels are learnt from. Other labels are reported."""
-    wanted, learnt = settings.target_labels, []
-    for lang in (source, *targets):
+    learnt = []
+    for lang in settings.languages(source, targets):
+        wanted = "all" if lang in settings.labelled_languages else settings.target_labels
         parts = [part for part in seen if part.lang == lang]
         pool = [d for part in parts if part.role == "train" for d in part.documents if d.triggers is not None]
         if lang != source and wanted != "all":
@@ -128,6 +135,11 @@ def _labelled_parts(
                     f"documents. Lower it, write all, or name more in ingest.corpora.{lang}.train."
                 )
             pool = splits.subset(pool, wanted)
+        elif lang in settings.labelled_languages and not pool:
+            raise PolyeventError(
+                f"params.yaml: ingest.labelled_languages has {lang}, which has no labelled training documents. "
+                f"Name them in ingest.corpora.{lang}.train, or remove it."
+            )
         elif lang != source and not pool:
             logger.warning("%s has no labelled training documents, though ingest.target_labels is all.", lang)
         chosen = {document.id for document in pool}
@@ -156,21 +168,29 @@ class _TypeMapper:
         skipped: Counter[str],
     ) -> None:
         self._settings, self._corpora, self._skipped = settings, corpora, skipped
-        self._maps = {
-            lang: TypeMap(
-                types,
-                settings.map | corpus.map,
-                settings.drop + corpus.drop,
-                settings.drop_unknown or corpus.drop_unknown,
-            )
-            for lang, corpus in corpora.items()
-        }
+        self._types = types
+        self._maps: list[TypeMap] = []
+
+    def _type_map(self, lang: str, *input_rules: TypeRules) -> TypeMap:
+        """An input's rules win over its language's, and those over the ones for all languages."""
+        levels = (self._settings, self._corpora[lang], *input_rules)
+        renames = {label: name for rules in levels for label, name in rules.map.items()}
+        dropped = [label for rules in levels for label in rules.drop]
+        self._maps.append(TypeMap(self._types, renames, dropped, any(rules.drop_unknown for rules in levels)))
+        return self._maps[-1]
 
     def scored(self, lang: str) -> list[str] | None:
         names = self._corpora[lang].scored
-        return names and [self._maps[lang].require(name, f"ingest.corpora.{lang}.scored") for name in names]
+        return names and [TypeMap(self._types).require(name, f"ingest.corpora.{lang}.scored") for name in names]
+
+    def training_documents(self, part: Part) -> list[Document]:
+        entry, place = part.input, f"ingest.corpora.{part.lang}, covers of {part.input.path}"
+        covers = tuple(TypeMap(self._types).require(name, place) for name in entry.covers) if entry.covers else None
+        supervision = Supervision(covers, entry.exhaustive, entry.weight)
+        return [with_supervision(document, supervision) for document in self.documents(part)]
 
     def documents(self, part: Part) -> list[Document]:
+        type_map = self._type_map(part.lang, part.input)
         types: dict[str, str | None] = {}
         counts: Counter[str] = Counter()
 
@@ -179,7 +199,7 @@ class _TypeMapper:
             for trigger in triggers:
                 if trigger.type not in types:
                     place = f"{part.input.path}: document {document.id!r}, trigger {trigger.text!r}"
-                    types[trigger.type] = self._maps[part.lang](trigger.type, place)
+                    types[trigger.type] = type_map(trigger.type, place)
                 if (name := types[trigger.type]) is None:
                     counts["triggers of a dropped type"] += 1
                 elif (key := (trigger.spans, name, trigger.realis)) in kept:
@@ -198,7 +218,7 @@ class _TypeMapper:
 
     def report_unused_rules(self) -> None:
         """A rule that meets no label is likely misspelt."""
-        used = {rule for type_map in self._maps.values() for rule in type_map.used}
+        used = {rule for type_map in self._maps for rule in type_map.used}
         written = [
             self._settings,
             *(corpus for lang, corpus in self._settings.corpora.items() if lang in self._corpora),

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -24,13 +25,22 @@ Names = Annotated[list[Text], BeforeValidator(lambda value: [] if value is None 
 Blank = BeforeValidator(lambda value: {} if value is None else value)
 
 
-class Input(Settings):
+class TypeRules(Settings):
+    map: Annotated[dict[Text, Text], Blank] = Field(default_factory=dict)
+    drop: Names = Field(default_factory=list)
+    drop_unknown: bool = False
+
+
+class Input(TypeRules):
     """A file, folder or archive, or the name of a public file. A path may go on inside an archive."""
 
     path: Text
     format: Annotated[Text | None, AnyCase] = None
     options: Annotated[ReadOptions, Blank] = ReadOptions()
     terms: Text | None = None  # licence and credit, for the model's card
+    covers: Annotated[list[Text], Listed, Field(min_length=1)] | None = None  # the types looked for, if not all
+    exhaustive: bool = True  # False if many triggers were missed, so that a sentence with none teaches nothing
+    weight: Annotated[float, Field(gt=0, le=100)] = 1.0  # how often a sentence is drawn, against one of weight 1
 
 
 def with_params_hints(message: str) -> str:
@@ -89,12 +99,6 @@ class Split(Settings):
         return self
 
 
-class TypeRules(Settings):
-    map: Annotated[dict[Text, Text], Blank] = Field(default_factory=dict)
-    drop: Names = Field(default_factory=list)
-    drop_unknown: bool = False
-
-
 class CorpusSettings(TypeRules):
     """One language's data."""
 
@@ -133,7 +137,11 @@ class IngestSettings(TypeRules):
     benchmark: Annotated[Literal["minion"] | None, AnyCase] = None
     corpora: Annotated[dict[Language, Annotated[CorpusSettings, Blank]], Blank] = Field(default_factory=dict)
     target_labels: Annotated[int | Literal["all"], PlainValidator(_label_count)] = 0
+    labelled_languages: Annotated[list[Language], Listed] = Field(default_factory=list)  # learnt from, targets or not
     heldout: Annotated[float, Field(gt=0, lt=1)] = 0.1
+
+    def languages(self, source: str, targets: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys([source, *targets, *self.labelled_languages]))
 
     def corpus_for(self, lang: str, is_source: bool) -> CorpusSettings:
         if lang not in self.corpora and self.benchmark:
@@ -150,7 +158,7 @@ def local_inputs(params: Params) -> list[Path]:
     """The files and folders on this machine that the stage reads, a mirror's among them. Nothing is downloaded."""
     settings = params.section("ingest", IngestSettings)
     names = [str(settings.event_schema)] if is_schema_file(settings.event_schema) else []
-    for lang in params.languages:
+    for lang in settings.languages(params.source, params.targets):
         corpus = settings.corpus_for(lang, lang == params.source)
         entries = [entry for role in ("all", *ROLES) for entry in getattr(corpus, role)]
         names += [entry.path for entry in entries]

@@ -1,5 +1,6 @@
 """From the accurate model and the text that it was trained beside to the fast model."""
 
+import itertools
 import logging
 import math
 from collections import Counter
@@ -12,7 +13,8 @@ import torch
 from tqdm import tqdm
 
 from polyevent.detectors.card import DecodedCard, FastCard
-from polyevent.detectors.examples import examples_of, gold_targets
+from polyevent.detectors.examples import examples_of, gold_targets, training_examples
+from polyevent.detectors.fast.completion import complete_labels
 from polyevent.detectors.fast.encoded_batches import Passage, encode_passages, passage_of, teacher_targets
 from polyevent.detectors.fast.fitting import BATCHES_PER_STEP, Student
 from polyevent.detectors.fast.model import FastModel
@@ -21,10 +23,9 @@ from polyevent.detectors.fast.settings import DistilSettings
 from polyevent.detectors.neural.model import NeuralModel
 from polyevent.detectors.neural.rewriting import rewritten_with
 from polyevent.detectors.neural.settings import DEFAULT_THRESHOLDS, THRESHOLD_KEYS
-from polyevent.detectors.neural.training import Parsed, TrainingData
+from polyevent.detectors.neural.training import Parsed, TrainingData, covered_f1
 from polyevent.document import Document
 from polyevent.parsing.parsers import NeighbourParser
-from polyevent.scoring import score
 
 log = logging.getLogger(__name__)
 
@@ -64,10 +65,10 @@ def _label_passages(
 
 
 def _gold(teacher: NeuralModel, parsed: Sequence[Parsed], lang: str) -> Iterator[Passage]:
-    divider = teacher.dividers[lang]
-    for document, sentences in parsed:
-        examples = examples_of(document, sentences, lang, divider)
-        yield passage_of(document.text, examples, gold_targets(examples, teacher.types), lang, divider)
+    groups = [training_examples(document, sentences, lang, teacher.dividers[lang]) for document, sentences in parsed]
+    complete_labels(teacher, list(itertools.chain(*groups)))
+    for (document, _), examples in zip(parsed, groups, strict=True):
+        yield passage_of(document.text, examples, gold_targets(examples, teacher.types), lang, teacher.dividers[lang])
 
 
 def _teacher_labelled(teacher: NeuralModel, parsed: Sequence[Parsed], lang: str) -> Iterator[Passage]:
@@ -109,6 +110,7 @@ def distil(
     teacher: NeuralModel, data: TrainingData, distillation: DistillationData, settings: DistilSettings, seed: int
 ) -> tuple[FastModel, list[dict[str, Any]]]:
     """The fast model, and each epoch's figures."""
+    complete_labels(teacher, list(itertools.chain(*data.translated.values())))
     passages = _label_passages(teacher, data, distillation, seed)
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
@@ -123,7 +125,7 @@ def distil(
         batches *= math.ceil(MIN_UPDATES * BATCHES_PER_STEP / settings.epochs / len(batches))
         loss = student.learn(batches, (epoch / settings.epochs, (epoch + 1) / settings.epochs), random)
         model = FastModel(card, student.weights(), threads=1)
-        f1 = score(heldout, list(model.tag(heldout, trust_lang=True))).f1
+        f1 = covered_f1(heldout, (document.triggers or () for document in model.tag(heldout, trust_lang=True)))
         history.append({"epoch": epoch + 1, "loss": round(loss, 5), "heldout_f1": round(f1, 2)})
     log.info("the fast model: loss %.4f, held-out source F1 %.1f", loss, f1)
     read: Counter[str | None] = Counter()

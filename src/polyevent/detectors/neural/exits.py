@@ -40,4 +40,6 @@ class Exits(nn.Module):
         """`logits` has a row for each word and a column for each exit."""
         is_trigger = logits.new_tensor([bool(label.types) for example in examples for label in example.labels])
         wanted = is_trigger[:, None].expand_as(logits)
-        return LOSS_SCALE * functional.binary_cross_entropy_with_logits(logits, wanted, reduction="sum")
+        is_complete = logits.new_tensor([e.supervision.is_complete for e in examples for _ in e.labels])
+        is_known = is_trigger.maximum(is_complete)[:, None]
+        return LOSS_SCALE * functional.binary_cross_entropy_with_logits(logits, wanted, is_known, reduction="sum")

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from polyevent.detectors.decoding import Probabilities
-from polyevent.detectors.examples import Example, gold_targets
+from polyevent.detectors.examples import Example, gold_targets, possible_classes
 
 NO_EVENT_BIAS = 6.0  # starts the network at about the real rate of events
 
@@ -38,8 +38,19 @@ class TriggerHead(nn.Module):
         linkable[np.cumsum([0, *(len(example.words) for example in examples[:-1])])] = False
         arrays = (np.column_stack([~events.any(axis=1), events]), gold[:, -1], linkable)
         classes, links, has_link = (torch.from_numpy(array).to(logits.links.device) for array in arrays)
+        if any(example.supervision.covers for example in examples):
+            classes = self._with_uncovered_types(classes, logits, examples)
         link_losses = functional.binary_cross_entropy_with_logits(logits.links, links, reduction="none")
         return functional.cross_entropy(logits.classes, classes, reduction="none") + link_losses * has_link
+
+    def _with_uncovered_types(self, classes: Tensor, logits: TriggerLogits, examples: Sequence[Example]) -> Tensor:
+        """An unlabelled word's target is the network's guess among the classes that its corpus leaves possible.
+
+        The gradient is then that of the marginal likelihood, -log(P(no event) + P(any uncovered type)).
+        """
+        possible = torch.from_numpy(possible_classes(examples, self.types)).to(classes.device)
+        guessed = logits.classes.detach().masked_fill(~possible, -torch.inf).softmax(dim=1)
+        return torch.where(classes[:, :1] > 0, guessed, classes)
 
     @staticmethod
     def probabilities(logits: TriggerLogits, lengths: Sequence[int]) -> Iterator[Probabilities]:

@@ -3,7 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,10 +14,23 @@ from polyevent.detectors.neural.settings import AMPLE_SENTENCES, MethodSettings
 MAX_REPEATS = 3
 
 
+def _lowercased(example: Example) -> Example:
+    return replace(example, words=[word.lower() for word in example.words])
+
+
 @dataclass
 class Mixture:
     translated: Sequence[Sequence[Example]]  # for each target: the source sentences, with that target's candidates
-    labelled: Sequence[Example]  # in the target languages
+    labelled: Sequence[Example]  # in other languages than the source
+
+    @cached_property
+    def _translations(self) -> list[list[Example]]:
+        """For each source sentence, its example for each target that it was translated into."""
+        by_place: dict[object, list[Example]] = {}
+        for examples in self.translated:
+            for number, example in enumerate(examples):
+                by_place.setdefault(example.place or number, []).append(example)
+        return list(by_place.values())
 
     def labelled_counts(self) -> Counter[str | None]:
         """For each target, its number of labelled sentences with triggers."""
@@ -29,18 +43,18 @@ class Mixture:
 
         A `closing` pass has none for a target with ample labels, whose own conventions then have the last word.
         """
-        source = [
-            versions[(number + turn) % len(versions)]
-            for number, versions in enumerate(zip(*self.translated, strict=True))
-        ]
+        source = [versions[(number + turn) % len(versions)] for number, versions in enumerate(self._translations)]
         # A few target sentences are repeated, or the source would drown them.
         repeats = min(max(len(source) // max(len(self.labelled), 1), 1), MAX_REPEATS)
         if closing:
             counts = self.labelled_counts()
             source = [example for example in source if counts[example.target] < AMPLE_SENTENCES]
         pool = [*source, *list(self.labelled) * repeats]
-        chances = random.random(len(pool))
-        examples = [e for e, chance in zip(pool, chances, strict=True) if chance < settings.negatives or e.has_trigger]
+        expected = np.array([example.expected_draws(settings.negatives) for example in pool])
+        draws = np.ceil(expected - random.random(len(pool))).astype(int)
+        examples = [example for example, count in zip(pool, draws, strict=True) for _ in range(count)]
+        if settings.lowercase_share:
+            examples = [_lowercased(e) if random.random() < settings.lowercase_share else e for e in examples]
         batches = batches_of(examples, settings.batch_words, random.permutation(len(examples)).tolist())
         return [[examples[position] for position in batches[number]] for number in random.permutation(len(batches))]
 

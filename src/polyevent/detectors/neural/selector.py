@@ -20,10 +20,14 @@ IMPOSSIBLE = -1e4
 
 
 def word_vectors(examples: Sequence[Example], space: SharedSpace) -> np.ndarray:
-    runs = itertools.groupby(examples, lambda example: example.lang)
-    return np.concatenate(
-        [space.lookup(lang, [word for example in run for word in example.words]) for lang, run in runs]
-    )
+    """Zeros in a language without vectors, which only an encoder can read."""
+    matrices = []
+    for lang, run in itertools.groupby(examples, lambda example: example.lang):
+        words = [word for example in run for word in example.words]
+        matrices.append(
+            space.lookup(lang, words) if space.has(lang) else np.zeros((len(words), space.dimensions()), np.float32)
+        )
+    return np.concatenate(matrices)
 
 
 @dataclass

@@ -29,6 +29,7 @@ class MethodSettings(Settings):
     graph_layers: Annotated[int, Field(ge=0, le=8)] = 2
     translated_share: tuple[Share, Share] = (0.5, 1.0)  # of a sentence's words, drawn anew each time
     negatives: Annotated[float, Field(gt=0, le=1)] = 0.4  # the share of sentences without triggers in each epoch
+    lowercase_share: Share = 0.0  # of the sentences, which are read in lower case, as text in capitals is in tagging
     threshold: Annotated[float, Field(gt=0, lt=1)] = DEFAULT_THRESHOLDS["liu2019"]  # on the probability of any event
     ample_threshold: Annotated[float, Field(gt=0, lt=1)] | None = None  # for a target with ample labels of its own
 

@@ -9,8 +9,9 @@ from typing import Any
 
 import torch
 
+from polyevent.corpora.supervision import supervision_of
 from polyevent.detectors.card import LanguageCard, NetworkCard
-from polyevent.detectors.examples import Divider, Example, batches_of, examples_of
+from polyevent.detectors.examples import Divider, Example, batches_of, training_examples
 from polyevent.detectors.neural.exits import Exits
 from polyevent.detectors.neural.fitting import Trainer
 from polyevent.detectors.neural.mixture import Mixture
@@ -28,7 +29,7 @@ from polyevent.detectors.neural.settings import (
     TrainSettings,
 )
 from polyevent.detectors.tagger import with_triggers
-from polyevent.document import Document, Sentence
+from polyevent.document import Document, Sentence, Trigger
 from polyevent.errors import PolyeventError
 from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.parsing import Parser
@@ -44,6 +45,12 @@ class TrainingData:
     translated: dict[str, list[Example]]  # by target
     labelled: list[Parsed]  # source and target documents
     heldout: list[Parsed]  # source documents
+
+    @property
+    def other_languages(self) -> list[str]:
+        """The targets, and any further languages that have labels."""
+        labelled = (document.lang or self.source for document, _ in self.labelled)
+        return [lang for lang in dict.fromkeys([*self.translated, *labelled]) if lang != self.source]
 
 
 @dataclass
@@ -72,7 +79,7 @@ def train(
         _copy_tags(_examples(model, data.labelled, data.source), data.translated.values())
     mixture = Mixture(
         list(data.translated.values()) if settings.translated_weight else [],
-        [example for lang in data.translated for example in _examples(model, data.labelled, lang)],
+        [example for lang in data.other_languages for example in _examples(model, data.labelled, lang)],
     )
     if not (mixture.translated or mixture.labelled):
         raise PolyeventError(
@@ -80,13 +87,13 @@ def train(
         )
 
     counts = mixture.labelled_counts()
-    for lang in data.translated:
+    for lang in data.other_languages:
         model.card.languages[lang].labelled_sentences = counts[lang]
 
     heldout, parses = [document for document, _ in data.heldout], [sentences for _, sentences in data.heldout]
 
     def heldout_f1() -> float:
-        return score(heldout, list(map(with_triggers, heldout, model.find_parsed(heldout, parses, data.source)))).f1
+        return covered_f1(heldout, model.find_parsed(heldout, parses, data.source))
 
     trainer = Trainer(
         model.detector, selector, space, method_settings, settings.translated_weight, seed, heldout_f1, checkpoint
@@ -96,6 +103,15 @@ def train(
         trainer.measure_ranges(mixture)
     model.card.training = {"seed": seed, "heldout_f1": trainer.final_f1, **_described(settings, method)}
     return Trained(model, selector, history)
+
+
+def covered_f1(heldout: Sequence[Document], found: Iterable[Iterable[Trigger]]) -> float:
+    """Each document is scored on the types that its corpus covers."""
+
+    def covered(document: Document, triggers: Iterable[Trigger] | None) -> Document:
+        return with_triggers(document, (t for t in triggers or () if supervision_of(document).looked_for(t.type)))
+
+    return score([covered(d, d.triggers) for d in heldout], list(map(covered, heldout, found))).f1
 
 
 def _make_repeatable(seed: int, device: torch.device) -> None:
@@ -126,9 +142,14 @@ def _untrained(
         reader = EncoderReader(encoder, exits, {lang: space.frequent(lang, ENDING_SHARE) for lang in data.translated})
         hidden = reader.width
     else:
+        if no_vectors := set(data.other_languages) - set(data.translated):
+            raise PolyeventError(
+                f"params.yaml: ingest.labelled_languages has {min(no_vectors)}, but liu2019 has vectors only for its "
+                "targets. Add it to targets, or use `method: encoder`."
+            )
         reader, hidden = VectorReader(space, device), settings.hidden
     method, languages = "encoder" if isinstance(settings, EncoderSettings) else "liu2019", {}
-    for lang in (data.source, *data.translated):
+    for lang in (data.source, *data.other_languages):
         divider = Divider.learn(parsed for parsed in data.labelled if parsed[0].lang == lang)
         languages[lang] = LanguageCard(
             parser="", threshold=DEFAULT_THRESHOLDS[method], pieces=divider.pieces, whole=sorted(divider.whole)
@@ -154,7 +175,7 @@ def _untrained(
 
 def _examples(model: NeuralModel, parsed: Sequence[Parsed], lang: str) -> list[Example]:
     in_language = ((document, sentences) for document, sentences in parsed if document.lang == lang)
-    return [example for pair in in_language for example in examples_of(*pair, lang, model.dividers[lang])]
+    return [example for pair in in_language for example in training_examples(*pair, lang, model.dividers[lang])]
 
 
 def _copy_tags(originals: list[Example], translations: Iterable[list[Example]]) -> None:

@@ -1,15 +1,18 @@
 """The translated corpus: each source word with its candidates, label and arc."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 
-from polyevent.detectors.examples import Candidates, Example, Label
+from polyevent.corpora.supervision import FULL, Supervision
+from polyevent.detectors.examples import NO_EVENT, Candidates, Example, Label
 from polyevent.io.tables import declare
 from polyevent.text.spelling import word_key
 
+MIN_TRIGGER_SENTENCES = 1000  # that each target gets, where the corpus has them
 TRANSLATED = declare(
     "translated",
     [
@@ -45,6 +48,15 @@ def candidates_by_word(table: pa.Table) -> dict[str, Candidates]:
     return found
 
 
+def share_of(
+    documents: list[tuple[str, list[Example]]], target: int, targets: int, targets_per_document: int
+) -> list[tuple[str, list[Example]]]:
+    """The documents that the target with this number gets. A small corpus goes whole to every target."""
+    triggers = sum(example.has_trigger for _, examples in documents for example in examples)
+    turns = max(targets_per_document, math.ceil(targets * MIN_TRIGGER_SENTENCES / max(triggers, 1)))
+    return [document for number, document in enumerate(documents) if (number + target) % targets < turns]
+
+
 def translate(documents: Iterable[tuple[str, list[Example]]], candidates: dict[str, Candidates]) -> pa.Table:
     rows = [
         (doc_id, number, position, word, *candidates.get(word_key(word, example.lang), Candidates()), *label, head)
@@ -57,18 +69,36 @@ def translate(documents: Iterable[tuple[str, list[Example]]], candidates: dict[s
     return pa.table(list(zip(*rows, strict=True)), schema=TRANSLATED) if rows else TRANSLATED.empty_table()
 
 
-def translated_examples(table: pa.Table, source: str, target: str) -> list[Example]:
+def translated_examples(
+    table: pa.Table, source: str, target: str, supervision: Mapping[str, Supervision] | None = None
+) -> list[Example]:
+    """`supervision` is by document id."""
     words, heads = table["word"].to_pylist(), table["head"].to_pylist()
-    labels = list(map(Label, map(tuple, table["types"].to_pylist()), table["continues"].to_pylist()))
+    labels = [
+        Label(tuple(types), continues) if types else NO_EVENT
+        for types, continues in zip(table["types"].to_pylist(), table["continues"].to_pylist(), strict=True)
+    ]
     # A word has the same candidates everywhere, so one copy serves.
     rows = {word: row for row, word in enumerate(words)}
     distinct = table.take(list(rows.values()))
     lists = (map(tuple, distinct[name].to_pylist()) for name in ("candidates", "priors"))
     candidates = dict(zip(rows, map(Candidates, *lists), strict=True))
     firsts = np.flatnonzero(table["position"].to_numpy() == 1).tolist()
+    places = (
+        zip(*(table[name].take(firsts).to_pylist() for name in ("doc_id", "sentence")), strict=True) if firsts else ()
+    )
     return [
-        Example(source, words[a:b], heads[a:b], labels[a:b], [], target, [candidates[word] for word in words[a:b]])
-        for a, b in pairwise([*firsts, len(words)])
+        Example(
+            source,
+            words[start:end],
+            heads[start:end],
+            labels[start:end],
+            target=target,
+            candidates=[candidates[word] for word in words[start:end]],
+            supervision=(supervision or {}).get(place[0], FULL),
+            place=place,
+        )
+        for place, (start, end) in zip(places, pairwise([*firsts, len(words)]), strict=True)
     ]
 
 

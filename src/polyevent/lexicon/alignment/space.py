@@ -58,6 +58,9 @@ class SharedSpace:
     def frequent(self, lang: str, share: float) -> frozenset[str]:
         return self._language(lang).vectors.frequent(share)
 
+    def has(self, lang: str) -> bool:
+        return table_path(self._vectors, lang).is_file()
+
     def lookup(self, lang: str, forms: Sequence[str]) -> Matrix:
         with self._lock:
             language = self._language(lang)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from polyevent.corpora.ingest.settings import local_inputs
+from polyevent.corpora.ingest.settings import IngestSettings, local_inputs
 from polyevent.detectors.fast.settings import DistilSettings
 from polyevent.detectors.loading import STORAGE
 from polyevent.detectors.maxent.features import CANGJIE, tables_of
@@ -55,7 +55,7 @@ def index(params: Params) -> Inputs:
 
 def translate(params: Params) -> Inputs:
     if not params.section("translate", TranslateSettings).sentences:
-        return Inputs()
+        return Inputs(settings=params.translate)
     settings = {"translate": params.translate, "parser": params.parser, "dictionaries": params.align["dictionaries"]}
     return _translating(params, [*_parsers(params), *dictionary_files(params)], settings)
 
@@ -121,7 +121,8 @@ INPUTS: dict[str, Callable[[Params], Inputs]] = {
 
 
 def _parsers(params: Params) -> list[Path]:
-    return [path for lang in params.languages for path in parser_files(params.parser_for(lang), lang)]
+    languages = params.section("ingest", IngestSettings).languages(params.source, params.targets)
+    return [path for lang in languages for path in parser_files(params.parser_for(lang), lang)]
 
 
 def _translating(params: Params, paths: Sequence[Path], settings: Any) -> Inputs:
