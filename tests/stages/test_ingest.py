@@ -92,7 +92,7 @@ def test_source_and_target_swap_and_a_target_needs_no_data(caplog):
     corpus = assembled("es", ["en", "tr"])
     assert {document.lang for document in corpus.train + corpus.heldout} == {"es"}
     assert {document.lang for document in corpus.text} == {"es", "en"}
-    assert "tr has no text" in caplog.text
+    assert "No text and no gold data for tr" in caplog.text
 
 
 def test_files_may_reuse_ids_except_within_one_gold_set():
