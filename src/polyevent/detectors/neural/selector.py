@@ -19,14 +19,15 @@ TEMPERATURE = 0.15  # the difference in prior that makes one candidate e times a
 IMPOSSIBLE = -1e4
 
 
-def word_vectors(examples: Sequence[Example], space: SharedSpace) -> np.ndarray:
-    """Zeros in a language without vectors, which only an encoder can read."""
+def word_vectors(examples: Sequence[Example], space: SharedSpace, allow_missing: bool = False) -> np.ndarray:
+    """With `allow_missing`, zeros in a language without vectors, which only an encoder can read."""
     matrices = []
     for lang, run in itertools.groupby(examples, lambda example: example.lang):
         words = [word for example in run for word in example.words]
-        matrices.append(
-            space.lookup(lang, words) if space.has(lang) else np.zeros((len(words), space.dimensions()), np.float32)
-        )
+        if allow_missing and not space.has(lang):
+            matrices.append(np.zeros((len(words), space.dimensions()), np.float32))
+        else:
+            matrices.append(space.lookup(lang, words))
     return np.concatenate(matrices)
 
 
@@ -41,7 +42,8 @@ class CandidateBatch:
 
     @classmethod
     def of(cls, examples: Sequence[Example], space: SharedSpace, device: torch.device) -> "CandidateBatch":
-        lengths, words = [len(example.words) for example in examples], word_vectors(examples, space)
+        lengths = [len(example.words) for example in examples]
+        words = word_vectors(examples, space, allow_missing=True)
         width = max((len(entry.words) for example in examples for entry in example.candidates), default=0) or 1
         candidates = np.zeros((len(words), width, words.shape[1]), dtype=np.float32)
         priors = np.full((len(words), width), IMPOSSIBLE, dtype=np.float32)
