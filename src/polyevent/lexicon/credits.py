@@ -13,25 +13,27 @@ from polyevent.parsing import parser_files
 Credit = dict[str, Any]
 
 # As their publishers state them.
-ENCODER_TERMS = {
+ENCODER_LICENCES = {
     SMALL_ENCODER: "Multilingual MiniLM (Sentence Transformers): Apache-2.0",
     "FacebookAI/xlm-roberta-base": "XLM-R (Facebook AI): MIT",
 }
-WORDFREQ_TERMS = "wordfreq's word lists (Robyn Speer, from the SUBTLEX authors' lists and others): CC BY-SA 4.0"
-LEMMA_TERMS = "simplemma's lemma lists (Adrien Barbaresi): by source, mostly ODbL and CC BY-SA"
+WORDFREQ_LICENCE = "wordfreq's word lists (Robyn Speer, from the SUBTLEX authors' lists and others): CC BY-SA 4.0"
+LEMMA_LICENCE = "simplemma's lemma lists (Adrien Barbaresi): by source, mostly ODbL and CC BY-SA"
 NON_COMMERCIAL_LEMMAS = {"grc", "la"}
-STANZA_TERMS = "Stanza's published models (Stanford): learnt from UD treebanks, of which some are non-commercial"
+STANZA_LICENCE = "Stanza's published models (Stanford): learnt from UD treebanks, of which some are non-commercial"
 
 
 def _with_encoder_details(credit: Credit) -> Credit:
-    if terms := ENCODER_TERMS.get(str(credit.get("name")).partition("@")[0]):
+    if terms := ENCODER_LICENCES.get(str(credit.get("name")).partition("@")[0]):
         credit = credit | {"terms": terms}
     return credit | revision_of(credit["name"]) if credit.get("role") == "encoder" else credit
 
 
 def lemma_credits(lang: str) -> list[Credit]:
     restricted = f"; for {lang}, non-commercial use only" * (base_language(lang) in NON_COMMERCIAL_LEMMAS)
-    return [{"role": "lemmas", "lang": lang, "name": "simplemma", "terms": LEMMA_TERMS + restricted}] * has_lemmas(lang)
+    return [{"role": "lemmas", "lang": lang, "name": "simplemma", "terms": LEMMA_LICENCE + restricted}] * has_lemmas(
+        lang
+    )
 
 
 def with_credits(data: list[Credit], params: Params) -> list[Credit]:
@@ -40,11 +42,11 @@ def with_credits(data: list[Credit], params: Params) -> list[Credit]:
     embed, inflects = params.section("embed", EmbedSettings), params.section("index", IndexSettings).inflection_bonus
     for lang in params.languages:
         if embed.source_for(lang).kind == "encoder" and common_words(lang, embed.frequent_words):
-            data.append({"role": "word list", "lang": lang, "name": "wordfreq", "terms": WORDFREQ_TERMS})
+            data.append({"role": "word list", "lang": lang, "name": "wordfreq", "terms": WORDFREQ_LICENCE})
         if inflects:
             data += [credit for credit in lemma_credits(lang) if credit not in data]
         if parser_files(parser := params.parser_for(lang), lang):
             data.append({"role": "parser", "lang": lang, "name": "local Stanza models", "terms": None})
         elif parser.strip().lower() not in ("none", "given"):
-            data.append({"role": "parser", "lang": lang, "name": parser, "terms": STANZA_TERMS})
+            data.append({"role": "parser", "lang": lang, "name": parser, "terms": STANZA_LICENCE})
     return data

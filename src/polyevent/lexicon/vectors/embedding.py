@@ -68,7 +68,7 @@ def embed(
         path = Path(source.path).expanduser() if source.path else fasttext.published_vectors(lang, settings.max_words)
         embedding = Embedding(_from_file(lang, path, settings.max_words))
         embedding.vectors.listed_rows = len(embedding.vectors.words)
-        origin |= {"name": path.name} if source.path else {"terms": fasttext.TERMS}
+        origin |= {"name": path.name} if source.path else {"terms": fasttext.LICENCE}
     embedding.vectors.origin = origin
     embedding.add(counts)
     embedding.vectors.counts = np.array([counts[word] for word in embedding.vectors.words], dtype=np.int64)

@@ -15,11 +15,11 @@ from polyevent.lexicon.settings import fasttext_name
 log = logging.getLogger(__name__)
 
 HOST = "https://dl.fbaipublicfiles.com/fasttext/vectors-wiki"
-TERMS = "fastText's Wikipedia vectors (Bojanowski, Grave, Joulin and Mikolov, TACL 2017): CC BY-SA 3.0"
+LICENCE = "fastText's Wikipedia vectors (Bojanowski, Grave, Joulin and Mikolov, TACL 2017): CC BY-SA 3.0"
 
 
 def published_vectors(lang: str, max_words: int) -> Path:
-    log.info("Using %s.", TERMS)
+    log.info("Using %s.", LICENCE)
     if mirrored := downloads.mirror_path(fasttext_name(lang)):
         return mirrored
     name = Path(fasttext_name(lang)).name
