@@ -63,8 +63,10 @@ stages:
     params: [source, targets]
     deps:
       - .polyevent/fingerprints/translate.json
+      - data/corpus/card.json
       - data/corpus/train.parquet
       - data/parsed/tokens.parquet
+      - models/alignment
       - data/candidates
     outs:
       - data/translated: {persist: true}
@@ -94,6 +96,7 @@ stages:
     params: [train]
     deps:
       - .polyevent/fingerprints/package.json
+      - data/translated
       - models/trained/accurate.zip
     outs:
       - models/accurate: {persist: true}

@@ -1,6 +1,7 @@
 """The `translate` stage: the source corpus, with each word's candidates, label and arc.
 
-For a target in `translate.sentences`, the table holds the translated sentences instead.
+For a target in `translate.sentences`, the table holds the translated sentences instead. A target that the encoder
+hardly knows also gets a glossary.
 """
 
 import logging
@@ -13,11 +14,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polyevent.corpora.formats.tabular.parquet import read_documents
-from polyevent.detectors.examples import Candidates, Divider, Example, examples_of
+from polyevent.detectors.examples import Candidates, Divider, Example, examples_of, training_examples
 from polyevent.detectors.neural.projection import project
 from polyevent.detectors.neural.translated import candidates_by_word, share_of, translate
+from polyevent.detectors.neural.trigger_rates import TriggerRates, glossary_table
 from polyevent.document import Document, Sentence
 from polyevent.errors import PolyeventError
+from polyevent.io.files import read_json
 from polyevent.io.tables import read_table, write_table
 from polyevent.lexicon.candidate_table import CANDIDATES
 from polyevent.lexicon.dictionaries.merging import load_dictionary
@@ -27,6 +30,7 @@ from polyevent.lexicon.settings import AlignSettings
 from polyevent.lexicon.translation.cache import using_cache
 from polyevent.lexicon.translation.sentences import Translator
 from polyevent.lexicon.translation.settings import SentenceSource, TranslateSettings
+from polyevent.methods import METHODS
 from polyevent.params import Params
 from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses
@@ -36,6 +40,8 @@ from polyevent.stages.harness.outputs import output_folder
 from polyevent.text.spelling import word_key
 
 log = logging.getLogger(__name__)
+
+Parsed = tuple[Document, Sequence[Sentence]]
 
 
 def run(params: Params) -> None:
@@ -72,11 +78,25 @@ def run(params: Params) -> None:
             )
             write_table(table, table_path(folder, lang))
             log.info("%s: %s words, %s of them in triggers", lang, f"{len(frame):,}", f"{len(triggers):,}")
+        if settings.glossaries and METHODS[params.method].reads_any_language:
+            _write_glossaries(params, parsed, divider, folder / layout.GLOSSARIES.name)
         gate.record()
 
 
+def _write_glossaries(params: Params, parsed: Sequence[Parsed], divider: Divider, folder: Path) -> None:
+    """For the targets whose alignment has no trust, which suggests that the encoder hardly knows them."""
+    trust = read_json(layout.ALIGNMENT / "card.json")["trust"]
+    if languages := [lang for lang in params.targets if not trust[lang]]:
+        examples = (example for pair in parsed for example in training_examples(*pair, params.source, divider))
+        rates = TriggerRates(examples, params.source, read_json(layout.CORPUS_CARD)["types"])
+        for lang in languages:
+            dictionary = load_dictionary(params.section("align", AlignSettings).legs(params.source, lang))
+            if len(table := glossary_table(dictionary, rates)):
+                write_table(table, table_path(folder, lang))
+
+
 def _machine_translated(
-    params: Params, lang: str, source: SentenceSource, parsed: Sequence[tuple[Document, Sequence[Sentence]]], gate: Gate
+    params: Params, lang: str, source: SentenceSource, parsed: Sequence[Parsed], gate: Gate
 ) -> pa.Table:
     """One sentence for each of the source's. Each word is its own only candidate."""
     originals = [

@@ -1,5 +1,6 @@
 """A model as one movable folder that works offline."""
 
+import functools
 import re
 import shutil
 from collections.abc import Mapping
@@ -13,6 +14,7 @@ from polyevent.compute.devices import choose_device, tagging_precision
 from polyevent.detectors.card import CARD, NetworkCard, read_card
 from polyevent.detectors.loading import LoadOptions
 from polyevent.detectors.model_hash import SELECTOR
+from polyevent.detectors.neural import glossary
 from polyevent.detectors.neural.architectures import BODIES
 from polyevent.detectors.neural.exits import Exits
 from polyevent.detectors.neural.model import NeuralModel
@@ -24,6 +26,7 @@ from polyevent.encoders.quantised import has_fast_int8, linear_layers, quantise
 from polyevent.errors import PolyeventError
 from polyevent.io.files import write_json
 from polyevent.lexicon.alignment.space import SharedSpace
+from polyevent.lexicon.paths import table_path
 from polyevent.parsing import load_saved_parser
 
 WEIGHTS, VECTORS, ENCODER = "detector.safetensors", "vectors", "encoder"
@@ -87,9 +90,13 @@ def load_model(folder: Path, options: LoadOptions) -> NeuralModel:
     for module in (detector, detector.triggers):
         module.load_state_dict(weights, strict=False)
     detector.to(device).eval()
-    return NeuralModel(
+    model = NeuralModel(
         card, detector, lambda lang: load_saved_parser(card.language(lang).parser, lang, folder, options.device)
     )
+    for lang in card.glossaries:
+        path = table_path(folder / glossary.FOLDER, lang)
+        model.glossaries[lang] = functools.cache(functools.partial(glossary.Glossary, path, lang, card.source))
+    return model
 
 
 def _reader(folder: Path, card: NetworkCard, device: torch.device) -> EncoderReader | VectorReader:

@@ -54,10 +54,10 @@ def index(params: Params) -> Inputs:
 
 
 def translate(params: Params) -> Inputs:
+    settings = {"translate": params.translate, "method": params.method, "dictionaries": params.align["dictionaries"]}
     if not params.section("translate", TranslateSettings).sentences:
-        return Inputs(settings=params.translate)
-    settings = {"translate": params.translate, "parser": params.parser, "dictionaries": params.align["dictionaries"]}
-    return _translating(params, [*_parsers(params), *dictionary_files(params)], settings)
+        return Inputs(dictionary_files(params), settings)
+    return _translating(params, [*_parsers(params), *dictionary_files(params)], settings | {"parser": params.parser})
 
 
 def lexicon(params: Params) -> Inputs:

@@ -1,0 +1,118 @@
+"""Reading a language that the encoder hardly knows through its dictionary, at tagging time.
+
+Each word is matched to dictionary entries by character n-grams, which finds inflected forms. The matches give two
+further opinions on the word: how often their translations were triggers, and what the detector finds in the sentence
+once it is glossed into the source language.
+"""
+
+import functools
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from polyevent.detectors.decoding import Probabilities
+from polyevent.detectors.examples import NO_EVENT, Example
+from polyevent.io.tables import declare, read_table
+from polyevent.text.spelling import has_letters, word_key
+
+GLOSSARY = declare(
+    "glossary",
+    [
+        ("entry", pa.string()),  # in the target language
+        ("gloss", pa.string()),  # its most common translation
+        ("prior", pa.float32()),  # log odds against a typical entry, from how common its translations are
+        ("events", pa.list_(pa.float32())),  # for each type, the chance that it is a trigger
+    ],
+)
+FOLDER = "glossaries"  # in a model
+
+TEMPERATURE = 0.07  # the difference in cosine that makes one entry e times as likely as another
+NO_MATCH = 0.45  # the cosine at which a word is as likely to be in no entry
+PAIR_MATCH = 0.85  # the cosine at which two words are read as one entry
+NAME_MATCH = 0.95  # a capitalised word below this is taken for a name
+WEIGHTS = (0.5, 0.5, 1.0)  # of the detector on the text, the detector on the gloss, and the entries' trigger rates
+BLOCK = 512  # words compared with the entries at once
+
+
+class Match(NamedTuple):
+    gloss: str
+    cosine: float
+    events: np.ndarray
+
+
+class Gloss(NamedTuple):
+    """One sentence, read through the dictionary."""
+
+    example: Example  # in the source language
+    origins: list[int]  # for each of its words, the position of the word that it stands for
+    events: np.ndarray  # for each original word and type, the entries' trigger rate
+
+    def combined(self, direct: Probabilities, glossed: Probabilities) -> Probabilities:
+        through_gloss = np.zeros_like(self.events)
+        order = glossed.types[:, 1:].sum(axis=1).argsort(kind="stable")  # of a gloss's words, the likeliest stays
+        through_gloss[np.array(self.origins, dtype=int)[order]] = glossed.types[order, 1:]
+        events = np.tensordot(WEIGHTS, [direct.types[:, 1:], through_gloss, self.events], axes=1)
+        events /= np.maximum(events.sum(axis=1, keepdims=True), 1)
+        return Probabilities(np.column_stack([1 - events.sum(axis=1), events]), direct.continues)
+
+
+class Glossary:
+    def __init__(self, path: Path, lang: str, source: str) -> None:
+        from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+
+        table = read_table(path, GLOSSARY)
+        self._lang, self._source, self._glosses = lang, source, table["gloss"].to_pylist()
+        self._priors, self._events = table["prior"].to_numpy(), np.stack(table["events"].to_numpy())
+        entries = table["entry"].to_pylist()
+        self._is_phrase = np.array([" " in entry for entry in entries])
+        # Hashed, so that a word's n-grams that are in no entry still lower its cosines.
+        self._ngrams = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 4), alternate_sign=False, norm=None)
+        self._tfidf = TfidfTransformer().fit(counts := self._ngrams.transform(entries))
+        self._entries = self._tfidf.transform(counts).T.tocsr()
+
+    def read(self, examples: Sequence[Example]) -> list[Gloss]:
+        key = functools.cache(lambda word: word_key(word, self._lang))
+        sentences = [list(map(key, example.words)) for example in examples]
+        words = self._matches({word for keys in sentences for word in keys}, slice(None))
+        pairs = self._matches({f"{a} {b}" for keys in sentences for a, b in itertools.pairwise(keys)}, self._is_phrase)
+        return [self._gloss(example, keys, words, pairs) for example, keys in zip(examples, sentences, strict=True)]
+
+    def _matches(self, forms: set[str], among: np.ndarray | slice) -> dict[str, Match]:
+        """Each form's likeliest entry, and the trigger rates of all entries, weighted by how likely they are."""
+        rows, matches = np.arange(len(self._glosses))[among], {}
+        entries, listed = self._entries[:, rows], sorted(filter(has_letters, forms)) if len(rows) else []
+        for start in range(0, len(listed), BLOCK):
+            block = listed[start : start + BLOCK]
+            cosines = self._tfidf.transform(self._ngrams.transform(block)) @ entries
+            cosines.data[cosines.data < NO_MATCH - 3 * TEMPERATURE] = 0
+            cosines.eliminate_zeros()
+            for form, first, stop in zip(block, cosines.indptr, cosines.indptr[1:], strict=False):
+                if stop > first:
+                    near, close = rows[cosines.indices[first:stop]], cosines.data[first:stop]
+                    odds = np.exp((close - NO_MATCH) / TEMPERATURE + self._priors[near])
+                    best, events = odds.argmax(), odds @ self._events[near] / (1 + odds.sum())
+                    matches[form] = Match(self._glosses[near[best]], close[best], events)
+        return matches
+
+    def _gloss(self, example: Example, keys: list[str], words: dict[str, Match], pairs: dict[str, Match]) -> Gloss:
+        events, glossed, origins = np.zeros((len(keys), self._events.shape[1])), [], []
+        positions = iter(range(len(keys)))
+        for position in positions:
+            match, parts = pairs.get(" ".join(keys[position : position + 2])), [example.words[position]]
+            if match and match.cosine >= PAIR_MATCH:
+                next(positions)
+            else:
+                match = words.get(keys[position])
+            is_name = position > 0 and parts[0][0].isupper()
+            if match and match.cosine >= (NAME_MATCH if is_name else 0):
+                events[position] = match.events
+                parts = match.gloss.split() if match.cosine >= NO_MATCH else parts
+            glossed += parts
+            origins += [position] * len(parts)
+        return Gloss(
+            Example(self._source, glossed, list(range(len(glossed))), [NO_EVENT] * len(glossed)), origins, events
+        )
