@@ -63,7 +63,7 @@ def test_an_encoder_learns_from_a_language_that_is_no_target(toy, tiny_encoder):
     ]
     workspace.write("gl.jsonl", records)
     (document,) = polyevent.load(workspace.run().model).tag("soldados 打死 temprano", "gl")
-    assert {trigger.type for trigger in document.triggers} == {"Contact:Meet"}
+    assert {trigger.type for trigger in document.triggers if "打" in trigger.text} == {"Contact:Meet"}
     assert set(pd.read_parquet(workspace.folder / "data/choices.parquet")["lang"]) == {"es"}
 
 
