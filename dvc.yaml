@@ -124,6 +124,7 @@ stages:
     cmd: polyevent stage package_fast
     deps:
       - .polyevent/fingerprints/package_fast.json
+      - data/translated
       - models/trained/fast.zip
     outs:
       - models/fast: {persist: true}

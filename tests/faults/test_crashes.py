@@ -80,7 +80,7 @@ def test_a_lock_file_that_dvc_left_half_written_is_made_again_without_training(s
 def test_a_stage_waits_for_one_that_outlived_its_dvc(shell, transfer, copy):
     folder = copy(transfer)
     shutil.rmtree(folder / ".polyevent/fingerprints")
-    holding = "from polyevent.cli.stage import _alone\nwith _alone('fingerprint'): print(flush=True); input()"
+    holding = "from polyevent.cli import stage\nwith stage._stage_lock('fingerprint'): print(flush=True); input()"
     pipes = {"cwd": folder, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen([sys.executable, "-c", holding], **pipes) as orphan:
         orphan.stdout.readline()

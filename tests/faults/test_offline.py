@@ -15,7 +15,7 @@ def test_after_its_downloads_nothing_asks_the_hub_or_goes_beyond_loopback(shell,
     shell(maxent, "polyevent stage features")
 
     # Not forks, but the commands themselves.
-    (folder / "reports/experiments/new.txt").write_text("So that the report is made again.")
+    (folder / "reports/index.html").unlink()
     assert "polyevent stage report" in shell(folder, f"{shell.scripts / 'polyevent'} run")
     (tmp_path / "text.txt").write_text("Ella murió hoy.", encoding="utf-8")
     for model in ("accurate", "fast"):

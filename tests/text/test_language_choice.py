@@ -69,3 +69,14 @@ def test_a_labelled_language_that_is_no_target_is_read_only_by_an_encoder(method
     languages = {lang: {"parser": "none", "threshold": 0.5} for lang in ("en", "es", "fr")}
     card = DecodedCard(method=method, source="en", targets=["es"], types=[], several_types=False, languages=languages)
     assert card.language_chooser().choose([FRENCH], [None]) == [("fr", served)]
+
+
+def test_a_language_that_the_identifier_lacks_is_recognised_by_its_dictionarys_words():
+    wolof = "Nguur gi dafa wax ne nit ñu bari dee nañu ci xare bi démb ci guddi."
+    french = "Le gouvernement a dit que beaucoup de gens sont morts hier dans la guerre."
+    vocabularies = {
+        "wo": ["nguur", "wax", "ne", "nit", "bari", "dee", "ci", "xare", "bi", "guddi", "la", "a", "de", "le"]
+    }
+    chooser = LanguageChooser(["en", "wo", "sw"], "en", True, vocabularies)
+    assert [choice.lang for choice in chooser.choose([wolof, french, wolof], [None, None, "sw"])] == ["wo", "fr", "sw"]
+    assert LanguageChooser(["en", "wo", "sw"], "en", True).choose([wolof], [None])[0].lang != "wo"

@@ -46,6 +46,7 @@ class Card(BaseModel):
     source: LanguageCode
     targets: list[LanguageCode]
     types: list[str]
+    vocabularies: dict[LanguageCode, list[str]] = {}  # dictionary words, for targets that the identifier does not know
     data: list[dict[str, Any]] = []  # the corpora, dictionaries, vectors and encoder behind it, with their licences
     training: dict[str, Any] = {}
 
@@ -58,7 +59,7 @@ class Card(BaseModel):
         reads_any = bool((method := find_method(self.method)) and method.reads_any_language)
         languages = [self.source, *self.targets, *(getattr(self, "languages", ()) if reads_any else ())]
         default = self.targets[0] if len(self.targets) == 1 else self.source
-        return LanguageChooser(list(dict.fromkeys(languages)), default, reads_any)
+        return LanguageChooser(list(dict.fromkeys(languages)), default, reads_any, self.vocabularies)
 
 
 class DecodedCard(Card):

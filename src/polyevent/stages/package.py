@@ -1,22 +1,38 @@
 """The `package` stage: the trained model as a folder, with the thresholds of `params.yaml` and any glossaries."""
 
 import shutil
+from pathlib import Path
 
 from polyevent.detectors.card import CARD
 from polyevent.detectors.neural import glossary
 from polyevent.detectors.thresholds import set_thresholds
 from polyevent.io.files import read_json, write_json
+from polyevent.io.tables import read_table
+from polyevent.languages import base_language
 from polyevent.params import Params
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.model_archive import extract_archive
 from polyevent.stages.harness.outputs import output_folder
+from polyevent.text.identifying import identifier
 
 
 def run(params: Params, model: str = "accurate") -> None:
     with output_folder(layout.MODELS[model]) as folder:
         extract_archive(layout.TRAINED[model], folder)
         set_thresholds(folder, params)
-        if model == "accurate" and params.targets and layout.GLOSSARIES.is_dir():
-            shutil.copytree(layout.GLOSSARIES, folder / glossary.FOLDER)
-            languages = sorted(path.stem for path in layout.GLOSSARIES.iterdir())
-            write_json(read_json(folder / CARD) | {"glossaries": languages}, folder / CARD)
+        if params.targets and layout.GLOSSARIES.is_dir():
+            _add_glossaries(folder, with_tables=model == "accurate")
+
+
+def _add_glossaries(folder: Path, with_tables: bool) -> None:
+    """Either model recognises a language by its glossary's words. Only the accurate one reads through the table."""
+    card, paths = read_json(folder / CARD), {path.stem: path for path in sorted(layout.GLOSSARIES.iterdir())}
+    card["vocabularies"] = {
+        lang: sorted(set(" ".join(read_table(path, glossary.GLOSSARY)["entry"].to_pylist()).split()))
+        for lang, path in paths.items()
+        if base_language(lang) not in identifier().languages
+    }
+    if with_tables:
+        shutil.copytree(layout.GLOSSARIES, folder / glossary.FOLDER)
+        card["glossaries"] = list(paths)
+    write_json(card, folder / CARD)

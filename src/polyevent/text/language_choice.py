@@ -1,7 +1,7 @@
 """Which language a model reads a text in, from what the record states and what the identifier finds."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from polyevent.languages import LANGUAGE_CODE, base_language, normalise_language
@@ -14,6 +14,8 @@ OVER_STATED = 60  # the stated one, or for a short text the only target
 OVER_LEARNT = 20  # the model's, when the text would then go untagged
 OVER_READABLE = 3  # the model's, when it reads any language
 SURE = 0.9
+LISTED_OVER_SURE, LISTED_OVER_UNSURE = 0.33, 0.22  # the share of a text's letters that are in a dictionary's words
+PUNCTUATION = '.,;:!?"“”«»()።፣،؟'
 SHORT_TEXT = 40  # bytes of letters
 FEWEST_LETTERS = 15  # bytes of them: a name or two says little about the language
 
@@ -66,9 +68,15 @@ def _without_names(text: str) -> str | None:
 
 
 class LanguageChooser:
-    """For one model. `languages` starts with its source, and `default` is the language of texts that say too little."""
+    """For one model. `languages` starts with its source, and `default` is the language of texts that say too little.
 
-    def __init__(self, languages: Sequence[str], default: str, reads_any: bool) -> None:
+    `vocabularies` are for those of its languages that the identifier does not know.
+    """
+
+    def __init__(
+        self, languages: Sequence[str], default: str, reads_any: bool, vocabularies: Mapping[str, Sequence[str]] = {}
+    ) -> None:
+        self._vocabularies = {lang: frozenset(words) for lang, words in vocabularies.items()}
         self.languages, self.default, self.reads_any = languages, default, reads_any
         self._has_one_target = default != languages[0] or len(languages) == 1
         self.served = functools.lru_cache(maxsize=1024)(self._served)
@@ -96,12 +104,25 @@ class LanguageChooser:
         probabilities = identifier().probabilities([texts[n] for n in doubtful])
         for n, row, best in zip(doubtful, probabilities, probabilities.argmax(axis=1).tolist(), strict=True):
             found = identifier().languages[best]
-            if found != choices[n].served:
+            if not stated[n] and (listed := self._by_vocabulary(texts[n], found, row[best])):
+                choices[n] = ChosenLanguage(listed, listed)
+            elif found != choices[n].served:
                 choices[n] = self._weighed(texts[n], stated[n], found, row.tolist()) or choices[n]
                 if not choices[n].served and (rest := _without_names(texts[n])):
                     (second,) = self.choose([rest], [stated[n]])
                     choices[n] = second if second.served else choices[n]
         return choices
+
+    def _by_vocabulary(self, text: str, found: str, probability: float) -> str | None:
+        """The language whose dictionary has most of the text's words, if that outweighs what the identifier found."""
+        if not self._vocabularies or (found in DISTINCT and probability > SURE):
+            return None
+        words = [word.strip(PUNCTUATION) for word in text[:1000].lower().split()]
+        listed = {lang: [word for word in words if word in known] for lang, known in self._vocabularies.items()}
+        lang = max(listed, key=lambda lang: len("".join(listed[lang])))
+        needed = LISTED_OVER_SURE if probability > SURE and found not in _relatives(lang) else LISTED_OVER_UNSURE
+        is_enough = len(set(listed[lang])) >= 3 and len("".join(listed[lang])) > needed * len("".join(words))
+        return lang if is_enough else None
 
     def _weighed(self, text: str, stated: str | None, found: str, row: list[float]) -> ChosenLanguage | None:
         """None keeps the stated language, or else the default."""
