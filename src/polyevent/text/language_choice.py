@@ -104,7 +104,7 @@ class LanguageChooser:
         probabilities = identifier().probabilities([texts[n] for n in doubtful])
         for n, row, best in zip(doubtful, probabilities, probabilities.argmax(axis=1).tolist(), strict=True):
             found = identifier().languages[best]
-            if not stated[n] and (listed := self._by_vocabulary(texts[n], found, row[best])):
+            if not stated[n] and (listed := self._by_vocabulary(texts[n], found, row[self._columns(found)].sum())):
                 choices[n] = ChosenLanguage(listed, listed)
             elif found != choices[n].served:
                 choices[n] = self._weighed(texts[n], stated[n], found, row.tolist()) or choices[n]
