@@ -25,6 +25,9 @@ def seen(text, lang="es"):
         (PROSE, "es"),
         ("La OTAN, la UE y EE.UU. firmaron el informe.pdf a las 10:30.", "es"),
         ("He met John Smith.", "en"),
+        ("Queen Mary Tudor met King Philip in Winchester", "en"),
+        ("Staff of the FAO, WHO, UNHCR, UNICEF and others were evacuated.", "en"),
+        ("AT&T said a <b or c> 3 &notice; <died>", "en"),
         ("Der Mann ist im Haus der Stadt Bonn bei Bürger:innen", "de"),
         ("Hän asuu EU:ssa.", "fi"),
         ("او می\u200cرود.", "fa"),
@@ -55,6 +58,14 @@ def test_ordinary_text_is_unchanged(text, lang):
         ("el aten-\r\ntado de Castilla-\nLa Mancha", "es", "el atentado de Castilla-La Mancha"),
         ("Cayó ayer.El rey:murió", "es", "Cayó ayer. El rey: murió"),
         ("ver www.a.es/muere, b.org/ataque o muere@c.es.", "es", "ver ,  o ."),
+        ("after the attack.Net losses rose", "en", "after the attack. Net losses rose"),
+        ('<p>Muri&oacute; <a href="/x">ayer</a></p><p>Cay&amp;#243;', "es", "\n\nMurió ayer\n\nCayó"),
+        ("قـــتل \ufed7\ufe98\ufede", "ar", "قتل قتل"),
+        ("die Ein-\nund Ausreise", "de", "die Ein- und Ausreise"),
+        ("jo\tdied\nal\tfled\ned\twed", "en", "jo\tdied\n\nal\tfled\n\ned\twed"),
+        ("Police arrest man\niPhone maker sued", "en", "Police arrest man\n\niPhone maker sued"),
+        ("一名 13\n岁的男孩昨天在海边游泳时受伤。", "zh", "一名 13岁的男孩昨天在海边游泳时受伤。"),
+        ("เมื่อวาน\nตำรวจจับกุมผู้ต้องสงสัยสองคนในกรุงเทพ\nและปล่อยตัว", "th", "เมื่อวานตำรวจจับกุมผู้ต้องสงสัยสองคนในกรุงเทพและปล่อยตัว"),
         ("见https://a.cn/x死亡", "zh", "见死亡"),
         ("a " + "x9" * 500 + " b", "es", "a  b"),
         ("三名工人受\n伤，公司关\n闭了工厂。", "zh", "三名工人受伤，公司关闭了工厂。"),
@@ -95,6 +106,7 @@ def test_each_word_is_found_again_in_spoilt_text(seed):
     spoilers = [
         str,
         lambda word: word.replace("fi", "ﬁ").replace("a", "ａ").replace("ó", "o\u0301"),
+        lambda word: word.replace("ó", "&oacute;").replace("ta", "<b>t</b>&#97;"),
         lambda word: word[:2] + chance.choice(["\xad", "\u200b\u2060", "-\n", "-\r\n"]) + word[2:],
     ]
     spoilt = [chance.choice(spoilers)(word) for word in words]

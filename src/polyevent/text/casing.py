@@ -9,6 +9,11 @@ DOTLESS = {"tr", "az"}  # the lower case of I is ı
 CAPITALISED_NOUNS = {"de", "lb"}
 SHORT_WORD = 4  # letters: Title Case may leave words such as "with" alone
 CAPITALS_RUN = 4  # words: fewer, inside an ordinary sentence, are acronyms
+# The words that English Title Case leaves alone. Any other shows an ordinary sentence that is full of names.
+MINOR_WORDS = re.compile(
+    "a|an|the|and|but|n?or|for|so|yet|as|at|by|if|i[ns]|o[fn]|off|out|per|to|up|via|vs?|amid|from|into|near|onto|over"
+    "|than|that|upon|with|are|be|its?|de|al|bin|v[ao]n|s|st|nd|rd|th|m|bn|k"
+)
 
 _CAPITAL = f"[{''.join(filter(str.isupper, map(chr, range(0x2000))))}]"
 _MAY_BE_ODD = re.compile(rf"{_CAPITAL}(?:{_CAPITAL}{{3}}|(?:\S{{0,30}}+ (?:\S{{1,4}} ){{0,2}}\W?{_CAPITAL}){{2}})")
@@ -43,8 +48,10 @@ def _sentence(sentence: str, lang: str, is_alone: bool) -> str:
         lowered = []
         for is_upper, group in groupby(words, str.isupper):
             run = list(group)
+            gaps = parts[2 * len(lowered) + 2 : 2 * (len(lowered) + len(run)) : 2]
+            is_list = 2 * sum("," in gap for gap in gaps) > len(gaps)  # of acronyms
             is_phrase = is_upper and sum(len(word) > 1 for word in run) >= CAPITALS_RUN and max(map(len, run)) > 4
-            lowered += [_lower(word, lang) for word in run] if is_phrase else run
+            lowered += [_lower(word, lang) for word in run] if is_phrase and not is_list else run
     lowered[0] = words[0][0] + lowered[0][1:]
     parts[1::2] = lowered
     return "".join(parts)
@@ -55,6 +62,7 @@ def _is_title(words: list[str], lang: str, has_full_stop: bool) -> bool:
     capitalised = len(words) - len(small)
     if not small:
         return capitalised >= 3
-    if lang in CAPITALISED_NOUNS or max(map(len, small)) > SHORT_WORD:
+    is_minor = all(map(MINOR_WORDS.fullmatch, small))
+    if lang in CAPITALISED_NOUNS or max(map(len, small)) > SHORT_WORD or (lang == "en" and not is_minor):
         return capitalised >= 8 * len(small)
     return capitalised >= (5 if has_full_stop else 3) and capitalised >= 1.5 * len(small) and words[-1][0].isupper()

@@ -50,6 +50,8 @@ def language_code(name: str | None) -> str | None:
     code = normalise_language(name) if name else None
     if not (code and LANGUAGE_CODE.fullmatch(code)) or base_language(code) in (UNDETERMINED, "mis", "mul", "zxx"):
         return None
+    if len(base_language(code)) == 3 and "qaa" <= base_language(code) <= "qtz":  # private use, as for tweets of links
+        return None
     import langcodes
 
     return code if langcodes.tag_is_valid(base_language(code)) else None
@@ -63,8 +65,14 @@ def _without_names(text: str) -> str | None:
     """The other words of a text that is mostly names, unless they are only the short ones of Title Case."""
     words = text[:1000].split()
     rest = [word for word in words if not word[0].isupper()]
-    is_mostly_names = len(words) - len(rest) >= 3 and 3 * len("".join(rest)) < len("".join(words))
+    is_mostly_names = len(words) - len(rest) >= 2 and 2 * len("".join(rest)) < len("".join(words))
     return " ".join(rest) if is_mostly_names and any(len(word) > 4 for word in rest) else None
+
+
+def _may_be_japanese(text: str) -> bool:
+    """A headline in kanji alone, which the identifier takes for Chinese."""
+    is_headline = len(text) <= 30 and set(text).isdisjoint("。，的了是在")
+    return is_headline and text.encode("cp932", "ignore").decode("cp932") == text
 
 
 class LanguageChooser:
@@ -132,6 +140,8 @@ class LanguageChooser:
         is_presumed = stated or (self._has_one_target and letters < SHORT_TEXT)
         if not letters:
             return None
+        if found == "zh" and not self.served(found) and self.served(stated or "ja") == "ja" and _may_be_japanese(text):
+            return ChosenLanguage(stated or "ja", "ja")
 
         def likelihood(lang: str) -> float:
             return max((row[column] for column in self._columns(lang)), default=0)

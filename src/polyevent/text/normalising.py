@@ -3,25 +3,30 @@
 Each pattern starts with a set of rare characters, and looks behind only then, so that clean text is scanned quickly.
 """
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterator
+from html.entities import html5
 
 from polyevent.document import Span
 from polyevent.languages import UNSPACED_RANGES, base_language
 from polyevent.text.casing import ordinary_case
-from polyevent.text.lines import line_breaks
+from polyevent.text.lines import PARAGRAPH_BREAK, line_breaks
 from polyevent.text.rewritten import Rewritten
 
 LONGEST_TOKEN = 80  # ASCII characters: more without a space is a key or encoded data
 COLON_SUFFIXES = {"fi", "sv"}  # as in EU:ssa
 
 _INVISIBLE = (
-    "\x00-\x08\x0e-\x1b\x7f\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff"
+    "\x00-\x08\x0e-\x1b\x7f\xad\u034f\u061c\u0640\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff"
     "\U000e0000-\U000e01ef"
 )
-# Ligatures, full-width letters and digits, half-width kana, and the bold and italic letters of mathematics.
-_VARIANTS = "\u0132\u0133\ufb00-\ufb06\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff66-\uff9d\U0001d400-\U0001d7ff"
+# Ligatures, Arabic presentation forms, full-width letters and digits, half-width kana, and bold and italic letters.
+_VARIANTS = (
+    "\u0132\u0133\ufb00-\ufb06\ufb50-\ufbff\ufe80-\ufefc"
+    "\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff66-\uff9d\U0001d400-\U0001d7ff"
+)
 _ACCENTS = "\u0300-\u036f\u3099\u309a"
 _ODD_CHARACTER = re.compile(f"[{_INVISIBLE}{_VARIANTS}{_ACCENTS}]")
 _HIDDEN = re.compile(rf"\xad(?:\r?\n)?|[{_INVISIBLE}]")
@@ -30,6 +35,13 @@ _DECOMPOSED = re.compile(rf"\w[{_ACCENTS}]{{1,4}}")
 _JOINING_SCRIPT = re.compile("[\u0600-\u0dff\u1000-\u109f\u1780-\u18af]")  # joiners are part of its spelling
 _MARKS_WORDS = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")  # with zero-width spaces
 
+_ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,10};)")  # feeds often escape twice
+_MARKUP = re.compile(
+    r"</?(?:(p|div|li|[ou]l|h[1-6]|t[dhr]|table|blockquote|figure|figcaption)|(br)|a|b|i|u|em|strong|span|font|img)"
+    r"(?:\s[\w-]+=[^<>]{0,2000})?\s?/?>",
+    re.IGNORECASE,
+)
+
 _IN_TOKEN = rf"[^\s{UNSPACED_RANGES}\u1200-\u137f\u3000-\u303f\uff00-\uffef]"
 _IN_LINK = rf"(?:(?![<>\"“”«»]){_IN_TOKEN})"
 _PATH = rf"{_IN_LINK}*(?<![.,;:!?)\]'’])"
@@ -37,7 +49,7 @@ _DOMAIN = r"[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){0,5}"
 _LINK = re.compile(
     rf"(?:(?:https?|ftp)://|www\.|mailto:){_PATH}"
     rf"|(?<![a-z0-9.+_-])(?:{_IN_LINK}(?<=\w)(?:[a-z0-9.+_À-ɏ-]){{0,63}}@{_DOMAIN}\.[a-z]{{2,}}"
-    rf"|{_DOMAIN}\.(?:(?:com|org|net|gov|edu|info)(?:\.[a-z]{{2}})?\b(?:/{_PATH})?|[a-z]{{2,3}}/{_PATH}))"
+    rf"|{_DOMAIN}\.(?-i:(?![A-Z][a-z]))(?:(?:com|org|net|gov|edu|info)(?:\.[a-z]{{2}})?\b(?:/{_PATH})?|[a-z]{{2,3}}/{_PATH}))"
     rf"|(?<![!-~])[!-~]{{{LONGEST_TOKEN},}}|(?<!{_IN_TOKEN}){_IN_TOKEN}{{{4 * LONGEST_TOKEN},}}",
     re.IGNORECASE,
 )
@@ -50,9 +62,12 @@ _GLUED = re.compile(rf"[.:!?;।؟](?=[¿¡]?({_LETTER}{{2,6}}))")
 
 
 def cleaned(text: str) -> Rewritten:
-    """The part that needs no language: characters, links and line ends. Paragraphs end in `PARAGRAPH_BREAK`."""
+    """The part that needs no language: markup, characters, links and line ends. Paragraphs end in `PARAGRAPH_BREAK`."""
     result = Rewritten(text)
-    if _ODD_CHARACTER.search(text):
+    if "<" in text or "&" in text:
+        result = result.substitute(_MARKUP, lambda match: PARAGRAPH_BREAK if match[1] else "\n" if match[2] else "")
+        result = result.substitute(_ENTITY, _unescaped)
+    if _ODD_CHARACTER.search(result.text):
         result = result.substitute(_HIDDEN, _visible)
         result = result.substitute(_VARIANT, lambda match: unicodedata.normalize("NFKC", match[0]))
         result = result.substitute(_DECOMPOSED, lambda match: unicodedata.normalize("NFC", match[0]))
@@ -83,6 +98,11 @@ def link_spans(text: str) -> Iterator[Span]:
         for token in _NON_SPACE.finditer(text):
             if not token[0].isalpha() or len(token[0]) >= LONGEST_TOKEN:
                 yield from (match.span() for match in _LINK.finditer(text, *token.span()))
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    is_known = match[1][0] == "#" or match[1] in html5  # `unescape` would also take the start of &notice;
+    return html.unescape(f"&{match[1]}") if is_known else match[0]
 
 
 def _visible(match: re.Match[str]) -> str:
