@@ -54,3 +54,9 @@ def test_a_page_that_we_wrote_is_refused_and_is_passed_over_beside_a_corpus(cli,
     status, _, error = cli("convert", tmp_path / "out.html", "-")
     assert status and "polyevent wrote this page" in error
     assert [record["text"] for record in converted(tmp_path)] == ["Murió."]
+
+
+def test_the_folder_that_a_browser_saves_beside_a_page_is_passed_over(converted, saved, tmp_path):
+    for name in ("a.html", "a_files/advert.html", "a_files/manifest.json", "b_files/b.html"):
+        saved(name, PAGE.format("utf-8", ARTICLE[0]))
+    assert [record["id"] for record in converted(tmp_path)] == ["a", "b"]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from polyevent.corpora import formats
+from polyevent.corpora.formats import web_page
 from polyevent.corpora.listing import list_sources
 from polyevent.corpora.reader import document_of, records_of
 from polyevent.corpora.recognition import STANDOFF
@@ -46,6 +47,7 @@ class LenientCorpus:
         self._all_files = Reading(self._options, self.files, [], self.skipped)
 
     def _chosen(self, files: list[Source], location: str) -> list[Source]:
+        files = web_page.without_assets(files, self.skipped)
         by_kind: dict[str | None, list[Source]] = {}
         for file in files:
             if not PAPERWORK.fullmatch(file.file_name) and not file.has_suffix(".conf"):

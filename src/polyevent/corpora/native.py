@@ -40,6 +40,8 @@ def find_columns(names: Iterable[str], options: ReadOptions, place: str) -> tupl
 def record_of(place: str, row: dict[str, Any], reading: Reading, columns: tuple[str, str | None, str | None]) -> Record:
     """Take the text, id, language, triggers and trees out of `row`. What is left are its fields."""
     text, key, lang = map(row.get, columns)  # type: ignore[arg-type]
+    if not (reading.options.labels or isinstance(lang, str | None)):  # a list, say: it stays a field
+        lang, columns = None, (*columns[:2], None)
     for name in filter(None, columns):
         row.pop(name, None)
     record = Record(place, key, text, None, lang, row)

@@ -145,8 +145,9 @@ def occurrences(text: str, words: str) -> Spans:
     """Where `words` stand whole in the text: in the letter case given, or failing that in any."""
     found: Spans = []
     forms = {r"\s+".join(map(re.escape, unicodedata.normalize(form, words).split())) for form in ("NFC", "NFD")}
+    pattern = re.sub("['’]", "['’]", "|".join(forms))
     for flags in (re.NOFLAG, re.IGNORECASE):
-        spans = (match.span() for match in re.finditer("|".join(forms), text, flags))
+        spans = (match.span() for match in re.finditer(pattern, text, flags))
         if found := [(start, end) for start, end in spans if not (_cuts_word(text, start) or _cuts_word(text, end))]:
             break
     return found

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from polyevent.corpora import formats
 from polyevent.corpora.checking import Checker
+from polyevent.corpora.formats import web_page
 from polyevent.corpora.formats.json.spans import read_chosen_spans, refuse_unread_labels
 from polyevent.corpora.listing import open_location
 from polyevent.corpora.native import no_column, rename_reserved
@@ -99,6 +100,7 @@ def records_of(
             kept = [file for file in files if not PAPERWORK.fullmatch(file.file_name)]
             skipped["READMEs and licences"] += len(files) - len(kept)
             files = [file for file in kept if not file.has_suffix(".conf")]
+            files = web_page.without_assets(files, skipped)
         if format:
             name = formats.canonical_name(format)
             suffixes = formats.FORMATS[name].suffixes
@@ -114,7 +116,9 @@ def records_of(
         names = {file.name for _, file in chosen}
         rest = [file for file in files if file.name not in names]
         others, used = list(chain(*apart, rest)), set[str]()
-        readings = {name: Reading(options, sources, others, skipped, used) for name, sources in by_format.items()}
+        readings = {
+            name: Reading(options, sources, others, skipped, used, bool(format)) for name, sources in by_format.items()
+        }
         is_mixed = len(readings) > 1
         for name, file in chosen:
             try:

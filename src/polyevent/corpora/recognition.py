@@ -8,7 +8,8 @@ from itertools import dropwhile, islice
 from polyevent.corpora.formats import READABLE, by_suffix, formats_for_file, load
 from polyevent.corpora.formats.json import doccano, labelstudio, tagged_tokens
 from polyevent.corpora.formats.json.objects import Object, read_objects
-from polyevent.corpora.formats.token_per_line import conllu
+from polyevent.corpora.formats.tabular.table_rows import text_heading
+from polyevent.corpora.formats.token_per_line import columns, conll, conllu
 from polyevent.corpora.records import ReadOptions
 from polyevent.corpora.sources import Source
 from polyevent.errors import PolyeventError
@@ -71,13 +72,30 @@ def _by_content(key: str, source: Source, options: ReadOptions) -> str | None:
         return _json_layout(source, options)
     if key == "text" and options.lines:
         return key
+    if key == "text" and options.labels and any(source.beside(source.stem + suffix) for suffix in (".ann", ".a2")):
+        return "brat"
     for name in formats_for_file(source.file_name, READABLE):
         if (recognises := getattr(load(name), "recognises", None)) and recognises(source, options):
             return name
+    if key == "csv" and _names_tokens(source) and conll.recognises(source, options):
+        return "conll"
+    if key == "text" and _has_table_header(source, options):
+        return "tsv"
     if key == "cec":
         root = re.search(r"<(\w+)", re.sub(r"(?s)<!--.*?-->", "", source.head(1 << 14)))
         return XML_ROOTS.get(root[1].lower()) if root else None
     return "conllu" if key in ("text", "tsv", "conll") and conllu.recognises(source, options) else key
+
+
+def _names_tokens(source: Source) -> bool:
+    header = re.split("[,;\t]", source.head().partition("\n")[0])
+    return any(map(columns.TOKEN_NAME.fullmatch, header))
+
+
+def _has_table_header(source: Source, options: ReadOptions) -> bool:
+    """Spreadsheets save tab-separated tables as `.txt`."""
+    header = source.head().partition("\n")[0].split("\t")
+    return len(header) > 1 and all(len(cell.split()) < 4 for cell in header) and bool(text_heading(header, options))
 
 
 def _json_layout(source: Source, options: ReadOptions) -> str:

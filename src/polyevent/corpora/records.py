@@ -90,6 +90,7 @@ class Reading:
     others: list[Source]  # the rest of the folder or archive, and the folder of texts
     skipped: Counter[str]
     used: set[str] = field(default_factory=set)  # the names of the other files that were read
+    is_format_named: bool = False  # by the user, who thus accepts columns that only look like labels
     _surveys: dict[Any, Any] = field(default_factory=dict)
 
     def survey(self, question: Callable[..., T], *arguments: Any) -> T:

@@ -20,7 +20,9 @@ def full_tag(tag: str) -> str:
         return "O"
     if tag in ("B", "I", "E", "S", "L", "U", "M", "1"):
         return f"{tag.replace('1', 'I')}-EVENT"
-    return tag if TAG.fullmatch(tag) else f"I-{tag}"
+    if TAG.fullmatch(tag):
+        return tag
+    return f"{tag[-1]}-{tag[:-2]}" if tag[-2:] in ("-B", "_B", "-I", "_I") else f"I-{tag}"  # Korean corpora: Die_B
 
 
 def separator(tokens: Sequence[str]) -> str:

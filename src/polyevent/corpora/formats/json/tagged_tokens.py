@@ -7,7 +7,7 @@ from typing import Any
 
 from polyevent.corpora.formats.json.objects import Object, loads, read_objects
 from polyevent.corpora.formats.layers import names_events
-from polyevent.corpora.formats.tokens import Tokens, full_tag
+from polyevent.corpora.formats.tokens import TAG, Tokens, full_tag
 from polyevent.corpora.native import find_columns, no_column, record_of
 from polyevent.corpora.offsets import whole_number
 from polyevent.corpora.records import Reading, ReadOptions, Record, find_name, fold_name, shown
@@ -30,7 +30,7 @@ def from_rows(
 def fits(row: Object, options: ReadOptions) -> bool:
     """Whether a record is tokens with tags, or tokens with no text."""
     key = _token_key(row, options)
-    if key is None or "triggers" in row:
+    if key is None or ("triggers" in row and not _is_tag_list(row["triggers"])):
         return False
     tag_keys = [options.label_column] if options.label_column else _tag_keys(tuple(row))
     is_tagged = any(isinstance(row.get(name), list) and len(row[name]) == len(row[key]) for name in tag_keys)
@@ -60,7 +60,7 @@ def _record(place: str, row: Object, reading: Reading, names: Mapping[str, Seque
     marks = None
     if options.labels:
         del row[token_key]
-        if (tag_key := _tag_key(row, options, place)) and (tags := row.pop(tag_key)) is not None:
+        if (tag_key := _tag_key(row, len(tokens.starts), options, place)) and (tags := row.pop(tag_key)) is not None:
             if not isinstance(tags, list) or len(tags) != len(tokens.starts):
                 found = len(tags) if isinstance(tags, list) else shown(tags)
                 raise PolyeventError(
@@ -97,13 +97,24 @@ def _tag_keys(keys: tuple[str, ...]) -> list[str]:
     return [key for key in keys if _TAG_KEY.fullmatch(fold_name(key))]
 
 
-def _tag_key(row: Object, options: ReadOptions, place: str) -> str | None:
+def _is_flat(values: list[Any]) -> bool:
+    return {str, int}.issuperset(map(type, values))
+
+
+def _is_tag_list(value: Any) -> bool:
+    return bool(value) and isinstance(value, list) and all(tag == "O" or TAG.fullmatch(str(tag)) for tag in value)
+
+
+def _tag_key(row: Object, length: int, options: ReadOptions, place: str) -> str | None:
     if options.label_column:
         if found := find_name(row, [options.label_column]):
             return found
         raise no_column("label", options.label_column, list(row), place)
     keys = _tag_keys(tuple(row))
     keys = [key for key in keys if isinstance(row[key], list)] or keys
+    if not keys:  # under another name
+        lists = [key for key, value in row.items() if isinstance(value, list) and len(value) == length]
+        keys = [key for key in lists if _is_tag_list(row[key]) or (names_events(key) and _is_flat(row[key]))]
     keys = list(filter(names_events, keys)) or keys
     if len(keys) > 1:
         raise PolyeventError(f"{place}: has tags in {shown(keys)}. Name the one with the events with --label-column.")

@@ -7,10 +7,11 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import IO, Any
 
 from polyevent.corpora import trigger_codec
+from polyevent.corpora.formats import by_suffix
 from polyevent.corpora.formats.json import labelstudio
 from polyevent.corpora.formats.json.objects import loads
 from polyevent.corpora.native import find_columns, record_of
@@ -36,6 +37,7 @@ LABEL_HEADINGS = {
 VAGUE_TRIGGER_HEADINGS = ("triggers", "event_word", "event", "word", "words", "verb", "span", "mention", "phrase")
 SAMPLE = 200  # rows from which the kind of table is told
 _MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "none", "-"}
+_NUMBERED_TRIGGER = re.compile(r"trigger(_word|_text)?[_.]?\d+")
 _NESTED = re.compile(r"\s*\[\s*[\[{(]")
 
 Row = tuple[str, dict[str, Any]]  # its place, and its cells by heading
@@ -78,6 +80,7 @@ def records(header: list[str], rows: Iterator[Row], source: Source, reading: Rea
     else:
         is_grouped = nested.isdisjoint(("triggers", table.labels.get("type"))) and table.has_row_per_trigger(sample)
     if is_grouped:  # a document's rows may be anywhere, as after sorting in a spreadsheet
+        rows = table.filled_down(rows)
         yield from filter(None, map(table.document, group_on_disk(rows, table.document_key)))
         return
     if wants_labels and (span_columns := {*nested, "triggers", table.labels.get("type", "")}.intersection(header)):
@@ -153,6 +156,42 @@ class _TableLayout:
         ]
         return 2 * sum(quoting) > len(quoting)
 
+    def _offset_columns(self, headings: list[str], sample: list[Row]) -> dict[str, str]:
+        """Two adjacent columns that give a few whole words of each row's text, whatever their headings."""
+        for first, second in pairwise(headings):
+            spans = [
+                (str(self._text(cells)), whole_number(_stripped(cells[first])), whole_number(_stripped(cells[second])))
+                for _, cells in sample
+                if _stripped(cells[first])
+            ]
+            fitting = sum(
+                start is not None and 1 < (end or 0) - start < 40 and is_whole_words(text, [(start, end or 0)])
+                for text, start, end in spans
+            )
+            if fitting > 0.9 * len(spans):
+                return {"start": first, "end": second}
+        return {}
+
+    def _refuse_unnamed_labels(self, free: list[str], sample: list[Row]) -> None:
+        """Under headings in another language, say. Places and other names are quoted too, but are no triggers."""
+        if self.reading.is_format_named or len(self.others) < 2:
+            return
+        for heading in free:
+            words = [(word, str(self._text(cells))) for _, cells in sample if (word := _stripped(cells[heading]))]
+            names = sum(word[0].isupper() and not text.startswith(word) for word, text in words)
+            if 2 * names < len(words) and self._quotes_texts(heading, sample):
+                seen, option = f"{shown(heading)} seems to hold triggers", f" and --trigger-column {shown(heading)}"
+                break
+        else:
+            if not (offsets := self._offset_columns(free, sample)):
+                return
+            seen, option = f"{shown(list(offsets.values()))} seem to hold offsets", ""
+        format_name = by_suffix(self.name, ("parquet", "xlsx", "tsv")) or "csv"
+        raise PolyeventError(
+            f"{self.name}: {seen}. To read them, give --label-column with the column of types{option}. "
+            f"To read the texts as not labelled, add --from {format_name}."
+        )
+
     def has_row_per_trigger(self, sample: list[Row]) -> bool:
         """Refuses a table that seems to hold labels, but lacks a column for them."""
         labels = self.labels
@@ -160,11 +199,20 @@ class _TableLayout:
         quoting = []
         if "type" in labels and not labels.keys() & {"trigger", "end"}:
             quoting = [each for each in free if self._quotes_texts(each, sample)]
-            if found := find_name(quoting, VAGUE_TRIGGER_HEADINGS):
+            found = find_name(quoting, VAGUE_TRIGGER_HEADINGS)
+            if found and (self.reading.options.labels or self.columns[1]):  # no id can clash if the rows stay apart
                 labels["trigger"] = found
+            elif self.reading.options.label_column:
+                labels |= self._offset_columns(free, sample)
         is_complete = "type" in labels and ("trigger" in labels or {"start", "end"} <= labels.keys())
         if not self.reading.options.labels:
             return is_complete and self._labels_fit(sample)
+        for heading in free:
+            if _NUMBERED_TRIGGER.fullmatch(fold_name(heading)) and self._quotes_texts(heading, sample):
+                raise PolyeventError(
+                    f"{self.name}: {shown(heading)} is one of several columns of triggers. "
+                    'Give each trigger its own row, under "trigger" and "type".'
+                )
         if is_complete:
             return True
         missing = [role for role in ("start", "end", "type") if role not in labels]
@@ -175,7 +223,18 @@ class _TableLayout:
         if quoting or self.reading.options.label_column or "event_" in fold_name(labels.get("type", "")):
             hint = f" Is it {shown(quoting[0])}?" if quoting else ""
             raise self._lacks('"trigger"', "trigger", hint + alternative.format(shown(labels["type"])))
+        self._refuse_unnamed_labels(free, sample)
         return False
+
+    def filled_down(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """A trigger's words with no id or text belong to the row above, as under a spreadsheet's merged cells."""
+        above: dict[str, Any] = {}
+        for place, cells in rows:
+            if self._text(cells) or cells.get(self.columns[1] or "") not in ("", None):
+                above = {name: cells[name] for name in self.columns if name}
+            elif self._label(cells, "trigger") and not self.is_native:
+                cells = cells | above
+            yield place, cells
 
     def _labels_fit(self, sample: list[Row]) -> bool:
         """To someone who wants the texts alone, a `start` that is a time or a year is just another column."""

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -14,8 +14,9 @@ from polyevent.corpora.records import shown
 from polyevent.errors import PolyeventError
 
 HEADER_ROWS = 5  # how far down a header may be, under a title
-_TOKEN_NAME = re.compile(r"\W*(token|word|form)s?(.?text)?\W*", re.IGNORECASE)
+TOKEN_NAME = re.compile(r"\W*(token|word|form)s?(.?text)?\W*", re.IGNORECASE)
 _TAG_NAME = re.compile(r"(.*[\W_])?(tag|label)s?\W*", re.IGNORECASE)
+_SENTENCE_NAME = re.compile(r"sent(ence)?[\W_]*(id|idx|no|num|number)?\W*", re.IGNORECASE)
 _PLAIN_TAG = re.compile(r"[BIESLUM][-_].+")  # in lower case it may be a word: e-mail
 
 
@@ -103,6 +104,16 @@ class Layout:
                 return joined
         return None
 
+    def with_sentence_breaks(self, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+        """A data frame has no empty lines, but a column that names each sentence, at least in its first row."""
+        column = next((n for n, name in enumerate(self.names) if _SENTENCE_NAME.fullmatch(name)), None)
+        current = None
+        for number, line in lines:
+            if column is not None and (row := self.split(line)[column:]) and row[0] not in ("", current):
+                current = row[0]
+                yield number, ""
+            yield number, line
+
     def name(self, column: int) -> str:
         return self.names[column] if column < len(self.names) and self.names[column] else str(column + 1)
 
@@ -147,7 +158,7 @@ def layout_of(sample: Sequence[blocks.Block]) -> Layout:
     for number, line in lines[: 0 if layout.names else HEADER_ROWS]:
         if _has_tag(row := layout.split(line)):
             break
-        has_names = len(row) > 1 and any(_TOKEN_NAME.fullmatch(cell) or _TAG_NAME.fullmatch(cell) for cell in row)
+        has_names = len(row) > 1 and any(TOKEN_NAME.fullmatch(cell) or _TAG_NAME.fullmatch(cell) for cell in row)
         # In "forms EVENT", a bare tag that other lines have too shows a token.
         if has_names and not any(layout.split(other)[-1:] == row[-1:] for n, other in lines if n > number):
             layout.names, layout.header_line = row, number
@@ -162,7 +173,7 @@ def layout_of(sample: Sequence[blocks.Block]) -> Layout:
 
     tagged = [column for column in range(layout.width) if layout.width > 1 and _holds_tags(layout.values[column])]
     layout.tags = [column for column in tagged if column] or tagged
-    named = [column for column, name in enumerate(layout.names[: layout.width]) if _TOKEN_NAME.fullmatch(name)]
+    named = [column for column, name in enumerate(layout.names[: layout.width]) if TOKEN_NAME.fullmatch(name)]
     untagged = [column for column in range(layout.width) if column not in layout.tags]
     candidates = untagged[:-1] if not layout.tags else [c for c in untagged if c < layout.tags[0]] or untagged
     words = (column for column in candidates if not _is_index(column, sentences, layout.width))

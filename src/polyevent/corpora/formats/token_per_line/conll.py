@@ -122,7 +122,7 @@ def records(source: Source, lines: Iterator[tuple[int, str]], reading: Reading) 
     if seen:
         seen.add((row for block in sample for _, row in rows_of(block)), readers)
         seen.check(layout, source.name)
-    for document in blocks.documents(chain(head, lines), source.name, columns.is_comment):
+    for document in blocks.documents(layout.with_sentence_breaks(chain(head, lines)), source.name, columns.is_comment):
         sentences, settings = list(filter(None, map(rows_of, document))), document[0].settings
         if seen:
             seen.add((row for sentence in sentences for _, row in sentence), readers)
