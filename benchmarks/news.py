@@ -2,6 +2,7 @@
 
     python benchmarks/news.py MODEL [CODE... | --all] [--out scores.tsv]
     python benchmarks/news.py MODEL spa --feeds
+    python benchmarks/news.py BASELINE --baseline      # a folder that baseline.py wrote
 
 A CODE is NTREX's, such as spa; the default is English and the panels below. An event's type survives translation, so
 the English labels serve every language. --feeds scores the same sentences as feeds deliver them. It needs NTREX and its
@@ -11,15 +12,20 @@ labels, as ntrex/ in the folder that POLYEVENT_MIRROR names.
 import argparse
 import csv
 import gzip
+import itertools
 import json
 import os
 import random
 import statistics
 import textwrap
 from pathlib import Path
+from types import SimpleNamespace
+
+import baseline
+from safetensors.torch import load_model
 
 import polyevent
-from polyevent.corpora.schemas import type_key
+from polyevent.corpora.schemas import MINION16, type_key
 from polyevent.languages import base_language, normalise_language
 
 PANELS = {
@@ -84,6 +90,21 @@ FEEDS = {
 }
 
 
+class Baseline:
+    """baseline.py's zero-shot weights, behind as much of a model's interface as this script uses."""
+
+    card, languages = SimpleNamespace(method="encoder", data=[]), ()
+
+    def __init__(self, folder):
+        self.tags = [("O", None), *itertools.product("BI", MINION16)]
+        self.tagger = baseline.Tagger(self.tags)
+        load_model(self.tagger, Path(folder) / "weights-0.safetensors")
+
+    def tag(self, texts, lang):
+        documents = [polyevent.Document(str(number), text, lang) for number, text in enumerate(texts)]
+        return baseline.predict(self.tagger, self.tags, documents, {}, MINION16)
+
+
 def training_of(model, lang):
     """What the model learnt from in this language."""
     labelled = {row["lang"] for row in model.card.data if row["role"] == "train"}
@@ -96,11 +117,13 @@ def main():
     parser.add_argument("codes", nargs="*", default=[code for panel in PANELS.values() for code in panel])
     parser.add_argument("--all", action="store_true", help="every NTREX language")
     parser.add_argument("--feeds", action="store_true")
+    parser.add_argument("--baseline", action="store_true")
     parser.add_argument("--threads", type=int)
     parser.add_argument("--out", type=Path)
     args = parser.parse_args()
     random.seed(13)
-    model, labels = polyevent.load(args.model, threads=args.threads), labelled_sentences()
+    model = Baseline(args.model) if args.baseline else polyevent.load(args.model, threads=args.threads)
+    labels = labelled_sentences()
     names = dict(line.split(maxsplit=1) for line in (NTREX / "LANGUAGES.tsv").read_text(encoding="utf-8").splitlines())
     gold, rows = list(labels.values()), []
     for code in sorted(path.name.split(".")[0] for path in NTREX.glob("*.txt.gz")) if args.all else args.codes:
