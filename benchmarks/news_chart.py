@@ -26,7 +26,7 @@ def bar(x, y, length, kind):
 
 
 def main(table, picture):
-    with open(table, encoding="utf-8", newline="") as stream:
+    with Path(table).open(encoding="utf-8", newline="") as stream:
         rows = sorted(csv.DictReader(stream, delimiter="\t"), key=lambda row: -float(row["f1"]))
     height, parts = math.ceil(len(rows) / COLUMNS), [text(10, 8, "F1 on NTREX's news, against model-labelled events")]
     for number, (kind, (_, meaning)) in enumerate(KINDS.items()):
