@@ -88,7 +88,7 @@ class DecodedCard(Card):
 class NetworkCard(DecodedCard):
     detector: str = "gcn"
     exits: list[int] = []  # the numbers of encoder layers after which a sentence may leave
-    glossaries: list[LanguageCode] = []  # the targets that are also read through their dictionaries
+    glossaries: dict[LanguageCode, Annotated[float, Field(ge=0, le=1)]] = {}  # the weight of each target that has one
     int8: bool = False  # whether the encoder may tag in 8-bit integers
     graph_layers: Annotated[int, Field(ge=0, le=8)]
     hidden: Annotated[int, Field(ge=1, le=16384)]

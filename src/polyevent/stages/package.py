@@ -9,6 +9,7 @@ from polyevent.detectors.thresholds import set_thresholds
 from polyevent.io.files import read_json, write_json
 from polyevent.io.tables import read_table
 from polyevent.languages import base_language
+from polyevent.lexicon.paths import table_path
 from polyevent.params import Params
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.model_archive import extract_archive
@@ -20,19 +21,20 @@ def run(params: Params, model: str = "accurate") -> None:
     with output_folder(layout.MODELS[model]) as folder:
         extract_archive(layout.TRAINED[model], folder)
         set_thresholds(folder, params)
-        if params.targets and layout.GLOSSARIES.is_dir():
+        if params.targets and any(layout.GLOSSARIES.glob("*.parquet")):
             _add_glossaries(folder, with_tables=model == "accurate")
 
 
 def _add_glossaries(folder: Path, with_tables: bool) -> None:
     """Either model recognises a language by its glossary's words. Only the accurate one reads through the table."""
-    card, paths = read_json(folder / CARD), {path.stem: path for path in sorted(layout.GLOSSARIES.iterdir())}
+    card, weights = read_json(folder / CARD), read_json(layout.GLOSSARY_WEIGHTS)
+    paths = {lang: table_path(layout.GLOSSARIES, lang) for lang in weights}
     card["vocabularies"] = {
         lang: sorted(set(" ".join(read_table(path, glossary.GLOSSARY)["entry"].to_pylist()).split()))
         for lang, path in paths.items()
         if base_language(lang) not in identifier().languages
     }
     if with_tables:
-        shutil.copytree(layout.GLOSSARIES, folder / glossary.FOLDER)
-        card["glossaries"] = list(paths)
+        shutil.copytree(layout.GLOSSARIES, folder / glossary.FOLDER, ignore=shutil.ignore_patterns("*.json"))
+        card["glossaries"] = weights
     write_json(card, folder / CARD)

@@ -16,15 +16,17 @@ import pyarrow.compute as pc
 from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.detectors.examples import Candidates, Divider, Example, examples_of, training_examples
 from polyevent.detectors.neural.projection import project
+from polyevent.detectors.neural.settings import TrainSettings
 from polyevent.detectors.neural.translated import candidates_by_word, share_of, translate
-from polyevent.detectors.neural.trigger_rates import TriggerRates, glossary_table
+from polyevent.detectors.neural.trigger_rates import TriggerRates, glossary_table, glossary_weight
 from polyevent.document import Document, Sentence
 from polyevent.errors import PolyeventError
-from polyevent.io.files import read_json
+from polyevent.io.files import read_json, write_json
 from polyevent.io.tables import read_table, write_table
 from polyevent.lexicon.candidate_table import CANDIDATES
 from polyevent.lexicon.dictionaries.merging import load_dictionary
 from polyevent.lexicon.dictionaries.ranking import rank
+from polyevent.lexicon.familiarity import familiarity
 from polyevent.lexicon.paths import table_path
 from polyevent.lexicon.settings import AlignSettings
 from polyevent.lexicon.translation.cache import using_cache
@@ -84,15 +86,23 @@ def run(params: Params) -> None:
 
 
 def _write_glossaries(params: Params, parsed: Sequence[Parsed], divider: Divider, folder: Path) -> None:
-    """For the targets whose alignment has no trust, which suggests that the encoder hardly knows them."""
+    """For each target that has a weak alignment, and that the detector's encoder does not know well."""
     trust = read_json(layout.ALIGNMENT / "card.json")["trust"]
-    if languages := [lang for lang in params.targets if not trust[lang]]:
-        examples = (example for pair in parsed for example in training_examples(*pair, params.source, divider))
-        rates = TriggerRates(examples, params.source, read_json(layout.CORPUS_CARD)["types"])
-        for lang in languages:
-            dictionary = load_dictionary(params.section("align", AlignSettings).legs(params.source, lang))
-            if len(table := glossary_table(dictionary, rates)):
-                write_table(table, table_path(folder, lang))
+    if not (languages := [lang for lang in params.targets if trust[lang] < 1]):
+        return
+    from polyevent.lexicon.vectors.subword_vectors import SubwordVectors
+
+    embed = SubwordVectors(params.section("train", TrainSettings).encoder.name)
+    examples = (example for pair in parsed for example in training_examples(*pair, params.source, divider))
+    rates, weights = TriggerRates(examples, params.source, read_json(layout.CORPUS_CARD)["types"]), {}
+    for lang in languages:
+        dictionary = load_dictionary(params.section("align", AlignSettings).legs(params.source, lang))
+        weight = glossary_weight(familiarity(dictionary, params.source, embed))
+        if weight and len(table := glossary_table(dictionary, rates)):
+            write_table(table, table_path(folder, lang))
+            weights[lang] = weight
+            log.info("%s: a glossary of %s entries, with weight %.2f", lang, f"{len(table):,}", weight)
+    write_json(weights, folder / layout.GLOSSARY_WEIGHTS.name)
 
 
 def _machine_translated(

@@ -1,4 +1,5 @@
 import json
+import zlib
 
 import numpy as np
 import pytest
@@ -9,8 +10,10 @@ from polyevent.corpora.supervision import FULL, Supervision
 from polyevent.detectors.decoding import Probabilities
 from polyevent.detectors.examples import NO_EVENT, Example, Label
 from polyevent.detectors.neural.glossary import Glossary
-from polyevent.detectors.neural.trigger_rates import TriggerRates, glossary_table
+from polyevent.detectors.neural.trigger_rates import TriggerRates, glossary_table, glossary_weight
 from polyevent.io.tables import write_table
+from polyevent.lexicon.familiarity import familiarity
+from polyevent.lexicon.vectors.privacy import common_words
 
 TYPES = ["Life:Die", "Conflict:Attack"]
 DICTIONARY = {"die": ["kufariki"], "bomb": ["piga bomu"], "sleep": ["kulala"], "soldier": ["askari"]}
@@ -50,7 +53,7 @@ def test_the_detectors_findings_in_the_gloss_go_back_to_the_original_word(glossa
     (gloss,) = glossary.read([sentence("piga bomu karibu", "sw")])
     nothing = Probabilities(np.array([[1.0, 0, 0]] * 3), np.zeros(3))
     in_gloss = Probabilities(np.array([[1.0, 0, 0], [0, 1.0, 0]]), np.zeros(2))
-    combined = gloss.combined(nothing, in_gloss).types
+    combined = gloss.combined(nothing, in_gloss, 1).types
     assert combined[1:].tolist() == [[1, 0, 0], [0.5, 0.5, 0]]
     assert combined[0].argmax() == 2
 
@@ -59,6 +62,17 @@ def test_a_rate_counts_only_the_corpora_that_cover_the_type():
     deaths_only = Supervision(covers=("Life:Die",))
     examples = [sentence("bombed", bombed=TYPES[1])] * 50 + [sentence("bombed", supervision=deaths_only)] * 500
     assert TriggerRates(examples, "en", TYPES).of("bombs").tolist() == pytest.approx([0, 1], abs=0.05)
+
+
+@pytest.mark.parametrize("size", [20, 1000])
+@pytest.mark.parametrize(("ending", "weight"), [("-known", 0), ("-unseen", 1)])
+def test_the_weight_follows_how_well_the_encoder_knows_the_language(size, ending, weight):
+    def embed(words):
+        seeds = [zlib.crc32(word.removesuffix("-known").encode()) for word in words]
+        return np.array([np.random.default_rng(seed).normal(size=32) for seed in seeds], dtype=np.float32)
+
+    dictionary = {word: [word + ending] for word in common_words("en")[500 : 500 + size]}
+    assert glossary_weight(familiarity(dictionary, "en", embed)) == weight
 
 
 def test_a_small_glossary_lets_a_model_tag_words_that_its_encoder_cannot_spell(toy, tiny_encoder):
@@ -71,7 +85,7 @@ def test_a_small_glossary_lets_a_model_tag_words_that_its_encoder_cannot_spell(t
     workspace = toy("method=encoder", f"train.encoder.name={tiny_encoder}", vectors, *settings)
     workspace.raw("ka.tsv").write_text("died\tგარდაიცვალა\nmarried\tდაქორწინდა\nslept\tეძინა\n", encoding="utf-8")
     model = workspace.run().model
-    assert json.loads((model / "card.json").read_text(encoding="utf-8"))["glossaries"] == ["ka"]
+    assert json.loads((model / "card.json").read_text(encoding="utf-8"))["glossaries"] == {"ka": 1}
     tagged = polyevent.load(model).tag(["José გარდაიცვალნენ.", "José დაქორწინდა.", "José ეძინა."], "ka")
     assert [[trigger.type for trigger in d.triggers] for d in tagged] == [["Life:Die"], ["Life:Marry"], []]
 

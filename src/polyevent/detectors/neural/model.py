@@ -1,6 +1,7 @@
 """A trained network that tags raw text."""
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -45,4 +46,4 @@ class NeuralModel(Tagger):
             return direct
         glosses = self.glossaries[lang]().read(examples)
         glossed = self.detector.predict([gloss.example for gloss in glosses], threshold)
-        return list(map(Gloss.combined, glosses, direct, glossed))
+        return list(map(Gloss.combined, glosses, direct, glossed, itertools.repeat(self.card.glossaries[lang])))

@@ -16,6 +16,7 @@ from polyevent.text.spelling import has_letters, is_translation, word_key
 RANKED_WORDS = 50_000
 LEMMA_COUNT = 10  # a word's rate starts as its lemma's, as if from this many occurrences
 PHRASE_SHARE = 0.7  # of the rate of a phrase's likeliest word
+UNKNOWN, KNOWN = 10, 40  # an encoder's `familiarity` with a language
 
 
 class TriggerRates:
@@ -47,6 +48,11 @@ class TriggerRates:
     def commonness(self, phrase: str) -> float:
         """The square root of its frequency, by Zipf's law from a public list."""
         return self._ranks.get(phrase, 2 * RANKED_WORDS) ** -0.5
+
+
+def glossary_weight(familiarity: float) -> float:
+    """From 1 for a language that the encoder never saw, to 0 for one that it knows well."""
+    return round(float(np.interp(familiarity, [UNKNOWN, KNOWN], [1, 0])), 2)
 
 
 def glossary_table(dictionary: Dictionary, rates: TriggerRates) -> pa.Table:

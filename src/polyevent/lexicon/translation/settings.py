@@ -31,7 +31,7 @@ class SentenceSource(Settings):
 class TranslateSettings(Settings):
     sentences: Annotated[dict[Language, SentenceSource], Blank] = Field(default_factory=dict)
     targets_per_document: Annotated[int, Field(ge=1)] = 8  # more targets take the documents in turn
-    glossaries: bool = True  # whether a target with no trust is also read through its dictionary, in tagging
+    glossaries: bool = True  # whether a target that the encoder hardly knows is also read through its dictionary
 
     def local_inputs(self) -> list[Path]:
         """The files of translations, and the models that are folders."""

@@ -54,10 +54,13 @@ def index(params: Params) -> Inputs:
 
 
 def translate(params: Params) -> Inputs:
-    settings = {"translate": params.translate, "method": params.method, "dictionaries": params.align["dictionaries"]}
+    method = params.section("train", TrainSettings).of(params.method)
+    encoder = method.name if isinstance(method, EncoderSettings) else None  # glossaries are weighted for it
+    settings = {"translate": params.translate, "encoder": encoder, "dictionaries": params.align["dictionaries"]}
+    paths = [*dictionary_files(params), *local_model(encoder)]
     if not params.section("translate", TranslateSettings).sentences:
-        return Inputs(dictionary_files(params), settings)
-    return _translating(params, [*_parsers(params), *dictionary_files(params)], settings | {"parser": params.parser})
+        return Inputs(paths, settings)
+    return _translating(params, [*_parsers(params), *paths], settings | {"parser": params.parser})
 
 
 def lexicon(params: Params) -> Inputs:

@@ -14,6 +14,7 @@ ALIGNMENT = Path("models/alignment")
 CANDIDATES = Path("data/candidates")
 TRANSLATED = Path("data/translated")
 GLOSSARIES = TRANSLATED / "glossaries"
+GLOSSARY_WEIGHTS = GLOSSARIES / "weights.json"
 LEXICON = Path("data/lexicon")  # wei2017's tables to look words up in
 CREDITS = "credits.json"  # in it: the data behind each table
 FEATURES = Path("data/features")  # wei2017's features, and the models that made them
