@@ -4,14 +4,14 @@ import os
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from polyevent.document import Document, Trigger
+from polyevent.document import Argument, Document, Trigger
 from polyevent.errors import PolyeventError, TransientError
 from polyevent.io import format_plugins
 
 if TYPE_CHECKING:
     from polyevent.detectors.tagger import Tagger
 
-__all__ = ["Document", "PolyeventError", "TransientError", "Trigger", "load"]
+__all__ = ["Argument", "Document", "PolyeventError", "TransientError", "Trigger", "load"]
 
 
 def load(

@@ -1,9 +1,26 @@
 """The types that every part passes around. Offsets are code points into the unchanged text, end excluded."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Argument:
+    """The words that fill one role of an event: who, where or when."""
+
+    start: int
+    end: int
+    text: str
+    role: str
+    score: float | None = None
+    fragments: tuple[Span, ...] = ()  # as a trigger's
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        return self.fragments or ((self.start, self.end),)
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,10 +35,25 @@ class Trigger:
     # Set only when discontinuous: `start` and `end` then bound the fragments, and `text` joins them with a space.
     fragments: tuple[Span, ...] = ()
     realis: str | None = None
+    arguments: tuple[Argument, ...] | None = None  # None: not labelled. Empty: labelled, and this event has none
+    attributes: Mapping[str, str] | None = field(default=None, hash=False)  # other than realis
 
     @property
     def spans(self) -> tuple[Span, ...]:
         return self.fragments or ((self.start, self.end),)
+
+    @property
+    def all_attributes(self) -> dict[str, str]:
+        """With realis among them."""
+        return ({"realis": self.realis} if self.realis else {}) | dict(self.attributes or {})
+
+    def merged(self, *repeats: "Trigger") -> "Trigger":
+        """With its arguments and those of its repeats, sorted and distinct. An attribute keeps its first value."""
+        listed = [each.arguments for each in (self, *repeats) if each.arguments is not None]
+        by_key = {(a.start, a.end, a.role, a.fragments): a for each in reversed(listed) for a in reversed(each)}
+        attributes = {name: value for t in (*reversed(repeats), self) for name, value in (t.attributes or {}).items()}
+        arguments = tuple(by_key[key] for key in sorted(by_key)) if listed else None
+        return replace(self, arguments=arguments, attributes=attributes or None)
 
 
 class Token(NamedTuple):

@@ -51,3 +51,12 @@ def test_documents_with_no_events_are_counted_apart_from_the_unlabelled(cli, tmp
         (tmp_path / name).write_text(text)
     header, counts = cli("inspect", tmp_path)[1].splitlines()[1:3]
     assert (header.endswith("no events"), counts.split()) == (True, ["unstated", "2", "1", "0", "12", "1"])
+
+
+def test_arguments_and_attributes_are_counted_and_shown(cli, tmp_path):
+    more = {"arguments": [{"start": 0, "end": 6, "role": "Victim"}], "attributes": {"polarity": "NEG"}}
+    triggers = [{"start": 7, "end": 11, "type": "Die", **more}]
+    (tmp_path / "a.jsonl").write_text(json.dumps({"text": "Nobody died", "triggers": triggers}))
+    out = cli("inspect", tmp_path / "a.jsonl")[1]
+    assert "role arguments Victim 1 attribute triggers polarity=NEG 1" in " ".join(out.split())
+    assert "Nobody [died|Die|polarity=NEG|Victim: Nobody]" in out

@@ -34,7 +34,7 @@ COUNTS = {
     "formats/brat": 20,
     "formats/timeml": 37,
 }
-BAD = {"bkee/data.tar.gz/train": 2, "cec/CEC.tar.gz": 1}
+BAD = {"bkee/data.tar.gz/train": 2 + 3, "cec/CEC.tar.gz": 1 + 1}  # triggers and arguments
 
 
 @pytest.mark.parametrize("path", COUNTS)

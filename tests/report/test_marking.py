@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polyevent import Document, Trigger
+from polyevent import Argument, Document, Trigger
 from polyevent.methods import METHODS
 from polyevent.report import html_format
 from polyevent.report.marking import direction, marked
@@ -109,3 +109,8 @@ def test_a_page_in_a_corpus_folder_is_passed_over(cli, tmp_path):
     (tmp_path / "a.jsonl").write_text('{"text": "He died."}')
     assert cli("convert", tmp_path, tmp_path / "a.html")[0] == 0
     assert "He died." in cli("convert", tmp_path, "-")[1]
+
+
+def test_a_label_has_the_attributes_and_arguments():
+    trigger = Trigger(4, 8, "died", "Die", arguments=(Argument(0, 3, "<b>", "Victim"),), attributes={"polarity": "NEG"})
+    assert parts(Document("a", "<b> died", triggers=(trigger,)))[1] == ["Die polarity=NEG · Victim “<b>”"]

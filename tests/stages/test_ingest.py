@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from polyevent import PolyeventError, Trigger
+from polyevent import Argument, PolyeventError, Trigger
 from polyevent.corpora import set_aside
 from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.corpora.ingest.assemble import assemble
@@ -175,6 +175,11 @@ def test_a_source_with_nothing_to_learn_from(rows):
         ({"text": "Died in es 0."}, "the same document is on both sides"),
         ({"triggers": (Trigger(1, 5, "Died", "Life:Die"),)}, "does not match its text"),
         ({"triggers": (Trigger(0, 4, "Died", "Death"),)}, "not in the schema"),
+        (
+            {"triggers": (Trigger(0, 4, "Died", "Life:Die", arguments=(Argument(7, 11, "dev", "Place"),)),)},
+            "an argument does not",
+        ),
+        ({"triggers": (Trigger(0, 4, "Died", "Life:Die", attributes={"polarity": ""}),)}, "value is missing"),
     ],
 )
 def test_the_gate_shows_the_offending_rows(change, problem):
@@ -192,3 +197,19 @@ def test_a_conll_export_with_one_docstart_is_split_by_sentence():
     assert len(train) > len(heldout) > 0
     assert sorted(document.text for document in train + heldout) == [f"Died in {year}" for year in range(1900, 1930)]
     assert [[trigger.text for trigger in document.triggers] for document in train + heldout] == [["Died"]] * 30
+
+
+def test_roles_are_mapped_and_dropped_and_change_no_trigger_or_split(caplog):
+    plain = assembled()
+    arguments = [{"start": 8, "end": 10, "role": role} for role in ("Killer", "Agent", "Weapon", "Place")]
+    rows = records("en", 30)
+    rows[0]["triggers"][0]["arguments"] = arguments  # the rows share their trigger
+    save("en.jsonl", rows)
+    english = {"train": {"path": "en.jsonl", "map_roles": {"place": "Where"}}}
+    rules = {"map_roles": {"killer": "Agent"}, "drop_roles": ["Weapon", "Place", "Wepon"]}
+    corpus = assembled(corpora=CORPORA | {"en": english}, **rules)
+    assert {a.role for d in corpus.train for t in d.triggers for a in t.arguments} == {"Agent", "Where"}
+    assert corpus.skipped["arguments of a dropped role"] == corpus.skipped["arguments listed twice"] == 30
+    assert "no argument has: Wepon." in caplog.text
+    for mapped, before in ((corpus.train, plain.train), (corpus.heldout, plain.heldout)):
+        assert [replace(d, triggers=(replace(d.triggers[0], arguments=None),)) for d in mapped] == before

@@ -1,20 +1,22 @@
-"""Checking every trigger against its text, and the policy on those that fail."""
+"""Checking every trigger and argument against its text, and the policy on those that fail."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 from polyevent.corpora import offsets
 from polyevent.corpora.offsets import Corrections, Miscount, Recount, Spans, covered, is_whole_words, whole_number
-from polyevent.corpora.records import Mark, Record, shown
-from polyevent.document import Trigger
+from polyevent.corpora.records import Mark, Record, fold_name, shown
+from polyevent.document import Argument, Trigger
 from polyevent.errors import PolyeventError
 
 TOLERATED = 0.01  # bad annotations must stay under this share of a corpus
 MAX_MESSAGES = 1000
 MAX_UNQUOTED = 1000  # characters: a few bytes of offsets must not cost megabytes each
 BAD = "bad annotations"
+BAD_ARGUMENTS = "bad arguments"  # however many, they cost no trigger
 FIRST_SAMPLED, THEN_EVERY = 1000, 20  # which spans are tried under other ways of counting
 
 
@@ -71,6 +73,7 @@ class Checker:
         self.utf16, self.skipped = utf16, skipped
         self.total = 0
         self.messages: list[str] = []
+        self.argument_messages: list[str] = []
         self._miscounts = _Miscounts()
 
     def check(self, record: Record, marks: list[Mark]) -> tuple[tuple[Trigger, ...] | None, tuple[Trigger, ...]]:
@@ -84,7 +87,7 @@ class Checker:
         sound: list[Trigger] = []
         aside: list[Trigger] = []
         for mark in marks:
-            start, end, quoted, kind, score, fragments, realis, place, fault = mark
+            start, end, quoted, kind, score, fragments, realis, place, fault, arguments, attributes = mark
             if (  # the usual case, kept quick
                 as_stated
                 and type(start) is type(end) is int
@@ -94,15 +97,18 @@ class Checker:
                 and kind == kind.strip() != ""
                 and (score is None or (type(score) is float and math.isfinite(score)))
                 and not (fragments or fault or quoted.isspace())
-                and realis is None
+                and realis is arguments is attributes is None
             ):
                 sound.append(Trigger(start, end, quoted, kind, score))
                 continue
             try:
-                sound.append(self._trigger(mark, record, from_utf16))
+                sound.append(self._completed(self._trigger(mark, record, from_utf16), mark, record, from_utf16))
             except _BadMark as error:
                 self._note(place or record.place, error, quoted is not None)
-                aside += [error.trigger] if error.trigger else []
+                if error.trigger:
+                    aside.append(self._completed(error.trigger, mark, record, from_utf16))
+                elif arguments:
+                    self.skipped["arguments of bad triggers"] += len(arguments)
         self.total += len(marks)
         return self._distinct(sound) if sound or aside or not marks else None, self._distinct(aside)
 
@@ -130,24 +136,65 @@ class Checker:
         by_key = {(t.start, t.end, t.type, t.fragments, t.realis or ""): t for t in reversed(triggers)}
         if len(by_key) < len(triggers):
             self.skipped["triggers listed twice"] += len(triggers) - len(by_key)
+            repeats = defaultdict(list)
+            for t in triggers:
+                repeats[t.start, t.end, t.type, t.fragments, t.realis or ""].append(t)
+            by_key = {key: merge_repeats(each, self.skipped) for key, each in repeats.items()}
         return tuple([by_key[key] for key in sorted(by_key)])
 
-    def _trigger(self, mark: Mark, record: Record, from_utf16: Recount) -> Trigger:
+    def _completed(self, trigger: Trigger, mark: Mark, record: Record, from_utf16: Recount) -> Trigger:
+        """With its attributes and sound arguments. If all are bad, they are not labelled, since it does have some."""
+        if mark.arguments is None and not mark.attributes:
+            return trigger
+        sound = []
+        for argument in mark.arguments or ():
+            try:
+                found = self._trigger(argument, record, from_utf16, is_argument=True)
+                sound.append(Argument(found.start, found.end, found.text, found.type, found.score, found.fragments))
+            except _BadMark as error:
+                self.skipped[BAD_ARGUMENTS] += 1
+                if len(self.argument_messages) < MAX_MESSAGES:
+                    place = argument.place or mark.place or record.place
+                    self.argument_messages.append(f"{place}: under trigger {shown(trigger.text)}, {error}")
+        attributes, realis = self._attributes(mark.attributes), trigger.realis
+        for name in [name for name in attributes if fold_name(name) == "realis"]:
+            stated = attributes.pop(name)
+            realis = realis or stated
+            self.skipped["second values of an attribute"] += stated != realis
+        arguments = tuple(sound) if sound or mark.arguments == [] else None
+        trigger = replace(trigger, realis=realis, arguments=arguments, attributes=attributes)
+        return merge_repeats([trigger], self.skipped)
+
+    def _attributes(self, stated: Any) -> dict[str, str]:
+        """From an object, or Parquet's list of pairs. A flag or a number becomes text, and a blank is no value."""
+        is_pairs = type(stated) is list and all(type(pair) is tuple for pair in stated)
+        attributes = {}
+        for name, value in stated.items() if isinstance(stated, dict) else stated if is_pairs else [("", stated)]:
+            if isinstance(value, str | int | float) and str(name).strip():
+                if word := str(value).lower() if isinstance(value, bool) else str(value).strip():
+                    attributes[str(name).strip()] = word
+            elif value is not None:
+                self.skipped["attributes that are not a name with one value"] += 1
+        return attributes
+
+    def _trigger(self, mark: Mark, record: Record, from_utf16: Recount, is_argument: bool = False) -> Trigger:
         if mark.fault:
             raise _BadMark(mark.fault)
         text = record.text
         quoted = None if mark.text is None else str(mark.text)
-        name = "a trigger" if quoted is None else f"trigger {shown(quoted)}"
+        noun = "an argument" if is_argument else "a trigger"
+        name = noun if quoted is None else f"{noun.split()[1]} {shown(quoted)}"
         spans = _spans(mark, name)
         if self.utf16 and not record.derived:
             spans = from_utf16(spans)
-        if quoted is None and not record.derived:
+        if quoted is None and not (record.derived or is_argument):
             self._miscounts.add(mark.place or record.place, text, spans)
         where = ";".join(f"{start}-{end}" for start, end in spans)
         if any(start >= end for start, end in spans) or any(a[1] > b[0] for a, b in pairwise(spans)):
             raise _BadMark(f"{name} is at {where}, which is empty or out of order. Correct or remove it.")
         if not isinstance(mark.type, str) or not mark.type.strip():
-            raise _BadMark(f"{name} at {where} has the type {shown(mark.type)}. Give it the name of an event type.")
+            label, wanted = ("role", "a role") if is_argument else ("type", "an event type")
+            raise _BadMark(f"{name} at {where} has the {label} {shown(mark.type)}. Give it the name of {wanted}.")
         if not isinstance(mark.realis, str | None):
             raise _BadMark(f'{name} at {where} has the realis {shown(mark.realis)}. Give a word, such as "Actual".')
 
@@ -174,8 +221,19 @@ class Checker:
         if record.trim and len(spans) == 1 and found != found.strip():
             start, found = spans[0][0] + len(found) - len(found.lstrip()), found.strip()
             spans = [(start, start + len(found))]
-            self.skipped["spaces at the edge of a trigger"] += 1
+            self.skipped[f"spaces at the edge of {noun}"] += 1
         return at(spans, found)
+
+
+def merge_repeats(triggers: list[Trigger], skipped: Counter[str]) -> Trigger:
+    """One trigger for all the listings of an event, with a count of what they repeat or contradict."""
+    merged = triggers[0].merged(*triggers[1:])
+    if repeated := sum(len(trigger.arguments or ()) for trigger in triggers) - len(merged.arguments or ()):
+        skipped["arguments listed twice"] += repeated
+    kept = (merged.attributes or {}).items()
+    if lost := sum(pair not in kept for trigger in triggers for pair in (trigger.attributes or {}).items()):
+        skipped["second values of an attribute"] += lost
+    return merged
 
 
 def _same_words(quoted: str, found: str) -> bool:

@@ -32,6 +32,8 @@ AnyPath = str | PathLike[str]
 
 SHOWN_MESSAGES = 5
 WITH_NESTED_FIELDS = ("jsonl", "parquet", "csv", "tsv", "xlsx", "huggingface", "doccano")
+# These give every event a list of arguments, even in a corpus where nobody labelled any.
+ALWAYS_LISTING = ("ace", "ere", "cec", "oneie", "textee", "dygie", "duee", "fewfc", "m2e2", "wikievents")
 
 
 def read(
@@ -67,9 +69,9 @@ def read(
                 yield replace(record.standoff, lang=document.lang) if record.standoff else document
     finally:
         log.skipped.update(+skipped)
-        log.bad += checker.messages
+        log.bad += checker.messages + checker.argument_messages
     checker.finish()
-    for message in checker.messages[:SHOWN_MESSAGES]:
+    for message in checker.messages[:SHOWN_MESSAGES] + checker.argument_messages[:SHOWN_MESSAGES]:
         logger.warning("%s Set aside.", message)
     if counts := [f"{reason}: {count:,}" for reason, count in skipped.items() if count]:
         logger.warning("%s: skipped %s.", ", ".join(map(redact_url, paths)), "; ".join(counts))
@@ -124,6 +126,8 @@ def records_of(
             try:
                 if not (name == "text" and file.name in used):
                     records = formats.load(name).read(file, readings[name])
+                    if options.labels and name in ALWAYS_LISTING and not readings[name].survey(_has_arguments, name):
+                        records = map(_without_arguments, records)
                     for record in _with_leading_columns(records, options) if options.leading_columns else records:
                         record.source = file if is_mixed else None
                         if options.labels and name in WITH_NESTED_FIELDS:
@@ -135,6 +139,23 @@ def records_of(
                 remedy = f"To read only one of the folder's formats, name it with --from: {', '.join(readings)}."
                 raise type(error)(f"{error} {remedy}") from error
         skipped[f"files that are not {' or '.join(readings)}"] += sum(file.name not in used for file in rest)
+
+
+def _has_arguments(reading: Reading, format: str) -> bool:
+    """Reads as far as the first argument. A pipe cannot be read twice, so its empty lists are taken as they are."""
+    if not all(source.rereadable for source in reading.sources):
+        return True
+    trial = replace(reading, skipped=Counter(), used=set())
+    records = (record for source in reading.sources for record in formats.load(format).read(source, trial))
+    try:
+        return any(mark.arguments for record in records for mark in record.marks or ())
+    except PolyeventError:  # the real reading reports it, after the records before it
+        return False
+
+
+def _without_arguments(record: Record) -> Record:
+    record.marks = record.marks and [mark._replace(arguments=None) for mark in record.marks]
+    return record
 
 
 def _with_leading_columns(records: Iterator[Record], options: ReadOptions) -> Iterator[Record]:

@@ -47,7 +47,7 @@ class ReadLog:
 
 
 class Mark(NamedTuple):
-    """A trigger as a file states it. Any value may be wrong."""
+    """A trigger as a file states it, or an argument with its role as `type`. Any value may be wrong."""
 
     start: Any
     end: Any
@@ -58,10 +58,27 @@ class Mark(NamedTuple):
     realis: Any = None
     place: str | None = None  # where it differs from the record's
     fault: str | None = None  # what the format's module has already found wrong
+    arguments: "list[Mark] | None" = None
+    attributes: Any = None
 
     @classmethod
     def bad(cls, fault: str, place: str | None = None) -> "Mark":
         return cls(0, 0, None, None, place=place, fault=fault)
+
+
+def argument_marks(items: Any, mark: Callable[[Any], Mark]) -> list[Mark] | None:
+    """The mark of each item. One that `mark` cannot read is a bad mark, since an argument never stops the reading."""
+    if items is None:
+        return None
+    if not isinstance(items, list):
+        return [Mark.bad(f"the arguments are {shown(items)}. Give a list.")]
+    marks = []
+    for item in items:
+        try:
+            marks.append(mark(item))
+        except (LookupError, TypeError, ValueError, AttributeError):
+            marks.append(Mark.bad(f"the argument {shown(item)} lacks a role, or a span in this text. Add it."))
+    return marks
 
 
 @dataclass(slots=True)

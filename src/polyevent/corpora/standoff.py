@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from polyevent.corpora import trigger_codec
 from polyevent.corpora.offsets import Spans, covered
 from polyevent.corpora.records import Mark
 from polyevent.document import Document, Trigger
@@ -37,4 +36,6 @@ def as_mark(trigger: Trigger, text: str, place: str) -> Mark:
     found = covered(text, trigger.spans)
     reordered = found == found.strip() and sorted(found.split()) == sorted(trigger.text.split())
     quoted = found if reordered else trigger.text or None
-    return Mark(**trigger_codec.encode(trigger) | {"text": quoted}, place=place)
+    return Mark(
+        trigger.start, trigger.end, quoted, trigger.type, trigger.score, trigger.fragments, trigger.realis, place
+    )

@@ -28,6 +28,8 @@ PARTS: dict[str, Callable[[Document], int]] = {
     "dependency trees": lambda document: len(document.sentences or ()),
     "scores": lambda document: sum(trigger.score is not None for trigger in document.triggers or ()),
     "realis values": lambda document: sum(trigger.realis is not None for trigger in document.triggers or ()),
+    "arguments": lambda document: sum(len(t.arguments) for t in document.triggers or () if t.arguments),
+    "attributes": lambda document: sum(len(t.attributes) for t in document.triggers or () if t.attributes),
 }
 
 

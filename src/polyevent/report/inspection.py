@@ -89,7 +89,7 @@ class Inspector:
 
     def _documents(self, documents: Iterable[Document]) -> Iterator[str]:
         counts: dict[str, Counter[str]] = {}
-        types: Counter[str] = Counter()
+        types, roles, attributes = Counter[str](), Counter[str](), Counter[str]()
         samples: dict[bool, list[Document]] = {True: [], False: []}
         for document in documents:
             triggers = document.triggers or ()
@@ -97,16 +97,18 @@ class Inspector:
             added["no events"] = int(document.triggers is not None and not triggers)
             counts.setdefault(document.lang or "unstated", Counter()).update(added, characters=len(document.text))
             types.update(trigger.type for trigger in triggers)
+            roles.update(argument.role for trigger in triggers for argument in trigger.arguments or ())
+            attributes.update(f"{name}={value}" for t in triggers for name, value in t.all_attributes.items())
             if len(samples[bool(triggers)]) < self.rows:
                 samples[bool(triggers)].append(document)
         columns = ("documents", "labelled", "triggers", "characters", "no events")
         yield align_columns(
             [("language", *columns), *((lang, *(f"{totals[c]:,}" for c in columns)) for lang, totals in counts.items())]
         )
-        if types:
-            yield align_columns(
-                [("type", "triggers"), *((printable(name), f"{n:,}") for name, n in types.most_common())]
-            )
+        tallies = {("type", "triggers"): types, ("role", "arguments"): roles, ("attribute", "triggers"): attributes}
+        for header, tally in tallies.items():
+            if tally:
+                yield align_columns([header, *((printable(name), f"{n:,}") for name, n in tally.most_common())])
         yield from (f"{printable(d.id)}: {excerpt(d)}" for d in (samples[True] + samples[False])[: self.rows])
 
 

@@ -78,6 +78,31 @@ def check_corpus(gate: Gate, corpus: Corpus, source: str) -> None:
         equal("trigger", "text there", "a trigger does not match its text. Correct its offsets."),
         one_of("type", list(corpus.types), "a type is not in the schema. Map it, drop it or add it."),
     )
+    arguments = pd.DataFrame(
+        [
+            (table, d.lang, d.id, a.start, a.end, a.text, covered(d.text, a.spans), a.role)
+            for table, rows in labelled.items()
+            for d in rows
+            for t in d.triggers or ()
+            for a in t.arguments or ()
+        ],
+        columns=["table", "lang", "id", "start", "end", "argument", "text there", "role"],
+    )
+    if len(arguments):
+        problem = "an argument does not match its text. Correct its offsets."
+        gate.check("arguments", arguments, not_null(*arguments.columns), equal("argument", "text there", problem))
+    attributes = pd.DataFrame(
+        [
+            (table, d.lang, d.id, t.start, name or None, value or None)
+            for table, rows in labelled.items()
+            for d in rows
+            for t in d.triggers or ()
+            for name, value in (t.attributes or {}).items()
+        ],
+        columns=["table", "lang", "id", "start", "attribute", "value"],
+    )
+    if len(attributes):
+        gate.check("attributes", attributes, not_null(*attributes.columns))
     sides = {
         "training and gold text": (corpus.text, [d for rows in corpus.gold.values() for d in rows]),
         "train and heldout text": (corpus.train, corpus.heldout),

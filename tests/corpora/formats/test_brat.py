@@ -1,14 +1,16 @@
 import pytest
 
-from polyevent import Document, PolyeventError, Trigger, corpora
+from polyevent import Argument, Document, PolyeventError, Trigger, corpora
 
 DIED = [(3, 7, "died", "Die")]
 
 
 def test_fragments_and_realis(samples, loaded):
     assert loaded(samples / "brat/story.ann")[0].triggers == (
-        Trigger(4, 16, "made way", "Transport", fragments=((4, 8), (13, 16))),
-        Trigger(27, 31, "died", "Die", realis="Actual"),
+        Trigger(
+            4, 16, "made way", "Transport", fragments=((4, 8), (13, 16)), arguments=(Argument(0, 3, "Ann", "Agent"),)
+        ),
+        Trigger(27, 31, "died", "Die", realis="Actual", arguments=()),
     )
 
 

@@ -26,7 +26,7 @@ class Format(NamedTuple):
 
 JSON = (".jsonl", ".json", ".ndjson")
 EXTRAS = ("other fields", "set-aside triggers", "dependency trees")
-TAGS_LACK = ("scores", "realis values", *EXTRAS)
+TAGS_LACK = ("scores", "realis values", "arguments", "attributes", *EXTRAS)
 
 FORMATS = {
     "jsonl": Format("json.jsonl", JSON, "file"),
@@ -47,7 +47,7 @@ FORMATS = {
     "conllu": Format("token_per_line.conllu", (".conllu", ".conllup")),
     "ace": Format("xml.ace", (".apf.xml",)),
     "ere": Format("xml.ere", (".rich_ere.xml", ".event_hoppers.xml", ".event_nuggets.xml")),
-    "tbf": Format("tbf", (".tbf",), "file", ("languages", *EXTRAS)),
+    "tbf": Format("tbf", (".tbf",), "file", ("languages", "arguments", "attributes", *EXTRAS)),
     "cec": Format("xml.cec", (".xml",)),
     "timeml": Format("xml.timeml", (".tml", ".xml")),
     "xmi": Format("xml.xmi", (".xmi", ".xml")),

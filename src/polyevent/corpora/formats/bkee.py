@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from polyevent.corpora.formats import brat
-from polyevent.corpora.records import Reading, Record
+from polyevent.corpora.records import Mark, Reading, Record
 from polyevent.corpora.sources import Source
 
 
@@ -11,5 +11,10 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
     for record in brat.read(source, reading):
         record.text = record.text.replace("_", " ")
         if record.marks:
-            record.marks = [mark._replace(text=mark.text and mark.text.replace("_", " ")) for mark in record.marks]
+            record.marks = list(map(_spaced, record.marks))
         yield record
+
+
+def _spaced(mark: Mark) -> Mark:
+    arguments = mark.arguments and list(map(_spaced, mark.arguments))
+    return mark._replace(text=mark.text and mark.text.replace("_", " "), arguments=arguments)

@@ -4,8 +4,9 @@ import codecs
 import hashlib
 import logging
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -16,15 +17,18 @@ from polyevent.corpora.formats.json.objects import loads
 from polyevent.corpora.offsets import covered
 from polyevent.corpora.records import Mark, Reading, Record, shown
 from polyevent.corpora.sources import PAPERWORK, Source
-from polyevent.document import Document, Trigger
+from polyevent.document import Argument, Document, Trigger
 from polyevent.errors import PolyeventError
 
 logger = logging.getLogger(__name__)
 
 _ID = re.compile(r"(?:[TERAMN#]\d\S*|[*#])(?=\s)")
 _SPAN = re.compile(r"\S+\s+(\S+) +(\d{1,10} +\d{1,10}(?: *; *\d{1,10} +\d{1,10})*)(?:(?:\t| +)(.*))?")
-_EVENT = re.compile(r"\S+\s+(\S+):(T[^\s:]*)(?:\s.*)?")
-_REALIS = re.compile(r"\S+\s+realis +(\S+) +(\S+)\s*", re.IGNORECASE)
+_EVENT = re.compile(r"\S+\s+(\S+):(T[^\s:]*)(\s.*)?")
+_ATTRIBUTE = re.compile(r"\S+\s+(\S+)\s+(\S+)(?:\s+(\S.*))?\s*")
+# brat numbers a role that is repeated, and ACE's configuration ends each in -Arg. PropBank's Arg0 is a whole name.
+_ROLE = re.compile(r"((?i:a|arg)\d|.+?)(?:-Arg)?\d*")
+ENTITY = "Argument"  # the type of every argument's span
 _NOTE = re.compile(r"\S+\s+AnnotatorNotes (\S+)\t(\{.*\})\s*")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 MAX_NAME = 200  # bytes
@@ -78,9 +82,17 @@ def _paired(reading: Reading) -> set[str]:
     return {source.name for source in reading.sources if not source.has_suffix(".txt")} - set(documents.values())
 
 
-def _has_events(reading: Reading) -> bool:
+def _all_events(reading: Reading) -> Iterator[re.Match[str]]:
     files = (file for source in reading.sources for file in _annotations_of(source))
-    if any(_EVENT.match(line) for file in files for _, line in file.lines() if line.startswith("E")):
+    return filter(None, (_EVENT.match(line) for file in files for _, line in file.lines() if line.startswith("E")))
+
+
+def _has_arguments(reading: Reading) -> bool:
+    return any(":" in (event[3] or "") for event in _all_events(reading))
+
+
+def _has_events(reading: Reading) -> bool:
+    if any(_all_events(reading)):
         return True
     logger.warning("%s: the corpus has no events (E lines), so every span is a trigger.", reading.sources[0].name)
     return False
@@ -89,7 +101,8 @@ def _has_events(reading: Reading) -> bool:
 def _marks(name: str, lines: list[tuple[str, str]], text: str, shift: int, reading: Reading) -> list[Mark]:
     spans: dict[str, Mark] = {}
     events: list[tuple[str, str, str, str]] = []
-    realis: dict[str, str] = {}
+    links: dict[str, list[str]] = {}  # the arguments on each event's line, as Role:T1
+    attributes: defaultdict[str, dict[str, str]] = defaultdict(dict)
     notes: dict[str, Any] = {}
     run_on: list[str] = []  # the rest of a span's words, where they were quoted with their line ends
     for place, line in lines:
@@ -105,8 +118,9 @@ def _marks(name: str, lines: list[tuple[str, str]], text: str, shift: int, readi
             spans[key], run_on = _span(match, text, shift, place)
         elif key[0] == "E" and (match := _EVENT.fullmatch(line)):
             events.append((key, match[1], match[2], place))
-        elif key[0] in "AM" and (match := _REALIS.fullmatch(line)):
-            realis[match[1]] = match[2]
+            links[place] = (match[3] or "").split()
+        elif key[0] in "AM" and _ID.match(line) and (match := _ATTRIBUTE.fullmatch(line)):
+            attributes[match[2]]["realis" if match[1].lower() == "realis" else match[1]] = match[3] or "true"
         elif key[0] == "#" and (match := _NOTE.fullmatch(line)):
             notes[match[1]] = match[2]
         elif key[0] in "TE" or not _ID.match(line):
@@ -114,14 +128,34 @@ def _marks(name: str, lines: list[tuple[str, str]], text: str, shift: int, readi
     if spans and not events and not reading.survey(_has_events):
         events = [(key, mark.type, key, str(mark.place)) for key, mark in spans.items()]
         events = [event for event in events if event[3].startswith(name)]  # not the entities of an .a1
+    targets = spans | {key: spans[span] for key, _, span, _ in events if span in spans}  # an event is its trigger
+    has_arguments = any(links.values()) or (bool(links) and reading.survey(_has_arguments))
     marks = []
     for key, kind, span, place in events:
         if span not in spans:
             marks.append(Mark.bad(f"{key} refers to {span}, which is missing. Add it.", place))
             continue
-        kind, score = _from_note(notes.get(key), kind)
-        marks.append(spans[span]._replace(type=kind, score=score, realis=realis.get(key) or realis.get(span)))
+        noted = _noted(notes.get(key))
+        arguments = [_argument(link, targets, noted, place) for link in links[place]] if has_arguments else None
+        stated = attributes[span] | attributes[key]
+        mark = spans[span]._replace(type=kind, arguments=arguments, attributes=stated or None)
+        # The type and score that `write` noted hold, unless someone has changed the type since.
+        if isinstance(original := noted.get("type"), str) and _name(original) == kind:
+            mark = mark._replace(type=original, score=noted.get("score"))
+        marks.append(mark)
     return marks
+
+
+def _argument(link: str, targets: dict[str, Mark], noted: dict[str, Any], place: str) -> Mark:
+    name, _, target = link.rpartition(":")
+    if target not in targets or not name:
+        return Mark.bad(f"the argument {shown(link)} is not a role with a span of this file. Correct it.", place)
+    note = noted[link] if isinstance(noted.get(link), dict) else {}
+    return targets[target]._replace(type=note.get("role") or _role(name), score=note.get("score"))
+
+
+def _role(name: str) -> str:
+    return match[1] if (match := _ROLE.fullmatch(name)) else name
 
 
 def _pairs(match: re.Match[str], shift: int) -> list[tuple[int, int]]:
@@ -138,14 +172,11 @@ def _span(match: re.Match[str], text: str, shift: int, place: str) -> tuple[Mark
     return Mark(pairs[0][0], pairs[-1][1], quoted, match[1], fragments=fragments, place=place), run_on
 
 
-def _from_note(note: str | None, kind: str) -> tuple[str, Any]:
-    """The type and score that `write` noted, unless someone has changed the type since."""
+def _noted(note: str | None) -> dict[str, Any]:
     try:
-        noted = loads(note) if note else {}
+        return dict(loads(note)) if note else {}
     except ValueError:  # an annotator's remark
-        return kind, None
-    original = noted.get("type")
-    return (original, noted.get("score")) if isinstance(original, str) and _name(original) == kind else (kind, None)
+        return {}
 
 
 def _one_line(text: str) -> str:
@@ -159,8 +190,9 @@ def _name(kind: str) -> str:
 
 def write(documents: Iterable[Document], out: Path, losses: Counter[str]) -> None:
     taken: set[str] = set()
-    kinds: set[str] = set()
-    realis: set[str] = set()
+    roles: defaultdict[str, set[str]] = defaultdict(set)  # of each type
+    values: defaultdict[str, set[str]] = defaultdict(set)  # of each attribute
+    unlabelled = empty = 0  # events, by their arguments
     for document in documents:
         stem = _file_stem(document.id)
         if not stem or stem.lower() in taken or len(stem.encode()) > MAX_NAME:
@@ -172,24 +204,56 @@ def write(documents: Iterable[Document], out: Path, losses: Counter[str]) -> Non
         (out / f"{stem}.txt").write_bytes((guard + document.text).encode())
         if document.triggers is None:
             continue
-        lines = [line for number, trigger in enumerate(document.triggers, 1) for line in _lines(number, trigger)]
-        (out / f"{stem}.ann").write_bytes("".join(lines).encode())
-        kinds.update(_name(trigger.type) for trigger in document.triggers)
-        realis.update(_name(trigger.realis) for trigger in document.triggers if trigger.realis)
-        losses["spellings of realis"] += sum(_name(t.realis) != t.realis for t in document.triggers if t.realis)
-    attributes = [f"Realis\tArg:<EVENT>, Value:{'|'.join(sorted(realis))}"] if realis else []
-    sections = ["[entities]", "[relations]", "[events]", *sorted(kinds), "[attributes]", *attributes, ""]
+        (out / f"{stem}.ann").write_bytes("".join(_lines(document.triggers)).encode())
+        for trigger in document.triggers:
+            roles[_name(trigger.type)].update(_name(argument.role) for argument in trigger.arguments or ())
+            unlabelled, empty = unlabelled + (trigger.arguments is None), empty + (trigger.arguments == ())
+            for name, value in trigger.all_attributes.items():
+                values[_attribute_name(name)].add(_name(value))
+                respelt = (_name(name), _name(value)) != (name, value)
+                losses[f"spellings of {'realis' if name == 'realis' else 'attributes'}"] += respelt
+    entities = [ENTITY] if any(roles.values()) else []
+    losses["the difference between no arguments and arguments not labelled"] += unlabelled if entities else empty
+    events = [
+        f"{kind}\t{', '.join(f'{role}*:<ENTITY>' for role in sorted(roles[kind]))}".rstrip() for kind in sorted(roles)
+    ]
+    attributes = [f"{name}\tArg:<EVENT>, Value:{'|'.join(sorted(values[name]))}" for name in sorted(values)]
+    sections = ["[entities]", *entities, "[relations]", "[events]", *events, "[attributes]", *attributes, ""]
     (out / "annotation.conf").write_bytes("\n".join(sections).encode())
 
 
-def _lines(number: int, trigger: Trigger) -> Iterator[str]:
-    name, spans = _name(trigger.type), ";".join(f"{start} {end}" for start, end in trigger.spans)
-    yield f"T{number}\t{name} {spans}\t{_one_line(trigger.text)}\nE{number}\t{name}:T{number}\n"
-    if trigger.realis:
-        yield f"A{number}\tRealis E{number} {_name(trigger.realis)}\n"
-    if name != trigger.type or trigger.score is not None:
-        note = {"type": trigger.type} | ({} if trigger.score is None else {"score": float(trigger.score)})
-        yield f"#{number}\tAnnotatorNotes E{number}\t{orjson.dumps(note).decode()}\n"
+def _attribute_name(name: str) -> str:
+    return "Realis" if name == "realis" else _name(name)
+
+
+def _span_line(key: str, name: str, span: Trigger | Argument) -> str:
+    return f"{key}\t{name} {';'.join(f'{start} {end}' for start, end in span.spans)}\t{_one_line(span.text)}\n"
+
+
+def _lines(triggers: Sequence[Trigger]) -> Iterator[str]:
+    entities: dict[object, str] = {}  # events share the span of an argument
+    further_ids = count(len(triggers) + 1)
+    for number, trigger in enumerate(triggers, 1):
+        name, links, repeats = _name(trigger.type), [], Counter[str]()
+        note: dict[str, Any] = {} if trigger.score is None else {"score": float(trigger.score)}
+        for argument in trigger.arguments or ():
+            if argument.spans not in entities:
+                entities[argument.spans] = f"T{next(further_ids)}"
+                yield _span_line(entities[argument.spans], ENTITY, argument)
+            role = _name(argument.role)
+            repeats[role] += 1
+            role += str(repeats[role]) if repeats[role] > 1 else ""
+            links.append(f"{role}:{entities[argument.spans]}")
+            if _role(role) != argument.role or argument.score is not None:
+                score = None if argument.score is None else float(argument.score)
+                note[links[-1]] = {"role": argument.role, "score": score}
+        yield _span_line(f"T{number}", name, trigger)
+        yield f"E{number}\t{' '.join([f'{name}:T{number}', *links])}\n"
+        for attribute, value in trigger.all_attributes.items():
+            key = number if attribute == "realis" else next(further_ids)
+            yield f"A{key}\t{_attribute_name(attribute)} E{number} {_name(value)}\n"
+        if name != trigger.type or note:
+            yield f"#{number}\tAnnotatorNotes E{number}\t{orjson.dumps({'type': trigger.type} | note).decode()}\n"
 
 
 def _file_stem(key: str) -> str:

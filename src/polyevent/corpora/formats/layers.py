@@ -4,6 +4,7 @@ import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from polyevent.corpora.offsets import from_utf16
@@ -16,6 +17,7 @@ logger = logging.getLogger(__name__)
 _EVENTS = re.compile(r"(.*[\W_])?(events?|triggers?|event.?(trigger|mention|nugget|type|tag|label)s?)", re.IGNORECASE)
 _TYPE = re.compile(r".*(type|kind|class|category|label)s?|value|tag|event|trigger", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"polarity|modality|realis|tense|aspect|negat|factual|comment|note|identifier", re.IGNORECASE)
+_REMARK = re.compile(r"comments?|notes?|identifier", re.IGNORECASE)
 _BUILT_IN = re.compile(r"^uima\.|\.api\.(segmentation|lexmorph|syntax|metadata|coref|transform|pdf|xml|structure)\.")
 UNTYPED = "none"
 
@@ -29,6 +31,7 @@ class Annotation(NamedTuple):
     features: dict[str, list[str]]
     place: str
     fault: str | None = None
+    slots: dict[str, list[Mark]] | None = None  # the features that are links, each with its arguments
 
 
 class Annotated(NamedTuple):
@@ -150,9 +153,19 @@ def _type_feature(layer: str, features: dict[str, Counter[str]], place: str) -> 
 
 def _marks(document: Annotated, type_features: dict[str, str | None]) -> Iterator[Mark]:
     code_point = from_utf16(document.text).offset
-    for annotation in document.annotations:
-        if (layer := _short(annotation.layer)) in type_features:
-            start, end = code_point(annotation.start), code_point(annotation.end)
-            feature = type_features[layer]
-            for kind in annotation.features.get(feature) or [""] if feature else [layer]:
-                yield Mark(start, end, None, kind, place=annotation.place, fault=annotation.fault)
+    events = [annotation for annotation in document.annotations if _short(annotation.layer) in type_features]
+    has_arguments = any(any(event.slots.values()) for event in events if event.slots)
+    for event in events:
+        layer, slots = _short(event.layer), event.slots or {}
+        start, end, feature = code_point(event.start), code_point(event.end), type_features[layer]
+        arguments = [
+            mark._replace(start=code_point(mark.start), end=code_point(mark.end)) for mark in chain(*slots.values())
+        ]
+        attributes = {
+            name: ", ".join(values)
+            for name, values in event.features.items()
+            if not (name == feature or name in slots or _REMARK.fullmatch(name) or values == ["N/A"])
+        }
+        mark = Mark(start, end, None, None, place=event.place, fault=event.fault, attributes=attributes)
+        for kind in event.features.get(feature) or [""] if feature else [layer]:
+            yield mark._replace(type=kind, arguments=arguments if has_arguments else None)

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any
 
 from polyevent.corpora.offsets import whole_number
-from polyevent.corpora.records import Mark, shown
+from polyevent.corpora.records import Mark, argument_marks, shown
 from polyevent.languages import UNSPACED
 
 _LETTER = re.compile(r"[^\W\d_]")
@@ -80,12 +80,14 @@ class Tokens:
             at += len(sentence.text) + 1
         return cls("\n".join(sentence.text for sentence in sentences), starts, ends)
 
-    def mark(self, first: Any, stop: Any, kind: Any, quoted: Any = None, place: str | None = None) -> Mark:
-        """The trigger on tokens `first` to `stop`, end excluded."""
+    def mark(
+        self, first: Any, stop: Any, kind: Any, quoted: Any = None, place: str | None = None, noun: str = "trigger"
+    ) -> Mark:
+        """The trigger or argument on tokens `first` to `stop`, end excluded."""
         low, high = (first, stop) if type(first) is type(stop) is int else (whole_number(first), whole_number(stop))
         if low is None or high is None or not 0 <= low < high <= len(self.starts):
             fault = (
-                f"trigger {shown(quoted or kind)} is at tokens {shown(first)}-{shown(stop)}, "
+                f"{noun} {shown(quoted or kind)} is at tokens {shown(first)}-{shown(stop)}, "
                 f"but there are {len(self.starts)}. Correct or remove it."
             )
             return Mark(0, 0, quoted, kind, place=place, fault=fault)
@@ -103,12 +105,23 @@ class Tokens:
             marks.append(mark)
         return marks
 
-    def mentions(self, events: Any) -> list[Mark] | None:
-        """The triggers of events in the layout that OneIE, WikiEvents and M2E2 share."""
+    def mentions(self, events: Any, entities: Any = None) -> list[Mark] | None:
+        """The events in the layout that OneIE, WikiEvents and M2E2 share. An argument has a span, or an entity's id."""
         if events is None:
             return None
-        triggers = [(event["trigger"], event["event_type"]) for event in events]
-        return [self.mark(trigger["start"], trigger["end"], kind, trigger.get("text")) for trigger, kind in triggers]
+        entities = entities if isinstance(entities, list) else []
+        by_id = {str(entity.get("id")): entity for entity in entities if isinstance(entity, dict)}
+
+        def argument(item: Any) -> Mark:
+            span = item if "start" in item else by_id[str(item["entity_id"])]
+            return self.mark(span["start"], span["end"], item["role"], span.get("text"), noun="argument")
+
+        def mention(event: Any) -> Mark:
+            trigger = event["trigger"]
+            mark = self.mark(trigger["start"], trigger["end"], event["event_type"], trigger.get("text"))
+            return mark._replace(arguments=argument_marks(event.get("arguments"), argument))
+
+        return list(map(mention, events))
 
 
 def _chunks(tags: Sequence[str]) -> Iterator[tuple[int, int, str | None]]:

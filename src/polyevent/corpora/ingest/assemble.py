@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from polyevent.corpora.checking import merge_repeats
 from polyevent.corpora.ingest import splits
 from polyevent.corpora.ingest.roles import Part, read_roles, report_skipped
 from polyevent.corpora.ingest.settings import CorpusSettings, IngestSettings, TypeRules, with_params_hints
-from polyevent.corpora.schemas import TypeMap, found_schema, load_schema
+from polyevent.corpora.schemas import TypeMap, found_schema, load_schema, type_key
 from polyevent.corpora.set_aside import set_aside, with_set_aside
 from polyevent.corpora.supervision import Supervision, with_supervision
 from polyevent.document import Document, Trigger
@@ -170,6 +171,7 @@ class _TypeMapper:
         self._settings, self._corpora, self._skipped = settings, corpora, skipped
         self._types = types
         self._maps: list[TypeMap] = []
+        self._roles_met: set[str] = set()
 
     def _type_map(self, lang: str, *input_rules: TypeRules) -> TypeMap:
         """An input's rules win over its language's, and those over the ones for all languages."""
@@ -193,6 +195,19 @@ class _TypeMapper:
         type_map = self._type_map(part.lang, part.input)
         types: dict[str, str | None] = {}
         counts: Counter[str] = Counter()
+        levels = (self._settings, self._corpora[part.lang], part.input)
+        roles: dict[str, str | None] = {}  # None: dropped
+        for rules in levels:
+            roles |= {type_key(role): name for role, name in rules.map_roles.items()}
+            roles |= dict.fromkeys(map(type_key, rules.drop_roles))
+
+        def with_roles(trigger: Trigger) -> Trigger:
+            if not (roles and trigger.arguments):
+                return trigger
+            self._roles_met.update(type_key(argument.role) for argument in trigger.arguments)
+            kept = [replace(a, role=name) for a in trigger.arguments if (name := roles.get(type_key(a.role), a.role))]
+            counts["arguments of a dropped role"] += len(trigger.arguments) - len(kept)
+            return merge_repeats([replace(trigger, arguments=tuple(kept))], counts)
 
         def mapped(triggers: Iterable[Trigger], document: Document) -> tuple[Trigger, ...]:
             kept: dict[object, Trigger] = {}
@@ -204,8 +219,9 @@ class _TypeMapper:
                     counts["triggers of a dropped type"] += 1
                 elif (key := (trigger.spans, name, trigger.realis)) in kept:
                     counts["triggers listed twice"] += 1
+                    kept[key] = merge_repeats([kept[key], with_roles(trigger)], counts)
                 else:
-                    kept[key] = replace(trigger, type=name)
+                    kept[key] = replace(with_roles(trigger), type=name)
             return tuple(kept.values())
 
         documents = [
@@ -225,6 +241,11 @@ class _TypeMapper:
         ]
         if unused := [rule for rules in written for rule in (*rules.map, *rules.drop) if rule not in used]:
             logger.warning("params.yaml: map or drop names types that no label in use has: %s.", ", ".join(unused))
+        roles = [role for rules in written for role in (*rules.map_roles, *rules.drop_roles)]
+        if unused := [role for role in roles if type_key(role) not in self._roles_met]:
+            logger.warning(
+                "params.yaml: map_roles or drop_roles names roles that no argument has: %s.", ", ".join(unused)
+            )
 
 
 def _data_card(seen: list[Part], train: list[Document], heldout: list[Document]) -> list[dict[str, Any]]:

@@ -29,6 +29,8 @@ class TypeRules(Settings):
     map: Annotated[dict[Text, Text], Blank] = Field(default_factory=dict)
     drop: Names = Field(default_factory=list)
     drop_unknown: bool = False
+    map_roles: Annotated[dict[Text, Text], Blank] = Field(default_factory=dict)  # of arguments
+    drop_roles: Names = Field(default_factory=list)
 
 
 class Input(TypeRules):

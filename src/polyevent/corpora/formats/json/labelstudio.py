@@ -1,16 +1,22 @@
 """Label Studio's JSON and JSON-MIN exports. Predictions and drafts are not labels."""
 
+import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, groupby, islice
 from typing import Any
 from urllib.parse import unquote
 
+from polyevent.corpora.formats.json.labelstudio_relations import Relations, links
 from polyevent.corpora.formats.json.objects import Object, keep_fields, read_objects, wrap_layout_errors
 from polyevent.corpora.native import find_columns, record_of
 from polyevent.corpora.records import Mark, Reading, Record, fold_name, no_annotator, shown
 from polyevent.corpora.sources import Source
 from polyevent.errors import PolyeventError
+
+logger = logging.getLogger(__name__)
 
 Placed = Iterable[tuple[str, Object]]
 
@@ -22,7 +28,19 @@ _URL = re.compile(r"(https?|s3|gs|azure-blob)://\S+")
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
+    if reading.options.labels:
+        reading.survey(_find_relations)
     return from_rows(read_objects(source), source, reading)
+
+
+def _find_relations(reading: Reading) -> None:
+    """A task with no relation is read by what the others have. The real reading reports any fault."""
+    relations = reading.survey(_Project).relations
+    for source in reading.sources:
+        with suppress(PolyeventError, LookupError, TypeError, AttributeError):
+            for _, task in read_objects(source) if source.rereadable else ():
+                for annotation in _annotations(task):
+                    relations.add(annotation["result"])
 
 
 def from_rows(rows: Placed, source: Source, reading: Reading) -> Iterator[Record]:
@@ -127,6 +145,8 @@ class _Project:
         self._unread: set[str] = set()  # the controls whose results were passed over
         self._flat_keys: set[str] = set()  # in a flat row, a choice looks like imported data
         self._has_spans = False
+        self.relations = Relations()
+        self._types_read: set[str] = set()
 
     def find_text_key(self, task: Object) -> None:
         for result in (result for annotation in _annotations(task) for result in annotation["result"]):
@@ -156,6 +176,13 @@ class _Project:
         wanted = self._options.annotator
         if wanted and self._annotators and wanted.lower() not in self._annotators:
             raise no_annotator(source, wanted, self._annotators)
+        if doubtful := self._types_read & self.relations.targets - self.relations.sources:
+            logger.warning(
+                "%s: relations only end at %s, which are read as event types too. If they are not, drop them with "
+                "ingest.drop, or give them a control of their own.",
+                source.name,
+                shown(sorted(doubtful)),
+            )
         if self._unread and not self._has_spans:
             if self._options.label_column or self._options.text_column:
                 remedy = "Check --label-column and --text-column"
@@ -210,15 +237,21 @@ class _Project:
         return versions[0]
 
     def _is_other_control(self, result: Object) -> bool:
-        wanted = self._options.label_column
-        return bool(wanted and result.get("from_name") and fold_name(result["from_name"]) != fold_name(wanted))
+        if not (wanted := self._options.label_column):
+            return str(result.get("from_name")) in self.relations.argument_controls
+        return bool(result.get("from_name") and fold_name(result["from_name"]) != fold_name(wanted))
 
     def _marks(self, results: list[Object], data: Object, record: Record, text_key: str) -> list[Mark]:
         values = [result["value"] for result in results if _is_span(result.get("value"))]
         labelled = {(value["start"], value["end"]) for value in values if not value.keys().isdisjoint(_TYPE_KEYS)}
+        self.relations.add(results)
+        arguments, linked = self._arguments(results, data, record, text_key)
+        choices = _choices(results)
         marks = []
         for result in results:
             value = result.get("value") or {}
+            if result.get("type") == "relation":
+                continue
             if not _is_span(value):
                 reason = "results that are not labelled spans"
             elif self._is_other_control(result):
@@ -237,11 +270,40 @@ class _Project:
                     )
                 reason = "spans in other texts"
             else:
-                marks += self._span_marks(result, record)
+                found = [mark for mark in self._span_marks(result, record) if not self.relations.is_entity(mark.type)]
+                key = str(result.get("id"))
+                attributes = {name: choice for name, choice in choices[key].items() if name != result.get("from_name")}
+                listed = arguments.get(key, []) if self.relations.exist else None
+                marks += [mark._replace(arguments=listed, attributes=attributes) for mark in found]
+                self._types_read.update(str(mark.type) for mark in found)
+                self._reading.skipped["spans of entities"] += not (found or key in linked)
                 continue
-            self._reading.skipped[reason] += 1
+            is_attribute = _is_span(value) and "choices" in value and "id" in result
+            self._reading.skipped[reason] += not (is_attribute or str(result.get("id")) in linked)
             self._unread.add(str(result.get("from_name")))
         return marks
+
+    def _is_trigger(self, region: Object) -> bool:
+        if not _is_span(region.get("value")) or self._is_other_control(region):
+            return False
+        return not all(map(self.relations.is_entity, _types(region["value"])))
+
+    def _arguments(
+        self, results: list[Object], data: Object, record: Record, text_key: str
+    ) -> tuple[dict[str, list[Mark]], set[str]]:
+        """The arguments of each trigger's region, and the ids of the regions that they are."""
+        arguments, linked = defaultdict(list), set()
+        for source, target, roles in links(results):
+            if not self._is_trigger(source):  # people draw the arrow either way
+                source, target = target, source
+            if not self._is_trigger(source):
+                self._reading.skipped["relations without a trigger"] += 1
+            elif not _is_span(value := target.get("value", {})) or _target(target, data) not in (None, text_key):
+                arguments[str(source.get("id"))].append(Mark.bad("a relation ends at no span of the text. Remove it."))
+            else:
+                linked.add(str(target.get("id")))
+                arguments[str(source.get("id"))] += _value_marks(value, roles or _types(value), record)
+        return arguments, linked
 
     def _span_marks(self, result: Object, record: Record) -> list[Mark]:
         value, control = result["value"], result.get("from_name")
@@ -256,7 +318,20 @@ class _Project:
                 f"{record.place}: the span {shown(value.get('text'))} is in HTML or paragraphs (a HyperText or "
                 "Paragraphs tag), so its offsets do not count the text. Label plain text in a Text tag."
             )
-        quoted = value["text"] if isinstance(value.get("text"), str) else None
-        if quoted and "\\n" in quoted and quoted not in record.text:  # the editor spells out line ends
-            quoted = quoted.replace("\\n", "\n")
-        return [Mark(value["start"], value["end"], quoted, kind) for kind in _types(value) or [None]]
+        return _value_marks(value, _types(value), record)
+
+
+def _value_marks(value: Any, kinds: list[Any], record: Record) -> list[Mark]:
+    quoted = value["text"] if isinstance(value.get("text"), str) else None
+    if quoted and "\\n" in quoted and quoted not in record.text:  # the editor spells out line ends
+        quoted = quoted.replace("\\n", "\n")
+    return [Mark(value["start"], value["end"], quoted, kind) for kind in kinds or [None]]
+
+
+def _choices(results: list[Object]) -> defaultdict[str, dict[str, str]]:
+    """The choices made on each region, by control."""
+    choices: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for result in results:
+        if "id" in result and _is_span(value := result.get("value", {})) and isinstance(value.get("choices"), list):
+            choices[str(result["id"])][str(result.get("from_name"))] = ", ".join(map(str, value["choices"]))
+    return choices

@@ -9,7 +9,7 @@ def _record(place: str, item: Object) -> Record:
     tokens = Tokens.within(item.get("sentence", item.get("text")), item["tokens"])
     key = item.get("wnd_id", item.get("sent_id", item.get("doc_id")))
     fields = scalar_fields(item, "wnd_id", "sent_id", "sentence", "text", "lang")
-    marks = tokens.mentions(item.get("event_mentions"))
+    marks = tokens.mentions(item.get("event_mentions"), item.get("entity_mentions"))
     return Record(place, key, tokens.text, marks, item.get("lang"), fields, derived=True)
 
 

@@ -35,6 +35,7 @@ DOCUMENTS = declare(
         ("fields", pa.string()),  # a JSON object, or null
     ],
 )
+WITH_ARGUMENTS = DOCUMENTS.set(3, pa.field("triggers", pa.list_(trigger_codec.arrow_type(with_arguments=True))))
 ROWS_AT_ONCE = 256
 GROUP_BYTES = 8 << 20  # a writer keeps a note of every row group until the end, so they should not be small
 FIELDS_KEY = b"polyevent.fields"  # names the further columns that hold a field each
@@ -43,7 +44,8 @@ FIELDS_KEY = b"polyevent.fields"  # names the further columns that hold a field 
 def to_table(documents: Iterable[Document]) -> pa.Table:
     documents = list(documents)
     fields = _json_cells([document.fields for document in documents], [document.id for document in documents])
-    return pa.table([*_columns(documents), fields], schema=DOCUMENTS)
+    schema = _schema(documents)
+    return pa.table([*_columns(documents, schema), fields], schema=schema)
 
 
 def from_table(table: pa.Table) -> list[Document]:
@@ -60,7 +62,12 @@ def read_documents(path: Path) -> list[Document]:
     return from_table(read_table(path, DOCUMENTS))
 
 
-def _columns(documents: list[Document]) -> list[pa.Array]:
+def _schema(documents: list[Document]) -> pa.Schema:
+    is_needed = any(t.arguments is not None or t.attributes for d in documents for t in d.triggers or ())
+    return WITH_ARGUMENTS if is_needed else DOCUMENTS
+
+
+def _columns(documents: list[Document], schema: pa.Schema) -> list[pa.Array]:
     """All but `fields`."""
     columns = (
         [document.id for document in documents],
@@ -69,7 +76,7 @@ def _columns(documents: list[Document]) -> list[pa.Array]:
         [document.triggers and list(map(trigger_codec.encode, document.triggers)) for document in documents],
         [document.sentences and trees_json(document.sentences) for document in documents],
     )
-    return [pa.array(column, kind) for column, kind in zip(columns, DOCUMENTS.types, strict=False)]
+    return [pa.array(column, kind) for column, kind in zip(columns, schema.types, strict=False)]
 
 
 def _json_cells(fields: list[dict[str, Any]], ids: list[str]) -> pa.Array:
@@ -150,18 +157,21 @@ def _rows(source: Source) -> Iterator[Any]:
 def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -> None:
     """As `write_documents`, but a field that every document has, with one plain type, is a column of its own."""
     kinds: dict[str, pa.DataType] | None = None
-    reserved = frozenset(DOCUMENTS.names)
+    reserved, base = frozenset(DOCUMENTS.names), DOCUMENTS
     with Spool() as spool:
         for batch in batches(documents):
             fields = [rename_reserved(document.fields, reserved) for document in batch]
             kinds = _shared_types(fields, dict.fromkeys(fields[0], pa.null()) if kinds is None else kinds)
-            spool.add((_columns(batch), fields))
+            base = _schema(batch) if base is DOCUMENTS else base
+            spool.add((_columns(batch, base), fields))
         kinds = kinds or {}
-        schema = pa.schema([*DOCUMENTS, *kinds.items()], DOCUMENTS.metadata | {FIELDS_KEY: orjson.dumps(list(kinds))})
+        schema = pa.schema([*base, *kinds.items()], DOCUMENTS.metadata | {FIELDS_KEY: orjson.dumps(list(kinds))})
         with pq.ParquetWriter(out, schema, compression="zstd") as writer:
             group: list[pa.Table] = []
             size = 0
             for columns, fields in spool:
+                if columns[3].type != base.types[3]:  # from before the first argument
+                    columns[3] = pa.array(columns[3].to_pylist(), base.types[3])
                 rest = [
                     {key: value for key, value in each.items() if key not in kinds} if len(each) > len(kinds) else {}
                     for each in fields

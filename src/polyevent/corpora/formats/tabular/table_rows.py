@@ -308,7 +308,7 @@ class _TableLayout:
                 row[role] = cells[name]
             elif (cell := str(cells[name]).strip()) not in _MISSING:
                 row[role] = cell
-        mark = trigger_codec.parse_cells(row, place)
+        mark = trigger_codec.parse_cells(row, place, self.reading.skipped)
         if "end" in row:
             return mark
         start, kind, words = row.get("start", ""), row["type"], _stripped(row.get("trigger", ""))

@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise, tee
 from typing import IO, Any
 
@@ -182,7 +182,7 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -
         if document.triggers is None:
             lines.append("# labelled = no")
         if others:
-            items = [trigger_codec.encode(replace(trigger, score=None, realis=None)) for trigger in others]
+            items = [trigger_codec.encode(Trigger(t.start, t.end, t.text, t.type, None, t.fragments)) for t in others]
             lines.append(f"# other_triggers = {dumps(items, document.id).decode()}")
         lines += _rows(document.text, in_tags)
         out.write(("\n".join(lines).rstrip("\n") + "\n\n").encode())

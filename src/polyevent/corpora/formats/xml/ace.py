@@ -7,9 +7,10 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import PurePath
+from xml.etree.ElementTree import Element
 
 from polyevent.corpora.formats.xml import markup
-from polyevent.corpora.records import Reading, Record, shown
+from polyevent.corpora.records import Mark, Reading, Record, shown
 from polyevent.corpora.sources import Source
 from polyevent.errors import PolyeventError
 
@@ -26,12 +27,23 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
         return
     tree = markup.parse(source, "source_file")
     text = _TAG.sub("", reading.text_file(source, [f"{stem}.sgm", f"{stem}.SGM"]).text())
+    by_id = {element.get("id"): element for element in tree.iter() if "id" in element.attrib}
+
+    def span(element: Element, part: str, kind: str | None) -> Mark:
+        characters = next(element.iterfind(f"{part}/*"), element)
+        ends = markup.integers(characters, "start", "end")
+        return markup.standoff(characters, kind, text, (ends[0], ends[1] + 1) if ends else None)
+
     marks = []
     for event in tree.iter("event"):
+        attributes = markup.attributes_of(event, "id", "type", "subtype")
         for mention in event.iter("event_mention"):
-            anchor = next(mention.iterfind("anchor/*"), mention)
-            ends = markup.integers(anchor, "start", "end")
-            marks.append(markup.standoff(anchor, event, text, (ends[0], ends[1] + 1) if ends else None))
+            arguments = [
+                span(each if len(each) else by_id.get(each.get("refid"), each), "extent", each.get("role"))
+                for each in mention.iter("event_mention_argument")
+            ]
+            mark = span(mention, "anchor", markup.event_type(event))
+            marks.append(mark._replace(arguments=arguments, attributes=attributes))
     folders = PurePath(source.name).parts[-4:-1]
     language = next((LANGUAGES[name.lower()] for name in folders if name.lower() in LANGUAGES), None)
     yield Record(source.name, stem, text, marks, language, trim=True)

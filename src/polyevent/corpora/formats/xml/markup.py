@@ -61,13 +61,9 @@ def parse(source: Source, root: str | None = None, keep_case: bool = False) -> E
 
 
 def inline(
-    tree: Element,
-    trigger: str,
-    kind: Callable[[Element], Any],
-    blocks: Collection[str],
-    tidy: Callable[[str], str] = str,
-) -> tuple[str, list[Mark]]:
-    """The text of a tree, with a line end after each block, and its `trigger` elements as marks."""
+    tree: Element, tags: Collection[str], blocks: Collection[str], tidy: Callable[[str], str] = str
+) -> tuple[str, dict[Element, Mark]]:
+    """The text of a tree, with a line end after each block, and a mark with no type for each element of `tags`."""
     pieces: list[str] = []
     found: list[tuple[int, int, Element]] = []
     length = 0
@@ -87,23 +83,30 @@ def inline(
             if child.tag in blocks and pieces and not (pieces[-1][-1] + tail[:1]).endswith(("\n", " ")):
                 add("\n")
             add(tail)
-        if element.tag == trigger:
+        if element.tag in tags:
             found.append((start, length, element))
 
     visit(tree)
     text = "".join(pieces)
-    return text, [Mark(start, end, text[start:end], kind(each), place=each.get(PLACE)) for start, end, each in found]
+    return text, {each: Mark(start, end, text[start:end], None, place=each.get(PLACE)) for start, end, each in found}
 
 
-def standoff(element: Element, event: Element, text: str, span: tuple[int, int] | None) -> Mark:
+def standoff(element: Element, kind: str | None, text: str, span: tuple[int, int] | None) -> Mark:
     """The mark for an element that quotes `span` of a text whose entities are not decoded."""
-    place, quoted = element.get(PLACE), element.text
+    place, quoted = element.get(PLACE), element.findtext("mention_text", element.text)
     if span is None:
-        return Mark.bad(f"<{element.tag}> gives no trigger's offsets. Add them.", place)
+        return Mark.bad(f"<{element.tag}> gives no offsets. Add them.", place)
     if quoted and html.unescape(found := text[span[0] : span[1]]) == quoted:
         quoted = found
-    kind = ":".join(filter(None, (event.get("type"), event.get("subtype"))))
-    return Mark(*span, quoted, kind, realis=event.get("realis"), place=place)
+    return Mark(*span, quoted, kind, place=place)
+
+
+def event_type(event: Element) -> str:
+    return ":".join(filter(None, (event.get("type"), event.get("subtype"))))
+
+
+def attributes_of(element: Element, *other_than: str) -> dict[str, str]:
+    return {name: value for name, value in element.items() if name not in (PLACE, *other_than)}
 
 
 def integers(element: Element, *names: str) -> list[int] | None:

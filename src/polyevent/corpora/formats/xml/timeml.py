@@ -12,5 +12,6 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
     body = next(tree.iter("text"), tree)
     if len(list(body.iter("event"))) < len(list(tree.iter("event"))):  # some corpora annotate the headline too
         body = tree
-    text, marks = markup.inline(body, "event", lambda event: event.get("class", "EVENT"), ("s", "p", "title", "text"))
+    text, events = markup.inline(body, ["event"], ("s", "p", "title", "text"))
+    marks = [mark._replace(type=event.get("class", "EVENT")) for event, mark in events.items()]
     yield Record(source.name, reading.file_id(source), text, marks, derived=True, trim=True)

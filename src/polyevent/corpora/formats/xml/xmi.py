@@ -6,12 +6,13 @@ from xml.etree.ElementTree import Element
 
 from polyevent.corpora.formats import layers
 from polyevent.corpora.formats.xml import markup
-from polyevent.corpora.records import Reading, ReadOptions, Record
+from polyevent.corpora.records import Mark, Reading, ReadOptions, Record, shown
 from polyevent.corpora.sources import Source
 from polyevent.errors import PolyeventError
 
 _NOT_FEATURES = ("xmi:id", "sofa", "begin", "end", markup.PLACE)
 _LINKS = {"Governor", "Dependent", "referenceType", "referenceRelation"}  # features of relations and chains
+_TIMEML_LINK = re.compile(r"[TAS]LINKS?", re.IGNORECASE)  # these slots order events, and hold no arguments
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
@@ -34,8 +35,9 @@ def _parse(source: Source) -> layers.Annotated | None:
         )
     # An annotation that was deleted stays in the file while another refers to it, but leaves its view.
     members = {key for view in tree if view.tag.endswith(":View") for key in view.get("members", "").split()}
+    by_id = {element.get("xmi:id", ""): element for element in tree}
     annotations = [
-        _annotation(element, tree)
+        _with_slots(_annotation(element, tree), by_id)
         for element in tree
         if "end" in element.attrib
         and _LINKS.isdisjoint(element.attrib)
@@ -44,6 +46,24 @@ def _parse(source: Source) -> layers.Annotated | None:
     about = (element for element in tree if element.tag.endswith((":DocumentMetaData", ":DocumentAnnotation")))
     lang = next((element.get("language") for element in about), None)
     return layers.Annotated(texts.pop(), annotations, None if lang == "x-unspecified" else lang)
+
+
+def _with_slots(annotation: layers.Annotation, by_id: dict[str, Element]) -> layers.Annotation:
+    """A slot feature lists the ids of links, each with a role and a target."""
+    slots = {}
+    for feature, values in annotation.features.items():
+        links = [by_id[key] for key in values[0].split() if key in by_id]
+        if links and all(link.tag.endswith("Link") and "end" not in link.attrib for link in links):
+            slots[feature] = [] if _TIMEML_LINK.fullmatch(feature) else [_argument(link, by_id) for link in links]
+    return annotation._replace(slots=slots) if slots else annotation
+
+
+def _argument(link: Element, by_id: dict[str, Element]) -> Mark:
+    target, place = by_id.get(link.get("target", ""), link), link.get(markup.PLACE)
+    target.attrib.setdefault("begin", "0")
+    if (span := markup.integers(target, "begin", "end")) is None:
+        return Mark.bad(f"the slot {shown(link.get('role'))} has no span as its target. Fill it or remove it.", place)
+    return Mark(span[0], span[1], None, link.get("role"), place=place)
 
 
 def _annotation(element: Element, tree: Element) -> layers.Annotation:
