@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
@@ -63,6 +64,12 @@ def test_a_table_has_the_old_fields_unless_it_needs_more(tmp_path):
         parquet.write_documents(documents, tmp_path / "a.parquet")
         assert pq.read_schema(tmp_path / "a.parquet").field("triggers").type.value_type.names[-1] == last
         assert parquet.read_documents(tmp_path / "a.parquet") == documents
+
+
+def test_a_table_that_pandas_saved_again(loaded, tmp_path):
+    corpora.write([Document("a", TEXT, "en", (RICH, WAR))], tmp_path / "a.parquet")
+    pd.read_parquet(tmp_path / "a.parquet").to_parquet(tmp_path / "b.parquet")
+    assert loaded(tmp_path / "b.parquet")[0].triggers == (RICH, WAR)
 
 
 @pytest.mark.parametrize("format", ["conll", "tbf"])

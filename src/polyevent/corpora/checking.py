@@ -167,7 +167,7 @@ class Checker:
 
     def _attributes(self, stated: Any) -> dict[str, str]:
         """From an object, or Parquet's list of pairs. A flag or a number becomes text, and a blank is no value."""
-        is_pairs = type(stated) is list and all(type(pair) is tuple for pair in stated)
+        is_pairs = type(stated) is list and all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in stated)
         attributes = {}
         for name, value in stated.items() if isinstance(stated, dict) else stated if is_pairs else [("", stated)]:
             if isinstance(value, str | int | float) and str(name).strip():

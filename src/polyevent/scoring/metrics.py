@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from polyevent.corpora.formats.token_tables import TokenTable
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
+from polyevent.scoring.arguments import count_arguments_and_attributes
 from polyevent.scoring.event_types import with_only_types
 from polyevent.scoring.exact import count_exact
 from polyevent.scoring.nugget import count_nuggets
@@ -37,4 +38,7 @@ def score(
     settings = {"metric": metric, "unit": unit, "types": "all", "missing": "allowed" if allow_missing else "refused"}
     if types is not None:
         settings["types"], pairs = with_only_types(pairs, types)
-    return Scores(settings, [pair.key for pair in pairs], *METRICS[metric](pairs))
+    tally = METRICS[metric](pairs)
+    views, tables = count_arguments_and_attributes(pairs)
+    keys = [pair.key for pair in pairs]
+    return Scores(settings, keys, tally.views | views, tally.types, tally.types_with_realis, tables)

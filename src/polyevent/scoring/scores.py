@@ -21,6 +21,7 @@ class Scores:
     types: dict[str, Counts] = field(repr=False)
     # The official nugget scorer's table of types, in which realis must match too.
     types_with_realis: dict[str, Counts] | None = field(default=None, repr=False)
+    tables: dict[str, dict[str, Counts]] = field(default_factory=dict, repr=False)  # "roles" and "attributes"
 
     def counts(self, view: str = "type") -> Counts:
         return total(self.views[view])
@@ -44,7 +45,7 @@ class Scores:
     def to_dict(self, rounds: int = BOOTSTRAP_ROUNDS, seed: int = SEED) -> dict[str, Any]:
         """Every figure, ready for JSON. The interval takes `rounds` bootstrap samples."""
         low, high = bootstrap_interval(self.views["type"], rounds, seed)
-        tables = {"types": self.types, "types_with_realis": self.types_with_realis}
+        tables = {"types": self.types, "types_with_realis": self.types_with_realis, **self.tables}
         return {
             **self.counts().to_dict(),
             "documents": len(self.documents),
