@@ -40,7 +40,9 @@ def test_round_trip(format, documents, tmp_path_factory, loaded):
         return replace(each, triggers=triggers, lang=None if "languages" in losses else each.lang)
 
     assert losses.keys() <= set(corpora.FORMATS[format].lacks)
-    assert {each.id: each for each in loaded(path, format)} == {each.id: held(each) for each in documents}
+    assert {each.id: each for each in loaded(path, format, suggestions=True)} == {
+        each.id: held(each) for each in documents
+    }
 
 
 def test_tbf_reads_back_beside_its_texts(samples, loaded, tmp_path):

@@ -41,6 +41,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--empty-is-negative", action="store_true", help="a doccano text without labels was read and has no events"
     )
+    group.add_argument("--suggestions", action="store_true", help="read the events of brat texts marked Not_checked")
     group.add_argument("--texts", metavar="PATH", type=Path, help="the source texts of ACE, ERE, .tbf or Label Studio")
     group.add_argument("--tokens", metavar="PATH", type=Path, help="the token tables of a token-based .tbf file")
 

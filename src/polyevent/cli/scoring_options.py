@@ -68,7 +68,7 @@ def score_files(args: argparse.Namespace, *paths: Path) -> list[Scores]:
     for path in paths:
         alike = not args.predicted_from and _suffix(path) == _suffix(args.gold)
         format, options = (args.input_format, as_gold) if alike else (args.predicted_from, plain)
-        predicted = list(corpora.read(path, format, lang=args.lang, options=options))
+        predicted = list(corpora.read(path, format, lang=args.lang, options=replace(options, suggestions=True)))
         with error_prefix(f"{path} against {args.gold}: "):
             results.append(
                 score(gold, predicted, args.metric, allow_missing=args.allow_missing, types=types, tokens=tokens)

@@ -67,7 +67,8 @@ def run(args: argparse.Namespace) -> None:
         args.model, device=args.device, threads=args.threads, trust_code=args.trust_code, threshold=args.threshold
     )
     tag = _with_features(model, args) if args.explain or args.translations else model.tag
-    has_fields = "other fields" not in corpora.FORMATS[output_format(args.output, args.output_format)].lacks
+    format = output_format(args.output, args.output_format)
+    has_fields = format == "brat" or "other fields" not in corpora.FORMATS[format].lacks  # brat marks a model's texts
     tagged = _with_model_name(tag(documents, args.lang), model.name if has_fields else None)
     progress = tqdm(tagged, desc="tag", unit="doc", leave=False, delay=2, disable=None)
     corpora.write(progress, args.output, args.output_format)

@@ -32,6 +32,7 @@ class ReadOptions:
     sheet: str | None = None  # which sheet of a workbook
     tag_names: tuple[str, ...] | str | None = None  # of integer tags, from 0 up: a list, or one string with commas
     crlf_length: Literal[1, 2] | None = None  # how many characters a CRLF line end counts in doccano's offsets
+    suggestions: bool = False  # read the events of brat texts that are still marked as not checked
     lines: bool = False  # each line of a text file is a document
     leading_columns: tuple[str, ...] = ()  # such as a title: paragraphs to put before the text column's
 

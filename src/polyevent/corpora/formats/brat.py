@@ -32,6 +32,9 @@ ENTITY = "Argument"  # the type of every argument's span
 _NOTE = re.compile(r"\S+\s+AnnotatorNotes (\S+)\t(\{.*\})\s*")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 MAX_NAME = 200  # bytes
+UNCHECKED = "Not_checked"  # an entity on the first word of a text whose events are only a model's suggestions
+HOW_TO_CHECK = f"When a text is corrected, or right as it is, delete its {UNCHECKED} mark (T0 in its .ann file)."
+_UNCHECKED = re.compile(rf"[\ufeff\s]*T\S*\s+{UNCHECKED}\s")
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
@@ -46,11 +49,20 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
         for file in files
         for number, line in enumerate(re.split(r"\r\n?|\n", file.text()), 1)
     ]
-    if files and files[-1].has_suffix(".a1") and not any(_EVENT.match(line) for _, line in lines if line[:1] == "E"):
+    is_unchecked = any(_UNCHECKED.match(line) for _, line in lines)
+    lines = [(place, line) for place, line in lines if not _UNCHECKED.match(line)]
+    if is_unchecked and not reading.options.suggestions:
+        reading.survey(_explain_unchecked)
+        reading.skipped[f"suggestions of texts marked {UNCHECKED}"] += 1
+    elif files and files[-1].has_suffix(".a1") and not any(_EVENT.match(line) for _, line in lines if line[:1] == "E"):
         reading.skipped["entities of texts with no .a2 file"] += sum(line[:1] == "T" for _, line in lines)
     elif files:
         marks = _marks(files[-1].name, lines, text, _shift(text_file, [line for _, line in lines], text), reading)
     yield Record(source.name, unquote(reading.file_id(source)), text, marks)
+
+
+def _explain_unchecked(reading: Reading) -> None:
+    logger.warning("A text marked %s holds a model's suggestions, and is not labelled. %s", UNCHECKED, HOW_TO_CHECK)
 
 
 def _shift(text_file: Source, lines: list[str], text: str) -> int:
@@ -188,13 +200,15 @@ def _name(kind: str) -> str:
     return re.sub(r"[^\w-]", "_", kind)
 
 
-def write(documents: Iterable[Document], out: Path, losses: Counter[str]) -> None:
+def write(documents: Iterable[Document], out: Path, losses: Counter[str], suggested_types: Sequence[str] = ()) -> None:
+    """A model's output is marked `UNCHECKED`. It is known by its scores, the model's name or `suggested_types`."""
     taken: set[str] = set()
-    roles: defaultdict[str, set[str]] = defaultdict(set)  # of each type
+    roles = defaultdict[str, set[str]](set, {_name(kind): set() for kind in suggested_types})  # of each type
+    has_suggestions, without_events = False, {}
     values: defaultdict[str, set[str]] = defaultdict(set)  # of each attribute
     unlabelled = empty = 0  # events, by their arguments
     for document in documents:
-        stem = _file_stem(document.id)
+        stem = file_stem(document.id)
         if not stem or stem.lower() in taken or len(stem.encode()) > MAX_NAME:
             digest = hashlib.blake2b(f"{document.lang} {document.id} {len(taken)}".encode(), digest_size=6).hexdigest()
             stem = f"{stem[:40]}-{digest}"
@@ -204,7 +218,14 @@ def write(documents: Iterable[Document], out: Path, losses: Counter[str]) -> Non
         (out / f"{stem}.txt").write_bytes((guard + document.text).encode())
         if document.triggers is None:
             continue
-        (out / f"{stem}.ann").write_bytes("".join(_lines(document.triggers)).encode())
+        lines = list(_lines(document.triggers))
+        losses["other fields"] -= (is_tagged := "polyevent_model" in document.fields)  # the mark stands for it
+        scores = (span.score for trigger in document.triggers for span in (trigger, *(trigger.arguments or ())))
+        if suggested_types or is_tagged or any(score is not None for score in scores):
+            has_suggestions, lines = True, [_unchecked_line(document.text), *lines]
+        elif not lines:
+            without_events[stem] = _unchecked_line(document.text)
+        (out / f"{stem}.ann").write_bytes("".join(lines).encode())
         for trigger in document.triggers:
             roles[_name(trigger.type)].update(_name(argument.role) for argument in trigger.arguments or ())
             unlabelled, empty = unlabelled + (trigger.arguments is None), empty + (trigger.arguments == ())
@@ -212,14 +233,22 @@ def write(documents: Iterable[Document], out: Path, losses: Counter[str]) -> Non
                 values[_attribute_name(name)].add(_name(value))
                 respelt = (_name(name), _name(value)) != (name, value)
                 losses[f"spellings of {'realis' if name == 'realis' else 'attributes'}"] += respelt
+    for stem, line in without_events.items() if has_suggestions else ():  # finding nothing is a suggestion too
+        (out / f"{stem}.ann").write_bytes(line.encode())
     entities = [ENTITY] if any(roles.values()) else []
     losses["the difference between no arguments and arguments not labelled"] += unlabelled if entities else empty
+    entities += [UNCHECKED] if has_suggestions else []
     events = [
         f"{kind}\t{', '.join(f'{role}*:<ENTITY>' for role in sorted(roles[kind]))}".rstrip() for kind in sorted(roles)
     ]
     attributes = [f"{name}\tArg:<EVENT>, Value:{'|'.join(sorted(values[name]))}" for name in sorted(values)]
     sections = ["[entities]", *entities, "[relations]", "[events]", *events, "[attributes]", *attributes, ""]
     (out / "annotation.conf").write_bytes("\n".join(sections).encode())
+
+
+def _unchecked_line(text: str) -> str:
+    start, end = word.span() if (word := re.search(r"\S{1,12}", text)) else (0, 0)
+    return f"T0\t{UNCHECKED} {start} {end}\t{text[start:end]}\n"
 
 
 def _attribute_name(name: str) -> str:
@@ -256,7 +285,7 @@ def _lines(triggers: Sequence[Trigger]) -> Iterator[str]:
             yield f"#{number}\tAnnotatorNotes E{number}\t{orjson.dumps({'type': trigger.type} | note).decode()}\n"
 
 
-def _file_stem(key: str) -> str:
+def file_stem(key: str) -> str:
     """An id as a file name on any system: percent-encoded wherever a character could mean something."""
 
     def encoded(text: str) -> str:
