@@ -21,6 +21,7 @@ COMMANDS = {
     "run": "run the workspace's pipeline as a Prefect flow",
     "experiment": "compare variants of the workspace's params, as a Prefect flow",
     "tag": "find the event triggers in text",
+    "review": "choose the passages that are most worth correcting",
     "score": "score predictions against gold labels",
     "compare": "test whether two systems' scores differ",
     "convert": "convert a corpus to another format",
