@@ -47,7 +47,7 @@ def oneie(*arguments, key="s"):
 @pytest.mark.parametrize("format", ["jsonl", "parquet", "csv", "tsv", "brat"])
 def test_round_trip(format, loaded, tmp_path):
     assert not corpora.write([Document("a", TEXT, None, (RICH, WAR))], tmp_path / f"a.{format}", format)
-    assert loaded(tmp_path / f"a.{format}")[0].triggers == (RICH, WAR)
+    assert loaded(tmp_path / f"a.{format}", suggestions=True)[0].triggers == (RICH, WAR)
 
 
 @pytest.mark.parametrize("format", ["jsonl", "parquet", "csv"])

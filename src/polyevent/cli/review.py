@@ -89,7 +89,7 @@ def _excluded(files: list[str], outputs: list[Path]) -> Iterator[str]:
         earlier = [path for path in batches_in(outputs[0].parent) if path not in outputs]
         log.info("Leaving out: %s.", ", ".join([f"the labelled corpora of {PARAMS}", *map(str, earlier)]))
         yield from workspace_texts()
-    for path in (*earlier, *files):
+    for path in [*map(str, earlier), *files]:
         try:
             yield from (document.text for document in corpora.read(path, options=corpora.ReadOptions(labels=False)))
         except polyevent.PolyeventError as error:

@@ -220,7 +220,7 @@ def write(documents: Iterable[Document], out: Path, losses: Counter[str], sugges
             continue
         lines = list(_lines(document.triggers))
         losses["other fields"] -= (is_tagged := "polyevent_model" in document.fields)  # the mark stands for it
-        scores = (span.score for trigger in document.triggers for span in (trigger, *(trigger.arguments or ())))
+        scores = [t.score for t in document.triggers] + [a.score for t in document.triggers for a in t.arguments or ()]
         if suggested_types or is_tagged or any(score is not None for score in scores):
             has_suggestions, lines = True, [_unchecked_line(document.text), *lines]
         elif not lines:
