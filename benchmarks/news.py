@@ -2,6 +2,7 @@
 
     python benchmarks/news.py MODEL [CODE... | --all] [--out scores.tsv]
     python benchmarks/news.py MODEL spa --feeds
+    python benchmarks/news.py MODEL --identify         # the share of unmarked sentences given the right language
     python benchmarks/news.py BASELINE --baseline      # a folder that baseline.py wrote
 
 A CODE is NTREX's, such as spa; the default is English and the panels below. An event's type survives translation, so
@@ -118,6 +119,7 @@ def main():
     parser.add_argument("--all", action="store_true", help="every NTREX language")
     parser.add_argument("--feeds", action="store_true")
     parser.add_argument("--baseline", action="store_true")
+    parser.add_argument("--identify", action="store_true")
     parser.add_argument("--threads", type=int)
     parser.add_argument("--out", type=Path)
     args = parser.parse_args()
@@ -129,6 +131,10 @@ def main():
     for code in sorted(path.name.split(".")[0] for path in NTREX.glob("*.txt.gz")) if args.all else args.codes:
         lang, texts = normalise_language(code), sentences_in(code, labels)
         if model.card.method != "encoder" and base_language(lang) not in model.languages:
+            continue
+        if args.identify:
+            chosen = model.card.language_chooser().choose(texts, [None] * len(texts))
+            print(f"{code}: {statistics.mean(base_language(c.lang) == base_language(lang) for c in chosen):.1%}")
             continue
         if args.feeds:
             for name, delivered in FEEDS.items():
