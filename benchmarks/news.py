@@ -13,7 +13,6 @@ labels, as ntrex/ in the folder that POLYEVENT_MIRROR names.
 import argparse
 import csv
 import gzip
-import itertools
 import json
 import os
 import random
@@ -22,8 +21,7 @@ import textwrap
 from pathlib import Path
 from types import SimpleNamespace
 
-import baseline
-from safetensors.torch import load_model
+from tagging import load_baseline
 
 import polyevent
 from polyevent.corpora.schemas import MINION16, type_key
@@ -97,13 +95,10 @@ class Baseline:
     card, languages = SimpleNamespace(method="encoder", data=[]), ()
 
     def __init__(self, folder):
-        self.tags = [("O", None), *itertools.product("BI", MINION16)]
-        self.tagger = baseline.Tagger(self.tags)
-        load_model(self.tagger, Path(folder) / "weights-0.safetensors")
+        self.predict = load_baseline(Path(folder), MINION16)
 
     def tag(self, texts, lang):
-        documents = [polyevent.Document(str(number), text, lang) for number, text in enumerate(texts)]
-        return baseline.predict(self.tagger, self.tags, documents, {}, MINION16)
+        return self.predict(polyevent.Document(str(number), text, lang) for number, text in enumerate(texts))
 
 
 def training_of(model, lang):

@@ -4,8 +4,8 @@ import re
 from itertools import groupby
 
 from polyevent.languages import base_language
+from polyevent.text.spelling import DOTLESS
 
-DOTLESS = {"tr", "az"}  # the lower case of I is ı
 CAPITALISED_NOUNS = {"de", "lb"}
 SHORT_WORD = 4  # letters: Title Case may leave words such as "with" alone
 CAPITALS_RUN = 4  # words: fewer, inside an ordinary sentence, are acronyms
