@@ -67,7 +67,7 @@ news:
   index.attested_bonus: 0.1
   translate.targets_per_document: 3
   train.encoder: {name: FacebookAI/xlm-roberta-base, epochs: 3, target_epochs: 0, translated_share: [0, 0.8],
-                  lowercase_share: 0.1}
+                  lowercase_share: 0.1, threshold: 0.5}
 
 minion-liu2019:
   targets: [es]
