@@ -54,7 +54,7 @@ def test_the_detectors_findings_in_the_gloss_go_back_to_the_original_word(glossa
     nothing = Probabilities(np.array([[1.0, 0, 0]] * 3), np.zeros(3))
     in_gloss = Probabilities(np.array([[1.0, 0, 0], [0, 1.0, 0]]), np.zeros(2))
     combined = gloss.combined(nothing, in_gloss, 1).types
-    assert combined[1:].tolist() == [[1, 0, 0], [0.5, 0.5, 0]]
+    assert combined[1:].tolist() == [[1, 0, 0], [0.6, 0.4, 0]]
     assert combined[0].argmax() == 2
 
 

@@ -34,7 +34,7 @@ TEMPERATURE = 0.07  # the difference in cosine that makes one entry e times as l
 NO_MATCH = 0.45  # the cosine at which a word is as likely to be in no entry
 PAIR_MATCH = 0.85  # the cosine at which two words are read as one entry
 NAME_MATCH = 0.95  # a capitalised word below this is taken for a name
-GLOSS_SHARE = 0.5  # of the detector's weight, which a glossary of weight 1 moves from the text to the gloss
+TEXT_DISCOUNT, GLOSS_WEIGHT = 0.2, 0.4  # on the detector's probabilities, for a glossary of weight 1
 BLOCK = 512  # words compared with the entries at once
 
 
@@ -55,7 +55,8 @@ class Gloss(NamedTuple):
         through_gloss = np.zeros_like(self.events)
         order = glossed.types[:, 1:].sum(axis=1).argsort(kind="stable")  # of a gloss's words, the likeliest stays
         through_gloss[np.array(self.origins, dtype=int)[order]] = glossed.types[order, 1:]
-        events = direct.types[:, 1:] + weight * (GLOSS_SHARE * (through_gloss - direct.types[:, 1:]) + self.events)
+        from_dictionary = GLOSS_WEIGHT * through_gloss + self.events
+        events = (1 - weight * TEXT_DISCOUNT) * direct.types[:, 1:] + weight * from_dictionary
         events /= np.maximum(events.sum(axis=1, keepdims=True), 1)
         return Probabilities(np.column_stack([1 - events.sum(axis=1), events]), direct.continues)
 
