@@ -86,7 +86,8 @@ def test_a_small_glossary_lets_a_model_tag_words_that_its_encoder_cannot_spell(t
     workspace.raw("ka.tsv").write_text("died\tგარდაიცვალა\nmarried\tდაქორწინდა\nslept\tეძინა\n", encoding="utf-8")
     model = workspace.run().model
     assert json.loads((model / "card.json").read_text(encoding="utf-8"))["glossaries"] == {"ka": 1}
-    tagged = polyevent.load(model).tag(["José გარდაიცვალნენ.", "José დაქორწინდა.", "José ეძინა."], "ka")
+    # The toy encoder guesses at words that it cannot spell. Without the glossary's support, a guess stays under 0.85.
+    tagged = polyevent.load(model, threshold=0.85).tag(["José გარდაიცვალნენ.", "José დაქორწინდა.", "José ეძინა."], "ka")
     assert [[trigger.type for trigger in d.triggers] for d in tagged] == [["Life:Die"], ["Life:Marry"], []]
 
     (model / "glossaries" / "ka.parquet").unlink()
