@@ -121,7 +121,9 @@ def main():
     random.seed(13)
     model = Baseline(args.model) if args.baseline else polyevent.load(args.model, threads=args.threads)
     labels = labelled_sentences()
-    names = dict(line.split(maxsplit=1) for line in (NTREX / "LANGUAGES.tsv").read_text(encoding="utf-8").splitlines())
+    names = {"eng": "English"} | dict(
+        line.split(maxsplit=1) for line in (NTREX / "LANGUAGES.tsv").read_text(encoding="utf-8").splitlines()
+    )
     gold, rows = list(labels.values()), []
     for code in sorted(path.name.split(".")[0] for path in NTREX.glob("*.txt.gz")) if args.all else args.codes:
         lang, texts = normalise_language(code), sentences_in(code, labels)
