@@ -18,6 +18,8 @@ from polyevent.text.spelling import word_key
 
 DICTIONARY_WORDS = 100_000
 
+Parsed = tuple[Document, Sequence[Sentence]]
+
 
 class Label(NamedTuple):
     types: tuple[str, ...] = ()  # empty for no event
@@ -79,7 +81,7 @@ class Divider:
         self._pattern = re.compile(f"({'|'.join(map(re.escape, self.pieces))})")
 
     @classmethod
-    def learn(cls, parsed: Iterable[tuple[Document, Sequence[Sentence]]]) -> "Divider":
+    def learn(cls, parsed: Iterable[Parsed]) -> "Divider":
         pieces: set[str] = set()
         balance: Counter[str] = Counter()  # times a word was kept whole, less the times that it was cut
         lang = ""

@@ -70,7 +70,7 @@ def run(params: Params) -> None:
                 gate.warn(lang, _distrust(trust[lang], bool(dictionary)))
         gate.record()
         used += [] if all(trust.values()) else lemma_credits(params.source)
-        write_json({"data": used, "trust": trust}, folder / "card.json")
+        write_json({"data": used, "trust": trust}, folder / layout.ALIGNMENT_CARD.name)
         write_json(figures, layout.REPORTS / "alignment.json")
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polyevent.corpora.formats.tabular.parquet import read_documents
+from polyevent.detectors.examples import Parsed
 from polyevent.detectors.fast.distillation import DistillationData, distil
 from polyevent.detectors.fast.settings import DistilSettings
 from polyevent.detectors.fast.storage import save_model
@@ -15,7 +16,7 @@ from polyevent.detectors.loading import LoadOptions
 from polyevent.detectors.neural.rewriting import ENDING_SHARE
 from polyevent.detectors.neural.settings import TrainSettings
 from polyevent.detectors.neural.storage import load_model
-from polyevent.detectors.neural.training import Parsed, TrainingData
+from polyevent.detectors.neural.training import TrainingData
 from polyevent.detectors.neural.translated import CHOICES, TRANSLATED
 from polyevent.io.files import write_json
 from polyevent.io.scratch_folders import scratch_folder

@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from polyevent import corpora
 from polyevent.corpora.formats.tabular.parquet import read_documents
+from polyevent.detectors.examples import Parsed
 from polyevent.detectors.maxent.entities import TASK
-from polyevent.detectors.maxent.extraction import ENTITIES, Extractor, FeatureSet, Parsed
+from polyevent.detectors.maxent.extraction import ENTITIES, Extractor, FeatureSet
 from polyevent.detectors.maxent.settings import FeatureSettings, LexiconSettings
 from polyevent.detectors.passage_stream import BATCH_DOCUMENTS
 from polyevent.document import Document

@@ -21,7 +21,7 @@ def run(params: Params) -> None:
     settings, alignment = params.section("index", IndexSettings), params.section("align", AlignSettings)
     source = WordVectors.load(table_path(layout.VECTORS, params.source))
     rows = [row for row, word in enumerate(source.words) if source.counts[row] and has_letters(word)]
-    gate, trusts = Gate("index"), read_json(layout.ALIGNMENT / "card.json")["trust"]
+    gate, trusts = Gate("index"), read_json(layout.ALIGNMENT_CARD)["trust"]
     with output_folder(layout.CANDIDATES) as folder:
         for lang in params.targets:
             target = WordVectors.load(table_path(layout.VECTORS, lang))

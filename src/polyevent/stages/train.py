@@ -10,9 +10,10 @@ import pyarrow as pa
 from polyevent.compute.devices import choose_device
 from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.corpora.supervision import supervision_of
+from polyevent.detectors.examples import Parsed
 from polyevent.detectors.neural.settings import EncoderSettings, TrainSettings
 from polyevent.detectors.neural.storage import save_model, save_selector
-from polyevent.detectors.neural.training import Parsed, TrainingData, selector_weights, train
+from polyevent.detectors.neural.training import TrainingData, selector_weights, train
 from polyevent.detectors.neural.translated import TRANSLATED, choices_table, translated_examples
 from polyevent.detectors.thresholds import without_thresholds
 from polyevent.document import Document
@@ -118,7 +119,7 @@ def _checkpoint(params: Params, settings: TrainSettings) -> Path:
 
 
 def _provenance(params: Params, settings: TrainSettings, space: SharedSpace) -> list[dict[str, Any]]:
-    data = read_json(layout.CORPUS_CARD)["data"] + read_json(layout.ALIGNMENT / "card.json")["data"]
+    data = read_json(layout.CORPUS_CARD)["data"] + read_json(layout.ALIGNMENT_CARD)["data"]
     data += [{"role": "vectors", "lang": lang, **space.origin(lang)} for lang in params.languages]
     if isinstance(encoder := settings.of(params.method), EncoderSettings):
         data.append({"role": "encoder", "name": encoder.name})

@@ -7,19 +7,19 @@ hardly knows also gets a glossary.
 import logging
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from polyevent.corpora.formats.tabular.parquet import read_documents
-from polyevent.detectors.examples import Candidates, Divider, Example, examples_of, training_examples
+from polyevent.detectors.examples import Candidates, Divider, Example, Parsed, examples_of, training_examples
 from polyevent.detectors.neural.projection import project
 from polyevent.detectors.neural.settings import TrainSettings
 from polyevent.detectors.neural.translated import candidates_by_word, share_of, translate
 from polyevent.detectors.neural.trigger_rates import TriggerRates, glossary_table, glossary_weight
-from polyevent.document import Document, Sentence
+from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json, write_json
 from polyevent.io.tables import read_table, write_table
@@ -43,14 +43,12 @@ from polyevent.text.spelling import word_key
 
 log = logging.getLogger(__name__)
 
-Parsed = tuple[Document, Sequence[Sentence]]
-
 
 def run(params: Params) -> None:
     source, parses = params.source, read_parses(layout.PARSED)
     parsed = [(d, parses.get((source, d.id), ())) for d in read_documents(layout.TRAIN) if d.lang == source]
     divider = Divider.learn(parsed)
-    documents = [(document.id, examples_of(document, sentences, source, divider)) for document, sentences in parsed]
+    documents = [(document.id, training_examples(document, trees, source, divider)) for document, trees in parsed]
     gate, settings = Gate("translate"), params.section("translate", TranslateSettings)
     with output_folder(layout.TRANSLATED) as folder:
         for number, lang in enumerate(params.targets):
@@ -81,19 +79,19 @@ def run(params: Params) -> None:
             write_table(table, table_path(folder, lang))
             log.info("%s: %s words, %s of them in triggers", lang, f"{len(frame):,}", f"{len(triggers):,}")
         if settings.glossaries and METHODS[params.method].reads_any_language:
-            _write_glossaries(params, parsed, divider, folder / layout.GLOSSARIES.name)
+            examples = (example for _, group in documents for example in group)
+            _write_glossaries(params, examples, folder / layout.GLOSSARIES.name)
         gate.record()
 
 
-def _write_glossaries(params: Params, parsed: Sequence[Parsed], divider: Divider, folder: Path) -> None:
+def _write_glossaries(params: Params, examples: Iterable[Example], folder: Path) -> None:
     """For each target that has a weak alignment, and that the detector's encoder does not know well."""
-    trust = read_json(layout.ALIGNMENT / "card.json")["trust"]
+    trust = read_json(layout.ALIGNMENT_CARD)["trust"]
     if not (languages := [lang for lang in params.targets if trust[lang] < 1]):
         return
     from polyevent.lexicon.vectors.subword_vectors import SubwordVectors
 
     embed = SubwordVectors(params.section("train", TrainSettings).encoder.name)
-    examples = (example for pair in parsed for example in training_examples(*pair, params.source, divider))
     rates, weights = TriggerRates(examples, params.source, read_json(layout.CORPUS_CARD)["types"]), {}
     for lang in languages:
         dictionary = load_dictionary(params.section("align", AlignSettings).legs(params.source, lang))

@@ -159,7 +159,7 @@ def _labelled_parts(
 
 
 class _TypeMapper:
-    """Gives each language's triggers the schema's types, under the user's rules and the corpus's corpus."""
+    """Gives each language's triggers the schema's types, under the rules in `params.yaml`."""
 
     def __init__(
         self,
@@ -173,9 +173,8 @@ class _TypeMapper:
         self._maps: list[TypeMap] = []
         self._roles_met: set[str] = set()
 
-    def _type_map(self, lang: str, *input_rules: TypeRules) -> TypeMap:
+    def _type_map(self, levels: Sequence[TypeRules]) -> TypeMap:
         """An input's rules win over its language's, and those over the ones for all languages."""
-        levels = (self._settings, self._corpora[lang], *input_rules)
         renames = {label: name for rules in levels for label, name in rules.map.items()}
         dropped = [label for rules in levels for label in rules.drop]
         self._maps.append(TypeMap(self._types, renames, dropped, any(rules.drop_unknown for rules in levels)))
@@ -192,10 +191,10 @@ class _TypeMapper:
         return [with_supervision(document, supervision) for document in self.documents(part)]
 
     def documents(self, part: Part) -> list[Document]:
-        type_map = self._type_map(part.lang, part.input)
+        levels = (self._settings, self._corpora[part.lang], part.input)
+        type_map = self._type_map(levels)
         types: dict[str, str | None] = {}
         counts: Counter[str] = Counter()
-        levels = (self._settings, self._corpora[part.lang], part.input)
         roles: dict[str, str | None] = {}  # None: dropped
         for rules in levels:
             roles |= {type_key(role): name for role, name in rules.map_roles.items()}

@@ -13,7 +13,7 @@ import torch
 from tqdm import tqdm
 
 from polyevent.detectors.card import DecodedCard, FastCard
-from polyevent.detectors.examples import examples_of, gold_targets, training_examples
+from polyevent.detectors.examples import Parsed, examples_of, gold_targets, training_examples
 from polyevent.detectors.fast.completion import complete_labels
 from polyevent.detectors.fast.encoded_batches import Passage, encode_passages, passage_of, teacher_targets
 from polyevent.detectors.fast.fitting import BATCHES_PER_STEP, Student
@@ -23,7 +23,7 @@ from polyevent.detectors.fast.settings import DistilSettings
 from polyevent.detectors.neural.model import NeuralModel
 from polyevent.detectors.neural.rewriting import rewritten_with
 from polyevent.detectors.neural.settings import DEFAULT_THRESHOLDS, THRESHOLD_KEYS
-from polyevent.detectors.neural.training import Parsed, TrainingData, covered_f1
+from polyevent.detectors.neural.training import TrainingData, covered_f1
 from polyevent.document import Document
 from polyevent.parsing.parsers import NeighbourParser
 

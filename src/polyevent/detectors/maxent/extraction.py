@@ -9,6 +9,7 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from polyevent.detectors.card import without_paths
+from polyevent.detectors.examples import Parsed
 from polyevent.detectors.maxent.entities import EntityTagger
 from polyevent.detectors.maxent.features import (
     TABLES,
@@ -19,7 +20,7 @@ from polyevent.detectors.maxent.features import (
     tables_of,
 )
 from polyevent.detectors.maxent.settings import MaxentSettings, Resource
-from polyevent.document import Document, Sentence, Token
+from polyevent.document import Token
 from polyevent.io.tables import declare
 from polyevent.lexicon.paths import table_path
 from polyevent.lexicon.translation.sentences import Translator
@@ -30,8 +31,6 @@ from polyevent.text.spelling import word_key
 
 ENTITIES, SENTENCES = "entities", "sentences"  # folders of models
 PLACE = [("doc_id", pa.string()), ("sentence", pa.int32()), ("start", pa.int64()), ("end", pa.int64())]
-
-Parsed = tuple[Document, Sequence[Sentence]]
 
 
 class FeatureSet(BaseModel):

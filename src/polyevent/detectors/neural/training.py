@@ -11,7 +11,7 @@ import torch
 
 from polyevent.corpora.supervision import supervision_of
 from polyevent.detectors.card import LanguageCard, NetworkCard
-from polyevent.detectors.examples import Divider, Example, batches_of, training_examples
+from polyevent.detectors.examples import Divider, Example, Parsed, batches_of, training_examples
 from polyevent.detectors.neural.exits import Exits
 from polyevent.detectors.neural.fitting import Trainer
 from polyevent.detectors.neural.mixture import Mixture
@@ -29,13 +29,11 @@ from polyevent.detectors.neural.settings import (
     TrainSettings,
 )
 from polyevent.detectors.tagger import with_triggers
-from polyevent.document import Document, Sentence, Trigger
+from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.parsing import Parser
 from polyevent.scoring import score
-
-Parsed = tuple[Document, Sequence[Sentence]]
 
 
 @dataclass

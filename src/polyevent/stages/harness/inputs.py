@@ -54,8 +54,7 @@ def index(params: Params) -> Inputs:
 
 
 def translate(params: Params) -> Inputs:
-    method = params.section("train", TrainSettings).of(params.method)
-    encoder = method.name if isinstance(method, EncoderSettings) else None  # glossaries are weighted for it
+    encoder = _encoder_name(params)  # glossaries are weighted for it
     settings = {"translate": params.translate, "encoder": encoder, "dictionaries": params.align["dictionaries"]}
     paths = [*dictionary_files(params), *local_model(encoder)]
     if not params.section("translate", TranslateSettings).sentences:
@@ -85,8 +84,7 @@ def train(params: Params) -> Inputs:
         maxent = params.section("maxent", MaxentSettings)
         return Inputs(_parsers(params), without_thresholds(maxent.model_dump(mode="json")))
     settings = params.section("train", TrainSettings)
-    encoder = local_model(method.name) if isinstance(method := settings.of(params.method), EncoderSettings) else []
-    paths = [*_parsers(params), *encoder, *filter(None, [settings.detector_file])]
+    paths = [*_parsers(params), *local_model(_encoder_name(params)), *filter(None, [settings.detector_file])]
     return Inputs(paths, without_thresholds(settings.model_dump(mode="json")))
 
 
@@ -121,6 +119,11 @@ INPUTS: dict[str, Callable[[Params], Inputs]] = {
         *(train, package, distil, package_fast, score, report),
     )
 }
+
+
+def _encoder_name(params: Params) -> str | None:
+    method = params.section("train", TrainSettings).of(params.method)
+    return method.name if isinstance(method, EncoderSettings) else None
 
 
 def _parsers(params: Params) -> list[Path]:

@@ -11,6 +11,7 @@ GOLD_CARD = Path("data/corpus/gold.json")  # per language, a note on its gold da
 PARSED = Path("data/parsed/tokens.parquet")
 VECTORS = Path("data/vectors")
 ALIGNMENT = Path("models/alignment")
+ALIGNMENT_CARD = ALIGNMENT / "card.json"  # the dictionaries used, and each target's trust
 CANDIDATES = Path("data/candidates")
 TRANSLATED = Path("data/translated")
 GLOSSARIES = TRANSLATED / "glossaries"
