@@ -16,6 +16,7 @@ from polyevent.detectors.neural.architectures import Body, GraphConvolution
 from polyevent.detectors.neural.exits import Exits
 from polyevent.detectors.neural.heads import TriggerHead, TriggerLogits
 from polyevent.detectors.neural.readers import EncoderReader, ReaderInputs, VectorReader
+from polyevent.detectors.neural.reading import Reading
 from polyevent.detectors.neural.selector import Choice
 from polyevent.detectors.neural.sentences import Sentences
 from polyevent.errors import PolyeventError
@@ -69,10 +70,14 @@ class Detector(nn.Module):
         loss = losses @ (weights[sentences.sentence_ids] * credit)
         return loss if exit_logits is None else loss + Exits.loss(exit_logits, read)
 
-    @torch.inference_mode()
     def predict(self, examples: Sequence[Example], threshold: float) -> list[Probabilities]:
         """`threshold` is the lowest that will be applied to them, which early exits need to know."""
-        found: dict[int, Probabilities] = {}
+        return [reading.probabilities for reading in self.read(examples, threshold)]
+
+    @torch.inference_mode()
+    def read(self, examples: Sequence[Example], threshold: float | None = None) -> list[Reading]:
+        """With no `threshold`, no sentence leaves early."""
+        found: dict[int, Reading] = {}
         lengths = [len(example.words) for example in examples]
         for batch in batches_of(examples, PREDICTION_WORDS):
             states = self.reader(self.reader.featurise([examples[at] for at in batch]), threshold).states
@@ -81,5 +86,6 @@ class Detector(nn.Module):
             if read := [at for at in batch if not self.pretrained or parts[at].any()]:
                 sentences = self._sentences([examples[at] for at in read])
                 logits = self.triggers(self._head_inputs(torch.cat([parts[at] for at in read]), sentences))
-                found.update(zip(read, self.triggers.probabilities(logits, sentences.lengths), strict=True))
-        return [found.get(at) or self.triggers.no_event(length) for at, length in enumerate(lengths)]
+                for at, probabilities in zip(read, self.triggers.probabilities(logits, sentences.lengths), strict=True):
+                    found[at] = Reading(probabilities, parts[at].cpu().numpy())
+        return [found.get(at) or Reading(self.triggers.no_event(length), None) for at, length in enumerate(lengths)]
