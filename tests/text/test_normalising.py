@@ -31,6 +31,8 @@ def seen(text, lang="es"):
         ("Der Mann ist im Haus der Stadt Bonn bei Bürger:innen", "de"),
         ("Hän asuu EU:ssa.", "fi"),
         ("او می\u200cرود.", "fa"),
+        ("ဝန်ကြီး ၁၀ ယောက် သေဆုံးခဲ့သည်။", "my"),
+        ("ၵူၼ်းမိူင်းတႆး ယူႇလီယူႇႁႃႉ", "shn"),
         ("ශ්\u200dරී ලංකා", "si"),
         ("NATO和UNHCR的代表昨天在北京举行了会谈。" * 9, "zh"),
     ],
@@ -117,13 +119,23 @@ def test_each_word_is_found_again_in_spoilt_text(seed):
     assert [text[a:b] for match in found for a, b in original_spans(result, *match.span(), text)] == spoilt
 
 
+def test_zawgyi_becomes_unicode_and_each_word_is_found_again():
+    words = {"၀န္ႀကီး": "ဝန်ကြီး", "၁-၀": "၁-၀", "ေသဆုံး": "သေဆုံး", "တိုက္ခိုက္မႈ": "တိုက်ခိုက်မှု", "သေဘၤာ": "သင်္ဘော"}
+    unicode = "ဝန်ကြီး သေဆုံးခဲ့သည်။"
+    text = f"{' '.join(words)}\n\n{unicode}"
+    result = seen(text, "my")
+    assert result.text == f"{' '.join(words.values())}\n\n{unicode}"
+    spans = [re.search(word, result.text).span() for word in [*words.values(), "ခိုက်"]]
+    assert [text[slice(*result.original_span(*span))] for span in spans] == [*words, "ခိုက္"]
+
+
 def test_a_trigger_never_covers_a_link():
     text = "stepped http://a.org/x down"
     result = seen(text)
     assert original_spans(result, 0, len(result.text), text) == [(0, 7), (23, 27)]
 
 
-@pytest.mark.parametrize("unit", ["a", "a.", "A ", "Aa ", "a@", " ", "a\n", "http://", "\xad", "中.a"])
+@pytest.mark.parametrize("unit", ["a", "a.", "A ", "Aa ", "a@", " ", "a\n", "http://", "\xad", "中.a", "ေ", "က္"])
 def test_repetitive_text_takes_linear_time(unit):
     started = time.process_time()
     seen("a\n" + unit * 50_000 + "b")

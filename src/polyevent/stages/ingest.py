@@ -9,6 +9,7 @@ from polyevent.corpora.formats.tabular.parquet import write_documents
 from polyevent.corpora.ingest.assemble import Corpus, assemble
 from polyevent.corpora.ingest.settings import IngestSettings
 from polyevent.corpora.ingest.splits import text_key
+from polyevent.corpora.ingest.training_text import normalised_document
 from polyevent.corpora.offsets import covered
 from polyevent.document import Document
 from polyevent.io.files import write_json
@@ -26,6 +27,7 @@ def run(params: Params) -> None:
     gate.skipped.update(corpus.skipped)
     check_corpus(gate, corpus, params.source)
     tables = {layout.TEXT: corpus.text, layout.TRAIN: corpus.train, layout.HELDOUT: corpus.heldout}
+    tables = {path: [normalised_document(d, gate.skipped) for d in documents] for path, documents in tables.items()}
     tables |= {path: corpus.gold[split] for split, path in layout.GOLD.items()}
     with output_folder(layout.TEXT.parent) as folder:
         for path, documents in tables.items():

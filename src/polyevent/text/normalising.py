@@ -6,7 +6,7 @@ Each pattern starts with a set of rare characters, and looks behind only then, s
 import html
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html.entities import html5
 
 from polyevent.document import Span
@@ -14,6 +14,7 @@ from polyevent.languages import UNSPACED_RANGES, base_language
 from polyevent.text.casing import ordinary_case
 from polyevent.text.lines import PARAGRAPH_BREAK, line_breaks
 from polyevent.text.rewritten import Rewritten
+from polyevent.text.zawgyi import zawgyi_syllables
 
 LONGEST_TOKEN = 80  # ASCII characters: more without a space is a key or encoded data
 COLON_SUFFIXES = {"fi", "sv"}  # as in EU:ssa
@@ -71,6 +72,7 @@ def cleaned(text: str) -> Rewritten:
         result = result.substitute(_HIDDEN, _visible)
         result = result.substitute(_VARIANT, lambda match: unicodedata.normalize("NFKC", match[0]))
         result = result.substitute(_DECOMPOSED, lambda match: unicodedata.normalize("NFC", match[0]))
+    result = result.replace(zawgyi_syllables(result.text))
     if _LINE_END.search(result.text):
         result = result.replace(line_breaks(result.text))
     return result.replace((start, end, "") for start, end in link_spans(result.text))
@@ -86,9 +88,13 @@ def normalised(clean: Rewritten, lang: str) -> Rewritten:
 def original_spans(seen: Rewritten, start: int, end: int, original: str) -> list[Span]:
     """Where a span of the normalised text lies in the original: in several places if a link stood inside it."""
     start, end = seen.original_span(start, end)
-    covered = original[start:end]
-    edges = [0, *(edge for span in link_spans(covered) for edge in span), len(covered)]
-    parts = ((start + first, covered[first:last]) for first, last in zip(edges[::2], edges[1::2], strict=True))
+    edges = [start, *(start + edge for span in link_spans(original[start:end]) for edge in span), end]
+    return trimmed(zip(edges[::2], edges[1::2], strict=True), original)
+
+
+def trimmed(spans: Iterable[Span], text: str) -> list[Span]:
+    """Without the space at their edges, and without those that hold nothing else."""
+    parts = ((start, text[start:end]) for start, end in spans)
     return [(at + len(part) - len(part.lstrip()), at + len(part.rstrip())) for at, part in parts if part.strip()]
 
 

@@ -38,6 +38,11 @@ class Rewritten(NamedTuple):
             return self
         return self.replace((*match.span(), new(match)) for match in pattern.finditer(self.text))
 
+    def inverse(self, original: str) -> "Rewritten":
+        """The original as if it were rewritten from this text, so that its `original_span` leads into this text."""
+        steps = ([Edit(edit.old_start, edit.old_end, edit.start, edit.end) for edit in edits] for edits in self.steps)
+        return Rewritten(original, tuple(steps)[::-1])
+
     def original_span(self, start: int, end: int) -> Span:
         """Covers each replacement that the span touches, but not what was deleted at its edges."""
         for edits in self.steps:

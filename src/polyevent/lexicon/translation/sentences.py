@@ -19,6 +19,7 @@ from polyevent.lexicon.dictionaries.lookup import Lookup, lookup_table
 from polyevent.lexicon.translation.apertium import Apertium
 from polyevent.lexicon.translation.cache import cached_map
 from polyevent.lexicon.translation.settings import SentenceSource
+from polyevent.text.normalising import cleaned, normalised
 from polyevent.text.segment import encodable
 
 if TYPE_CHECKING:
@@ -57,15 +58,19 @@ def _rows(path: Path) -> Iterator[Document]:
         raise
 
 
-def read_translations(path: Path) -> dict[str, list[str]]:
-    """A table or JSON Lines with `text` and `translation`. A text that is listed twice keeps its first."""
+def read_translations(path: Path, source: str | None = None) -> dict[str, list[str]]:
+    """A table or JSON Lines with `text` and `translation`. A text that is listed twice keeps its first.
+
+    With the texts' language, each is also listed as training sees it: normalised.
+    """
     found: dict[str, list[str]] = {}
     for row in _rows(path):
         cells = [value for name, value in row.fields.items() if fold_name(name) == "translation"]
         if not all(isinstance(cell, str | None) for cell in cells):
             raise PolyeventError(f"{path}: the translation of {row.text!r:.60} is {cells[0]!r:.60}. Give it as text.")
         if cells and cells[0] and cells[0].strip():
-            found.setdefault(_key(row.text), [encodable(cells[0]).strip()])
+            for text in (row.text, normalised(cleaned(row.text), source).text if source else row.text):
+                found.setdefault(_key(text), [encodable(cells[0]).strip()])
     if not found:
         raise PolyeventError(f"{path}: holds no translations. {COLUMNS}")
     return found
@@ -82,7 +87,8 @@ class Translator:
         """Copy the model or the file into the folder."""
         self.folder.mkdir(parents=True)
         if self.settings.path:
-            write_table(lookup_table(read_translations(Path(self.settings.path).expanduser())), self.folder / TABLE)
+            translations = read_translations(Path(self.settings.path).expanduser(), self.source)
+            write_table(lookup_table(translations), self.folder / TABLE)
         elif self.settings.name:
             from polyevent.encoders.pretrained import copy_model
 
