@@ -1,6 +1,7 @@
 """`polyevent tag`."""
 
 import argparse
+import functools
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -25,6 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="OUT", help="where to write (default: standard output)")
     parser.add_argument(
         "--threshold", type=float, metavar="P", help="keep the triggers that score at least P (default: the model's)"
+    )
+    parser.add_argument(
+        "--keep-triggers", action="store_true", help="keep the input's triggers, and add their arguments and attributes"
     )
     parser.add_argument("--device", help="cpu or cuda (default: the GPU when there is one)")
     parser.add_argument("--threads", type=int, metavar="N", help="how many cores to use (default: all)")
@@ -55,6 +59,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
+    if args.keep_triggers and (args.sharded or args.explain or args.translations or args.threshold is not None):
+        raise polyevent.PolyeventError(
+            "--keep-triggers does not go with --threshold, --sharded, --explain or --translations. Leave one out."
+        )
     if args.sharded:
         _run_sharded(args)
         return
@@ -62,11 +70,13 @@ def run(args: argparse.Namespace) -> None:
         raise polyevent.PolyeventError("--scheduler and --shard-bytes are for large jobs. Add --sharded.")
     translations = (Path(entry.partition("=")[2]).expanduser() for entry in args.translations if "=" in entry)
     refuse_overwrite(args.output, *(args.files or ["-"]), args.model, *translations)
-    documents = read_corpus(args, args.files or Path("-"), labels=False)
+    documents = read_corpus(args, args.files or Path("-"), labels=args.keep_triggers)
     model = polyevent.load(
         args.model, device=args.device, threads=args.threads, trust_code=args.trust_code, threshold=args.threshold
     )
     tag = _with_features(model, args) if args.explain or args.translations else model.tag
+    if args.keep_triggers:
+        tag = functools.partial(model.tag, keep_triggers=True)
     format = output_format(args.output, args.output_format)
     has_fields = format == "brat" or "other fields" not in corpora.FORMATS[format].lacks  # brat marks a model's texts
     tagged = _with_model_name(tag(documents, args.lang), model.name if has_fields else None)

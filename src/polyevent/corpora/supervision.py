@@ -14,6 +14,9 @@ class Supervision(NamedTuple):
     covers: tuple[str, ...] | None = None  # an unlabelled word may still be a trigger of any other type
     exhaustive: bool = True
     weight: float = 1.0
+    roles: tuple[str, ...] = ()  # that the input has anywhere: a word outside its arguments may have any other
+    attributes: tuple[str, ...] = ()  # likewise
+    heads_only: bool = False  # its arguments are head words, and say nothing of where their phrases end
 
     @property
     def is_complete(self) -> bool:
@@ -34,4 +37,5 @@ def with_supervision(document: Document, supervision: Supervision) -> Document:
 
 def supervision_of(document: Document) -> Supervision:
     stored = Supervision(**document.fields.get(FIELD, {}))
-    return stored._replace(covers=stored.covers and tuple(stored.covers))
+    covers = stored.covers and tuple(stored.covers)
+    return stored._replace(covers=covers, roles=tuple(stored.roles), attributes=tuple(stored.attributes))

@@ -92,6 +92,12 @@ class NetworkCard(DecodedCard):
     int8: bool = False  # whether the encoder may tag in 8-bit integers
     graph_layers: Annotated[int, Field(ge=0, le=8)]
     hidden: Annotated[int, Field(ge=1, le=16384)]
+    roles: dict[str, list[str]] = {}  # by type: those that its arguments had in training
+    attributes: dict[str, dict[str, Annotated[int, Field(ge=1)]]] = {}  # each value's count in training; "" is none
+
+    @property
+    def role_names(self) -> list[str]:
+        return sorted(set().union(*self.roles.values()))
 
 
 class FastCard(DecodedCard):

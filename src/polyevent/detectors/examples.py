@@ -3,15 +3,16 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from polyevent.compute.batches import by_length
 from polyevent.corpora.supervision import FULL, Supervision, supervision_of
-from polyevent.document import Document, Sentence, Span
+from polyevent.document import Document, Sentence, Span, Trigger
 from polyevent.languages import UNSPACED
 from polyevent.lexicon.vectors.privacy import MIN_COUNT, common_words
 from polyevent.text.spelling import word_key
@@ -27,6 +28,29 @@ class Label(NamedTuple):
 
 
 NO_EVENT = Label()
+
+
+class RoleSpan(NamedTuple):
+    first: int
+    last: int
+    role: str
+
+
+class Event(NamedTuple):
+    """A trigger among the words of its sentence. Positions count from 0, and `last` is included."""
+
+    first: int
+    last: int
+    type: str
+    arguments: tuple[RoleSpan, ...] | None = None  # None: not labelled
+    attributes: Mapping[str, str] = {}
+
+    def divided(self, starts: Sequence[int]) -> "Event":
+        """Once word i has become the words from `starts[i]` up to `starts[i + 1]`."""
+        arguments = self.arguments and tuple(
+            RoleSpan(starts[first], starts[last + 1] - 1, role) for first, last, role in self.arguments
+        )
+        return self._replace(first=starts[self.first], last=starts[self.last + 1] - 1, arguments=arguments)
 
 
 class Candidates(NamedTuple):
@@ -46,6 +70,7 @@ class Example:
     tags: list[tuple[str | None, str | None]] = field(default_factory=list)  # upos and deprel, where parsed
     supervision: Supervision = FULL
     place: tuple[str, int] | None = None  # of a source sentence: its document's id and its number there
+    events: tuple[Event, ...] = ()  # in training, where its input has arguments or attributes
 
     @property
     def has_trigger(self) -> bool:
@@ -67,7 +92,9 @@ class Example:
             labels += [label, *[Label(label.types, bool(label.types))] * (len(group) - 1)]
         tags = [tag for tag, group in zip(self.tags, parts, strict=False) for _ in group]
         words = [word for group in parts for word in group]
-        return Example(self.lang, words, heads, labels, tags=tags, supervision=self.supervision)
+        starts = [first - 1 for first in (*firsts[1:], count)] if self.events else ()
+        events = tuple(event.divided(starts) for event in self.events)
+        return Example(self.lang, words, heads, labels, tags=tags, supervision=self.supervision, events=events)
 
 
 class Divider:
@@ -127,9 +154,39 @@ def examples_of(document: Document, sentences: Sequence[Sentence], lang: str, di
 
 
 def training_examples(document: Document, sentences: Sequence[Sentence], lang: str, divider: Divider) -> list[Example]:
-    """`examples_of` a document from the training table, with its input's supervision."""
-    supervision = supervision_of(document)
-    return [replace(example, supervision=supervision) for example in examples_of(document, sentences, lang, divider)]
+    """`examples_of` a document from the training table, with its input's supervision and its events.
+
+    An event has only the arguments that are in its sentence.
+    """
+    supervision, examples = supervision_of(document), examples_of(document, sentences, lang, divider)
+    for number, example in enumerate(examples):
+        example.supervision, example.place = supervision, (document.id, number)
+    triggers = document.triggers or () if supervision.roles or supervision.attributes else ()
+    for number, events in events_by_sentence(examples, triggers).items():
+        examples[number].events = tuple(_labelled(e, triggers[at], examples[number]) for at, e in events.items())
+    return examples
+
+
+def events_by_sentence(examples: Sequence[Example], triggers: Sequence[Trigger]) -> dict[int, dict[int, Event]]:
+    """By the numbers of the sentence in which each trigger begins, and of the trigger. One on no word is left out."""
+    events: dict[int, dict[int, Event]] = {}
+    for at, trigger in enumerate(triggers):
+        number = bisect_right(examples, trigger.start, key=lambda example: example.spans[-1][1])
+        if number < len(examples) and (words := _words_under(examples[number], *trigger.spans[0])):
+            events.setdefault(number, {})[at] = Event(words[0], words[-1], trigger.type)
+    return events
+
+
+def _words_under(example: Example, start: int, end: int) -> range:
+    spans = example.spans
+    return range(bisect_right(spans, start, key=itemgetter(1)), bisect_left(spans, end, key=itemgetter(0)))
+
+
+def _labelled(event: Event, trigger: Trigger, example: Example) -> Event:
+    """A discontinuous argument is learnt with the words between its parts."""
+    found = ((_words_under(example, each.start, each.end), each.role) for each in trigger.arguments or ())
+    arguments = tuple(RoleSpan(words[0], words[-1], role) for words, role in found if words)
+    return event._replace(arguments=None if trigger.arguments is None else arguments, attributes=trigger.all_attributes)
 
 
 def possible_classes(examples: Sequence[Example], types: Sequence[str]) -> np.ndarray:

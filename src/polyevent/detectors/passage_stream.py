@@ -4,9 +4,10 @@ import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 from polyevent.compute.batches import batch_documents
-from polyevent.document import Document, Span, Trigger
+from polyevent.document import Argument, Document, Span, Trigger
 from polyevent.text.language_choice import ChosenLanguage, LanguageChooser
 from polyevent.text.lines import PARAGRAPH_BREAK
 from polyevent.text.normalising import cleaned, normalised, original_spans
@@ -15,6 +16,8 @@ from polyevent.text.segment import PASSAGE, encodable, passage_spans
 
 BATCH_CHARACTERS = 100_000
 BATCH_DOCUMENTS = 1024
+
+Label = TypeVar("Label", Trigger, Argument)
 
 
 class PassageStream:
@@ -30,21 +33,36 @@ class PassageStream:
 
     def gather(
         self, results: Iterable[list[list[Trigger]]]
-    ) -> Iterator[tuple[Document, ChosenLanguage, list[Trigger]]]:
+    ) -> Iterator[tuple[Document, ChosenLanguage, list[Trigger] | None]]:
         """Each document with its language, and the triggers of all its passages."""
         triggers: list[Trigger] = []
         for found in itertools.chain.from_iterable(results):
             document, language, seen, offset, is_last = self._waiting.popleft()
-            if found and (offset or seen.text is not document.text):
-                found = [
-                    replace(trigger, start=start, end=end, text=document.text[start:end])
-                    for trigger in found
-                    for start, end in original_spans(seen, trigger.start + offset, trigger.end + offset, document.text)
-                ]
-            triggers += found
+            triggers += self._restored(found, document, seen, offset)
             if is_last:
-                yield document, language, triggers
+                yield document, language, self._finished(document, triggers)
                 triggers = []
+
+    def report(self, warn: bool) -> None:
+        """Called after the last document."""
+
+    def _given(self, document: Document, seen: Rewritten, spans: list[Span]) -> Iterator[tuple[Trigger, ...] | None]:
+        """The triggers that go to the model with each passage."""
+        return itertools.repeat(None, len(spans))
+
+    def _restored(self, found: list[Trigger], document: Document, seen: Rewritten, offset: int) -> list[Trigger]:
+        if not (found and (offset or seen.text is not document.text)):
+            return found
+        return [
+            moved
+            for trigger in found
+            for moved in _in_original(
+                with_original_arguments(trigger, seen, offset, document.text), seen, offset, document.text
+            )
+        ]
+
+    def _finished(self, document: Document, triggers: list[Trigger]) -> list[Trigger] | None:
+        return triggers
 
     def _passages(self, documents: Iterable[Document]) -> Iterator[Document]:
         for batch in batch_documents(documents, BATCH_DOCUMENTS, BATCH_CHARACTERS):
@@ -57,12 +75,26 @@ class PassageStream:
                 elif self._may_rewrite(document):
                     text = normalised(text, lang)
                 spans = [(0, len(text.text))] if trees else _paragraph_spans(text.text, lang)
-                for number, (start, end) in enumerate(spans, 1):
+                given = self._given(document, text, spans)
+                for number, ((start, end), triggers) in enumerate(zip(spans, given, strict=True), 1):
                     self._waiting.append((document, language, text, start, number == len(spans)))
-                    yield Document(document.id, text.text[start:end], lang, None, trees)
+                    yield Document(document.id, text.text[start:end], lang, triggers, trees)
 
     def _may_rewrite(self, document: Document) -> bool:
         return self._normalises and not document.sentences  # trees point into the text as it is
+
+
+def with_original_arguments(trigger: Trigger, seen: Rewritten, offset: int, original: str) -> Trigger:
+    if not trigger.arguments:
+        return trigger
+    moved = (_in_original(argument, seen, offset, original) for argument in trigger.arguments)
+    return replace(trigger, arguments=tuple(itertools.chain.from_iterable(moved)))
+
+
+def _in_original(label: Label, seen: Rewritten, offset: int, original: str) -> list[Label]:
+    """Of a label in the passage that begins at `offset`."""
+    spans = original_spans(seen, label.start + offset, label.end + offset, original)
+    return [replace(label, start=start, end=end, text=original[start:end]) for start, end in spans]
 
 
 def _paragraph_spans(text: str, lang: str) -> list[Span]:

@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from polyevent.corpora.set_aside import FIELD as SET_ASIDE
-from polyevent.detectors.card import Card
+from polyevent.detectors.card import Card, NetworkCard
+from polyevent.detectors.kept_triggers import KeptTriggers
 from polyevent.detectors.passage_stream import PassageStream
 from polyevent.detectors.tag_arguments import Languages, checked_documents, checked_threshold
 from polyevent.document import Document, Trigger
+from polyevent.errors import PolyeventError
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +27,7 @@ class Tagger(ABC):
     name = "unsaved"  # once loaded: its folder's name and a hash of its files
     threshold: float | None = None  # in place of the card's, for every language
     normalises = True
+    keeps_triggers = False  # in one call of `tag`: `find` then adds to each passage's own triggers
 
     def __init__(self, card: Card) -> None:
         self.card = card
@@ -37,6 +40,16 @@ class Tagger(ABC):
     def types(self) -> list[str]:
         return list(self.card.types)
 
+    @property
+    def roles(self) -> list[str]:
+        """Of the arguments that it finds. Empty for a model of triggers alone."""
+        return []
+
+    @property
+    def attributes(self) -> dict[str, list[str]]:
+        """Those that it gives, realis among them, each with its values."""
+        return {}
+
     @abstractmethod
     def find(self, passages: Sequence[Document], lang: str) -> Found:
         """The triggers of texts in one of the model's languages, each of at most `PASSAGE` characters or with trees."""
@@ -47,6 +60,7 @@ class Tagger(ABC):
         lang: Languages = None,
         *,
         threshold: float | None = None,
+        keep_triggers: bool = False,
         trust_lang: bool = False,
         warn: bool = True,
     ) -> Iterator[Document]:
@@ -54,10 +68,21 @@ class Tagger(ABC):
 
         One in a language that the model cannot read has `triggers=None` and the field `UNTAGGED`, and is counted in one
         warning. With `trust_lang`, a stated language is not checked against the text.
+
+        With `keep_triggers`, documents keep their own triggers, which get the model's arguments and attributes.
         """
         documents = checked_documents(self.card, texts, lang)
         model = copy.copy(self)  # shares the weights, and leaves other threads their threshold
         model.threshold = checked_threshold(threshold) or self.threshold
+        model.keeps_triggers = keep_triggers
+        if keep_triggers and not (self.roles or self.attributes):
+            reason = (
+                "Its labels had none" if isinstance(self.card, NetworkCard) else f"No {self.card.method} model does"
+            )
+            raise PolyeventError(
+                f"{self.name}: gives no arguments or attributes, so it has nothing to add to given triggers. {reason}. "
+                "Use an accurate model whose labels had them, or leave out --keep-triggers (keep_triggers=True)."
+            )
         return model._tagged(documents, trust_lang, warn)
 
     def find_all(self, batches: Iterator[list[Document]]) -> Iterator[Found]:
@@ -69,23 +94,28 @@ class Tagger(ABC):
             yield [next(found[passage.lang or ""]) for passage in batch]
 
     def _tagged(self, documents: Iterator[Document], trust_lang: bool, warn: bool) -> Iterator[Document]:
-        stream, untagged = PassageStream(self.card.language_chooser(), self.normalises, trust_lang), Counter[str]()
+        settings, untagged = (self.card.language_chooser(), self.normalises, trust_lang), Counter[str]()
+        stream = PassageStream(*settings)
+        if self.keeps_triggers:
+            stream = KeptTriggers(*settings, self.types, bool(self.roles), self.attributes)
         for document, (lang, served), triggers in stream.gather(self.find_all(stream.batches(documents))):
             result = with_triggers(document, triggers)
             result.lang = lang
             if not served:
                 untagged[lang] += 1
-                result.triggers = None
+                result.triggers = result.triggers if self.keeps_triggers else None
                 result.fields[UNTAGGED] = f"in {lang}, but the model knows only {', '.join(self.languages)}"
             yield result
+        stream.report(warn)
         if warn:
             warn_untagged(untagged)
 
 
-def with_triggers(document: Document, triggers: Iterable[Trigger]) -> Document:
+def with_triggers(document: Document, triggers: Iterable[Trigger] | None) -> Document:
     """A copy with these triggers in place of all its labels."""
     fields = {key: value for key, value in document.fields.items() if key not in (SET_ASIDE, UNTAGGED)}
-    return Document(document.id, document.text, document.lang, tuple(triggers), document.sentences, fields)
+    labels = None if triggers is None else tuple(triggers)
+    return Document(document.id, document.text, document.lang, labels, document.sentences, fields)
 
 
 def warn_untagged(languages: Counter[str]) -> None:

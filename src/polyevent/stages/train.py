@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from polyevent.compute.devices import choose_device
 from polyevent.corpora.formats.tabular.parquet import read_documents
+from polyevent.corpora.ingest.roles import report_skipped
 from polyevent.corpora.supervision import supervision_of
 from polyevent.detectors.examples import Parsed
 from polyevent.detectors.neural.settings import EncoderSettings, TrainSettings
@@ -61,6 +62,8 @@ def run(params: Params) -> None:
         for lang, table in tables.items()
     )
     gate = Gate("train")
+    reason = "arguments outside their trigger's sentence"
+    report_skipped(gate.skipped, reason, trained.outside_arguments, "train", "A model finds only those inside it.")
     gate.check(
         "training curve",
         pd.DataFrame(trained.history),

@@ -187,8 +187,12 @@ class _TypeMapper:
     def training_documents(self, part: Part) -> list[Document]:
         entry, place = part.input, f"ingest.corpora.{part.lang}, covers of {part.input.path}"
         covers = tuple(TypeMap(self._types).require(name, place) for name in entry.covers) if entry.covers else None
-        supervision = Supervision(covers, entry.exhaustive, entry.weight)
-        return [with_supervision(document, supervision) for document in self.documents(part)]
+        documents = self.documents(part)
+        triggers = [trigger for document in documents for trigger in document.triggers or ()]
+        roles = tuple(sorted({argument.role for trigger in triggers for argument in trigger.arguments or ()}))
+        attributes = tuple(sorted({name for trigger in triggers for name in trigger.all_attributes}))
+        supervision = Supervision(covers, entry.exhaustive, entry.weight, roles, attributes, entry.heads_only)
+        return [with_supervision(document, supervision) for document in documents]
 
     def documents(self, part: Part) -> list[Document]:
         levels = (self._settings, self._corpora[part.lang], part.input)

@@ -43,6 +43,7 @@ class Input(TypeRules):
     covers: Annotated[list[Text], Listed, Field(min_length=1)] | None = None  # the types looked for, if not all
     exhaustive: bool = True  # False if many triggers were missed, so that a sentence with none teaches nothing
     weight: Annotated[float, Field(gt=0, le=100)] = 1.0  # how often a sentence is drawn, against one of weight 1
+    heads_only: bool = False  # True if its arguments are marked by their head words, and not as whole phrases
 
 
 def with_params_hints(message: str) -> str:

@@ -11,6 +11,7 @@ import torch
 from tqdm import tqdm
 
 from polyevent.detectors.examples import Example
+from polyevent.detectors.neural.arguments.head import ArgumentHead
 from polyevent.detectors.neural.checkpoints import Progress, load_checkpoint, save_checkpoint, trained_weights
 from polyevent.detectors.neural.mixture import Mixture
 from polyevent.detectors.neural.network import Detector
@@ -26,6 +27,7 @@ log = logging.getLogger(__name__)
 WARM_UP = 0.08  # of the updates
 NEW_LAYER_RATE = 5e-4  # for the layers that an encoder does not bring
 EXIT_RATE = 4e-3
+ARGUMENT_RATE = 1e-3
 RANGE_BATCHES = 8
 WEIGHT_DECAY = 0.01
 DRIFT_WEIGHT = 0.02  # the detection loss alone would soon make the selector always take the easiest candidate
@@ -42,9 +44,12 @@ class Trainer:
     seed: int
     heldout_f1: Callable[[], float]
     checkpoint: Path | None = None
+    arguments: ArgumentHead | None = None
 
     def __post_init__(self) -> None:
         self.network = torch.nn.ModuleDict({"detector": self.detector, "selector": self.selector})
+        if self.arguments is not None:
+            self.network["arguments"] = self.arguments
         self.device = self.detector.reader.device
 
     def fit(self, mixture: Mixture) -> list[dict[str, Any]]:
@@ -92,6 +97,7 @@ class Trainer:
             new = self.detector.pretrained and ".encoder." not in name
             if parameter.requires_grad:
                 rate = EXIT_RATE if ".exits." in name else NEW_LAYER_RATE if new else self.settings.learning_rate
+                rate = ARGUMENT_RATE if name.startswith("arguments.") else rate
                 groups.setdefault(rate, []).append(parameter)
         described = [{"params": parameters, "peak": rate} for rate, parameters in groups.items()]
         return torch.optim.AdamW(described, weight_decay=WEIGHT_DECAY, fused=True)
@@ -104,7 +110,7 @@ class Trainer:
             for group in optimiser.param_groups:
                 group["lr"] = group["peak"] * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
             choice = self._choice(batch)
-            loss = self.detector.loss(batch, choice, self.translated_weight)
+            loss = self.detector.loss(batch, choice, self.translated_weight, self.arguments)
             if not loss.isfinite():
                 raise PolyeventError(f"params.yaml: training diverged in epoch {epoch + 1}. Lower its learning_rate.")
             (loss / self.settings.batch_words + DRIFT_WEIGHT * choice.drift).backward()

@@ -13,6 +13,7 @@ from polyevent.detectors.card import NetworkCard
 from polyevent.detectors.decoding import Probabilities
 from polyevent.detectors.examples import NO_EVENT, Example, batches_of
 from polyevent.detectors.neural.architectures import Body, GraphConvolution
+from polyevent.detectors.neural.arguments.head import ArgumentHead
 from polyevent.detectors.neural.exits import Exits
 from polyevent.detectors.neural.heads import TriggerHead, TriggerLogits
 from polyevent.detectors.neural.readers import EncoderReader, ReaderInputs, VectorReader
@@ -60,7 +61,13 @@ class Detector(nn.Module):
         with mixed_precision(states.device, self.training):
             return self.dropout(self.body(states, sentences)).float()
 
-    def loss(self, examples: Sequence[Example], choice: Choice, translated_weight: float) -> Tensor:
+    def loss(
+        self,
+        examples: Sequence[Example],
+        choice: Choice,
+        translated_weight: float,
+        arguments: ArgumentHead | None = None,
+    ) -> Tensor:
         """λ times the loss on translated words, plus that on words labelled in the target, summed over the batch."""
         inputs, read, credit = self.reader.featurise_translated(examples, choice)
         states, exit_logits = self.reader(inputs)
@@ -68,6 +75,8 @@ class Detector(nn.Module):
         weights = states.new_tensor([translated_weight if example.target else 1.0 for example in examples])
         losses = self.triggers.losses(self.triggers(self._head_inputs(states, sentences)), read)
         loss = losses @ (weights[sentences.sentence_ids] * credit)
+        if arguments is not None:
+            loss = loss + arguments.loss(states, read, weights.tolist())
         return loss if exit_logits is None else loss + Exits.loss(exit_logits, read)
 
     def predict(self, examples: Sequence[Example], threshold: float) -> list[Probabilities]:

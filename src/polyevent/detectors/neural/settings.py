@@ -72,6 +72,8 @@ class TrainSettings(Settings):
     translated_weight: Annotated[float, Field(ge=0, alias="lambda")] = 0.7
     selector: Annotated[Literal["context", "printed", "prior"], AnyCase] = "context"
     detector: str = "gcn"
+    arguments: bool = True  # whether to learn them, where the labels have them
+    attributes: bool = True
     liu2019: StaticSettings = StaticSettings()
     encoder: EncoderSettings = EncoderSettings()
 

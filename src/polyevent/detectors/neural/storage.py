@@ -16,6 +16,7 @@ from polyevent.detectors.loading import LoadOptions
 from polyevent.detectors.model_hash import SELECTOR
 from polyevent.detectors.neural import glossary
 from polyevent.detectors.neural.architectures import BODIES
+from polyevent.detectors.neural.arguments.describer import Describer
 from polyevent.detectors.neural.exits import Exits
 from polyevent.detectors.neural.model import NeuralModel
 from polyevent.detectors.neural.network import Detector
@@ -69,6 +70,8 @@ def save_model(model: NeuralModel, folder: Path, detector_file: Path | None = No
     for lang, language in card.languages.items():
         language.parser = model.parser(lang).save(folder)
     _save_weights(_weights_outside_encoder(model.detector), folder / WEIGHTS)
+    if model.describer:
+        model.describer.save(folder)
     write_json(card.model_dump(), folder / CARD)
 
 
@@ -93,6 +96,7 @@ def load_model(folder: Path, options: LoadOptions) -> NeuralModel:
     model = NeuralModel(
         card, detector, lambda lang: load_saved_parser(card.language(lang).parser, lang, folder, options.device)
     )
+    model.describer = Describer.load(card, folder)
     for lang in card.glossaries:
         path = table_path(folder / glossary.FOLDER, lang)
         model.glossaries[lang] = functools.cache(functools.partial(glossary.Glossary, path, lang, card.source))

@@ -12,6 +12,9 @@ import torch
 from polyevent.corpora.supervision import supervision_of
 from polyevent.detectors.card import LanguageCard, NetworkCard
 from polyevent.detectors.examples import Divider, Example, Parsed, batches_of, training_examples
+from polyevent.detectors.neural.arguments.describer import Describer
+from polyevent.detectors.neural.arguments.head import ArgumentHead
+from polyevent.detectors.neural.arguments.inventory import attribute_counts, roles_by_type
 from polyevent.detectors.neural.exits import Exits
 from polyevent.detectors.neural.fitting import Trainer
 from polyevent.detectors.neural.mixture import Mixture
@@ -56,6 +59,7 @@ class Trained:
     model: NeuralModel
     selector: Selector
     history: list[dict[str, Any]]
+    outside_arguments: int = 0  # not learnt, since they are not in their trigger's sentence
 
 
 def train(
@@ -84,6 +88,7 @@ def train(
             "params.yaml: train.lambda is 0 and no target labels are used. Raise it, or ingest.target_labels."
         )
 
+    head, outside = _argument_head(model, data, settings, mixture, method_settings.dropout)
     counts = mixture.labelled_counts()
     for lang in data.other_languages:
         model.card.languages[lang].labelled_sentences = counts[lang]
@@ -94,13 +99,15 @@ def train(
         return covered_f1(heldout, model.find_parsed(heldout, parses, data.source))
 
     trainer = Trainer(
-        model.detector, selector, space, method_settings, settings.translated_weight, seed, heldout_f1, checkpoint
+        model.detector, selector, space, method_settings, settings.translated_weight, seed, heldout_f1, checkpoint, head
     )
     history = trainer.fit(mixture)
     if model.card.int8:
         trainer.measure_ranges(mixture)
     model.card.training = {"seed": seed, "heldout_f1": trainer.final_f1, **_described(settings, method)}
-    return Trained(model, selector, history)
+    if head is not None:
+        model.describer = Describer(model.card, head.weights())
+    return Trained(model, selector, history, outside)
 
 
 def covered_f1(heldout: Sequence[Document], found: Iterable[Iterable[Trigger]]) -> float:
@@ -174,6 +181,41 @@ def _untrained(
 def _examples(model: NeuralModel, parsed: Sequence[Parsed], lang: str) -> list[Example]:
     in_language = ((document, sentences) for document, sentences in parsed if document.lang == lang)
     return [example for pair in in_language for example in training_examples(*pair, lang, model.dividers[lang])]
+
+
+def _argument_head(
+    model: NeuralModel, data: TrainingData, settings: TrainSettings, mixture: Mixture, dropout: float
+) -> tuple[ArgumentHead | None, int]:
+    """A head for the labels' roles and attributes, if any, and the number of arguments outside their sentence.
+
+    The card gains the roles and attributes, and the mixture the source's events.
+    """
+    card, reader = model.card, model.detector.reader
+    documents = [document for document, _ in data.labelled if document.lang != data.source or mixture.translated]
+    card.roles = roles_by_type(documents) if settings.arguments else {}
+    card.attributes = attribute_counts(documents) if settings.attributes else {}
+    if not (card.roles or card.attributes):
+        return None, 0
+    originals = _examples(model, data.labelled, data.source) if mixture.translated else []
+    events = [event for example in (*originals, *mixture.labelled) for event in example.events]
+    labelled = sum(len(trigger.arguments or ()) for document in documents for trigger in document.triggers or ())
+    outside = labelled - sum(len(event.arguments or ()) for event in events) if card.roles else 0
+    mixture.labelled = [*mixture.labelled, *_copy_events(originals, mixture.translated)]
+    return ArgumentHead(card, reader.width, dropout).to(reader.device), outside
+
+
+def _copy_events(originals: list[Example], translations: Iterable[Sequence[Example]]) -> list[Example]:
+    """Word-by-word translations take their source sentence's events. Gives the sentences that have no such translation.
+
+    A sentence translator moves words about, so its output teaches triggers alone.
+    """
+    by_place = {example.place: example for example in originals if example.events}
+    left = dict(by_place)
+    for example in itertools.chain.from_iterable(translations):
+        if (original := by_place.get(example.place)) and original.lang == example.lang:
+            example.events = original.events
+            left.pop(example.place, None)
+    return list(left.values())
 
 
 def _copy_tags(originals: list[Example], translations: Iterable[list[Example]]) -> None:
