@@ -44,7 +44,7 @@ def test_a_table_in_mixed_languages_keeps_its_other_columns(cli, trained, tmp_pa
 
 @pytest.mark.parametrize("output", ["in.jsonl", "out.jsonl"])
 def test_a_failure_loses_nothing(cli, trained, tmp_path, output):
-    before = {"in.jsonl": '{"text": "Murió."}\n{"text": 7}\n', "out.jsonl": "earlier results"}
+    before = {"in.jsonl": '[{"text": "Murió."},\n{"text": "cut sh', "out.jsonl": "earlier results"}
     for name, text in before.items():
         (tmp_path / name).write_text(text, encoding="utf-8")
     status, _, err = cli("tag", "--model", trained.model, tmp_path / "in.jsonl", "-o", tmp_path / output)
@@ -81,3 +81,48 @@ def test_the_output_names_its_model_and_keeps_a_users_own_field(cli, distilled, 
 def test_options_that_do_not_go_together_are_refused(cli, words, message):
     status, _, err = cli("tag", "--model", "absent", *words.split())
     assert (status, message in err) == (1, True)
+
+
+ODD_FEED = [
+    {"id": "a", "text": "Ella cantó. José murió hoy.", "day": 1},
+    {"id": "b", "text": None, "day": 2},
+    {"id": "a", "text": "Ella murió.", "day": 3},
+    {"id": "c", "text": "Le ministre a démissionné hier soir après les manifestations.", "day": 4},
+]
+
+
+def test_an_odd_record_does_not_stop_a_feed_or_vanish_from_its_table(cli, distilled, tmp_path):
+    fast, feed, tagged = distilled.folder / "models" / "fast", tmp_path / "feed.jsonl", tmp_path / "tagged.jsonl"
+    feed.write_text("".join(f"{json.dumps(record)}\n" for record in ODD_FEED), encoding="utf-8")
+    status, _, err = cli("tag", "--model", fast, feed, "-o", tagged)
+    assert (status, err.count("Odd records: 2 ")) == (0, 1)
+    assert ["triggers" in json.loads(line) for line in tagged.read_bytes().splitlines()] == [True, False, True, False]
+
+    status, _, err = cli("tag", "--model", fast, feed, "--to", "events", "-o", tmp_path / "direct.parquet")
+    assert (status, "This model finds no arguments" in err) == (0, True)
+    assert cli("convert", tagged, tmp_path / "later.parquet", "--to", "events")[0] == 0
+    frames = [pd.read_parquet(tmp_path / f"{name}.parquet") for name in ("direct", "later")]
+    for frame in (*frames, polyevent.load(fast).events(pd.DataFrame(ODD_FEED))):
+        assert frame[["document", "sentence", "day"]].fillna("").to_numpy().tolist() == [
+            ["a", "José murió hoy.", 1],
+            ["b", "", 2],
+            ["a#2", "Ella murió.", 3],
+            ["c", "", 4],
+        ]
+        assert frame["polyevent_untagged"].notna().tolist() == [False, True, False, True]
+
+
+def test_the_events_of_a_column_are_named_by_its_index(distilled):
+    model = polyevent.load(distilled.folder / "models" / "fast")
+    assert model.events(pd.Series({7: "Ella cantó.", 9: "Ella murió."}), "es")["document"].tolist() == ["9"]
+    assert model.events(["Ella cantó.", "Ella murió."], "es")["trigger"].tolist() == ["murió"]
+
+
+def test_a_sharded_job_gives_its_table_as_the_refusal_says(cli, distilled, tmp_path):
+    (tmp_path / "in").mkdir()
+    for name in "ab":
+        (tmp_path / "in" / f"{name}.jsonl").write_text('{"id": 1, "text": "Ella murió."}\n', encoding="utf-8")
+    job = ("tag", "--model", distilled.folder / "models" / "fast", "--sharded", tmp_path / "in", "-o", tmp_path / "out")
+    assert "`polyevent convert FOLDER events.csv --to events`" in cli(*job, "--to", "events")[2]
+    assert cli(*job)[0] == cli("convert", tmp_path / "out", tmp_path / "events.csv", "--to", "events")[0] == 0
+    assert pd.read_csv(tmp_path / "events.csv")["trigger"].tolist() == ["murió", "murió"]

@@ -5,6 +5,7 @@ import logging
 
 from polyevent import corpora
 from polyevent.cli import corpus_options
+from polyevent.corpora.writer import EVENTS
 from polyevent.io.overwriting import refuse_overwrite
 from polyevent.io.remote import redact_url
 
@@ -21,5 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     refuse_overwrite(args.output, args.input)
     log = corpora.ReadLog()
-    corpora.write(corpus_options.read_corpus(args, [args.input], log=log), args.output, args.output_format)
+    # The parts of a sharded job may repeat an id, which a table of events can bear.
+    documents = corpus_options.read_corpus(args, [args.input], feed=args.output_format == EVENTS, log=log)
+    corpora.write(documents, args.output, args.output_format)
     logger.info("%s: documents: %s; triggers: %s.", redact_url(args.input), f"{log.documents:,}", f"{log.triggers:,}")

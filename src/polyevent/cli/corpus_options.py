@@ -53,15 +53,16 @@ def add_writing(parser: argparse.ArgumentParser) -> None:
         metavar="FORMAT",
         type=str.lower,
         choices=corpora.WRITABLE,
-        help="write one of %(choices)s (default: from the name, or else jsonl)",
+        help="write one of %(choices)s (default: from the name, or else jsonl). "
+        "events is a table with a row for each event, as .csv, .tsv, .xlsx or .parquet",
     )
 
 
-def read_options(args: argparse.Namespace, *, labels: bool = True) -> corpora.ReadOptions:
+def read_options(args: argparse.Namespace, *, labels: bool = True, feed: bool = False) -> corpora.ReadOptions:
     """Each option of `add_reading` has the name of its field."""
     given = {field.name: getattr(args, field.name) for field in fields(corpora.ReadOptions) if field.name in args}
     *leading_columns, given["text_column"] = args.text_column or [None]
-    return corpora.ReadOptions(**given, leading_columns=tuple(leading_columns), labels=labels)
+    return corpora.ReadOptions(**given, leading_columns=tuple(leading_columns), labels=labels, feed=feed)
 
 
 def read_corpus(
@@ -69,7 +70,9 @@ def read_corpus(
     path: Path | Sequence[Path | str],
     *,
     labels: bool = True,
+    feed: bool = False,
     log: corpora.ReadLog | None = None,
 ) -> Iterator[Document]:
     """Read as the options of `add_reading` say. `labels=False` is for a command that wants the texts alone."""
-    return corpora.read(path, args.input_format, lang=args.lang, options=read_options(args, labels=labels), log=log)
+    options = read_options(args, labels=labels, feed=feed)
+    return corpora.read(path, args.input_format, lang=args.lang, options=options, log=log)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import polyevent
 from polyevent import corpora
 from polyevent.cli.corpus_options import add_reading, add_writing, read_corpus, read_options
-from polyevent.corpora.writer import output_format
+from polyevent.corpora.writer import EVENTS, output_format
 from polyevent.detectors.model_hash import FIELD
 from polyevent.io.overwriting import refuse_overwrite
 from polyevent.io.remote import redact_url
@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> None:
         raise polyevent.PolyeventError("--scheduler and --shard-bytes are for large jobs. Add --sharded.")
     translations = (Path(entry.partition("=")[2]).expanduser() for entry in args.translations if "=" in entry)
     refuse_overwrite(args.output, *(args.files or ["-"]), args.model, *translations)
-    documents = read_corpus(args, args.files or Path("-"), labels=args.keep_triggers)
+    documents = read_corpus(args, args.files or Path("-"), labels=args.keep_triggers, feed=True)
     model = polyevent.load(
         args.model, device=args.device, threads=args.threads, trust_code=args.trust_code, threshold=args.threshold
     )
@@ -81,7 +81,7 @@ def run(args: argparse.Namespace) -> None:
     has_fields = format == "brat" or "other fields" not in corpora.FORMATS[format].lacks  # brat marks a model's texts
     tagged = _with_model_name(tag(documents, args.lang), model.name if has_fields else None)
     progress = tqdm(tagged, desc="tag", unit="doc", leave=False, delay=2, disable=None)
-    corpora.write(progress, args.output, args.output_format)
+    corpora.write(progress, args.output, args.output_format, labels=model.event_labels)
 
 
 def _with_model_name(documents: Iterator[polyevent.Document], name: str | None) -> Iterator[polyevent.Document]:
@@ -95,6 +95,11 @@ def _with_model_name(documents: Iterator[polyevent.Document], name: str | None) 
 def _run_sharded(args: argparse.Namespace) -> None:
     if len(args.files) != 1 or not args.output or "-" in (*args.files, args.output):
         raise polyevent.PolyeventError("--sharded takes one file, folder or quoted glob, and a folder after -o.")
+    if args.output_format == EVENTS:
+        raise polyevent.PolyeventError(
+            "--sharded writes a folder of tagged documents. Leave out --to events, and name a folder after -o. "
+            "Then make the table with `polyevent convert FOLDER events.csv --to events`."
+        )
     if args.explain or args.translations or args.output_format not in (None, "parquet"):
         raise polyevent.PolyeventError("--sharded writes Parquet, without --explain or --translations. Leave one out.")
     from polyevent.shards.settings import cluster_settings

@@ -1,5 +1,6 @@
 """Reading and writing corpora. Each format is a module, imported only when it is used."""
 
+from polyevent.corpora.event_frame import events
 from polyevent.corpora.formats import FORMATS, READABLE, WRITABLE
 from polyevent.corpora.reader import read
 from polyevent.corpora.records import ReadLog, ReadOptions
@@ -12,6 +13,7 @@ __all__ = [
     "WRITABLE",
     "ReadLog",
     "ReadOptions",
+    "events",
     "gold_triggers",
     "read",
     "set_aside",

@@ -37,25 +37,31 @@ def find_columns(names: Iterable[str], options: ReadOptions, place: str) -> tupl
     return text, find("id", options.id_column), find("lang", options.lang_column, "language")
 
 
-def record_of(place: str, row: dict[str, Any], reading: Reading, columns: tuple[str, str | None, str | None]) -> Record:
+def record_of(place: str, row: dict[str, Any], reading: Reading, columns: tuple[str | None, ...]) -> Record:
     """Take the text, id, language, triggers and trees out of `row`. What is left are its fields."""
     text, key, lang = map(row.get, columns)  # type: ignore[arg-type]
-    if not (reading.options.labels or isinstance(lang, str | None)):  # a list, say: it stays a field
+    if not (reading.options.labels or reading.options.feed or isinstance(lang, str | None)):  # it stays a field
         lang, columns = None, (*columns[:2], None)
+    trees = row.pop(TREES, None)
+    sentences = _sentences(trees, len(text), place) if trees is not None and isinstance(text, str) else None
+    if reading.options.labels and not isinstance(row.get("triggers"), list | None):
+        raise PolyeventError(f'{place}: "triggers" is {shown(row["triggers"])}. Give a list, or null if not labelled.')
     for name in filter(None, columns):
         row.pop(name, None)
-    record = Record(place, key, text, None, lang, row)
-    if "triggers" not in row and TREES not in row:
-        return record
-    is_field = not reading.options.labels and not isinstance(row.get("triggers"), list | None)
-    triggers, trees = None if is_field else row.pop("triggers", None), row.pop(TREES, None)
-    if trees is not None and isinstance(text, str):
-        record.sentences = _sentences(trees, len(text), place)
-    if triggers is not None and reading.options.labels:
-        if type(triggers) is not list:
-            raise PolyeventError(f'{place}: "triggers" is {shown(triggers)}. Give a list, or null if not labelled.')
-        record.marks = [trigger_codec.parse(item, reading.skipped) for item in triggers]
+    record = Record(place, key, text, None, lang, row, sentences)
+    if "triggers" in row and isinstance(row["triggers"], list | None):  # any other value is a field
+        triggers = row.pop("triggers")
+        if triggers is not None and reading.options.labels:
+            record.marks = [trigger_codec.parse(item, reading.skipped) for item in triggers]
     return record
+
+
+def join_leading_columns(record: Record, options: ReadOptions) -> Iterable[str]:
+    """Put them before the text, and give the names of those that the record has. They also stay among the fields."""
+    keys = {name: key for name in options.leading_columns if (key := find_name(record.fields, [name]))}
+    parts = [*(record.fields[key] for key in keys.values()), record.text]
+    record.text = "\n\n".join(str(part) for part in parts if part not in (None, ""))
+    return keys.keys()
 
 
 def _sentences(trees: Any, length: int, place: str) -> tuple[Sentence, ...]:

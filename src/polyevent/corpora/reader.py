@@ -12,12 +12,13 @@ from pathlib import Path
 
 from polyevent.corpora import formats
 from polyevent.corpora.checking import Checker
+from polyevent.corpora.feed import Feed
 from polyevent.corpora.formats import web_page
 from polyevent.corpora.formats.json.spans import read_chosen_spans, refuse_unread_labels
 from polyevent.corpora.listing import open_location
-from polyevent.corpora.native import no_column, rename_reserved
+from polyevent.corpora.native import join_leading_columns, no_column, rename_reserved
 from polyevent.corpora.recognition import recognise
-from polyevent.corpora.records import Reading, ReadLog, ReadOptions, Record, find_name, shown
+from polyevent.corpora.records import Reading, ReadLog, ReadOptions, Record, shown, whole_id
 from polyevent.corpora.scratch_database import SpillingDict
 from polyevent.corpora.set_aside import FIELD, set_aside, with_set_aside
 from polyevent.corpora.sources import PAPERWORK, Source, open_sources
@@ -53,11 +54,12 @@ def read(
     options, log = options or ReadOptions(), log or ReadLog()
     skipped: Counter[str] = Counter()
     checker = Checker(bool(options.utf16), skipped)
-    records = chain.from_iterable(_records(each, format, options, skipped) for each in paths)
+    feed = Feed(options) if options.feed else None
+    records = chain.from_iterable(_records(each, format, options, skipped, feed) for each in paths)
     try:
         with SpillingDict() as ids:
             for record in records:
-                document = document_of(record, lang, ids)
+                document = document_of(record, lang, ids, feed)
                 if not options.labels:
                     document.fields.pop(FIELD, None)
                 elif record.marks is not None:
@@ -71,27 +73,32 @@ def read(
         log.skipped.update(+skipped)
         log.bad += checker.messages + checker.argument_messages
     checker.finish()
+    if feed:
+        feed.warn()
     for message in checker.messages[:SHOWN_MESSAGES] + checker.argument_messages[:SHOWN_MESSAGES]:
         logger.warning("%s Set aside.", message)
     if counts := [f"{reason}: {count:,}" for reason, count in skipped.items() if count]:
         logger.warning("%s: skipped %s.", ", ".join(map(redact_url, paths)), "; ".join(counts))
 
 
-def document_of(record: Record, lang: str | None, ids: SpillingDict) -> Document:
+def document_of(record: Record, lang: str | None, ids: SpillingDict, feed: Feed | None = None) -> Document:
     """Without its labels."""
     if not isinstance(record.text, str):
         raise PolyeventError(f"{record.place}: the text is {shown(record.text)}. Give a string.")
     if record.lang is not None and not isinstance(record.lang, str):
         raise PolyeventError(f'{record.place}: the language is {shown(record.lang)}. Give a code: "es".')
     lang = document_language(record.lang) or document_language(lang)
-    return Document(
-        _unique_id(record, lang, ids), record.text, lang, None, record.sentences, rename_reserved(record.fields)
-    )
+    key = _unique_id(record, lang, ids, feed)
+    return Document(key, record.text, lang, None, record.sentences, rename_reserved(record.fields))
 
 
-def _records(path: AnyPath, format: str | None, options: ReadOptions, skipped: Counter[str]) -> Iterator[Record]:
+def _records(
+    path: AnyPath, format: str | None, options: ReadOptions, skipped: Counter[str], feed: Feed | None
+) -> Iterator[Record]:
     with open_location(path) as (files, single):
-        yield from records_of(redact_url(path), files, single, format, options, skipped)
+        files = [replace(file, reject=feed.reject) for file in files] if feed else files
+        records = records_of(redact_url(path), files, single, format, options, skipped)
+        yield from feed.records(records, files[0].name if single else redact_url(path)) if feed else records
 
 
 def records_of(
@@ -105,7 +112,8 @@ def records_of(
             files = web_page.without_assets(files, skipped)
         if format:
             name = formats.canonical_name(format)
-            suffixes = formats.FORMATS[name].suffixes
+            if not (suffixes := formats.FORMATS[name].suffixes):
+                raise PolyeventError(f"{path}: {name} is only written. Choose from: {', '.join(formats.READABLE)}.")
             chosen = [(name, file) for file in files if single or file.has_suffix(*suffixes)]
             if not chosen:
                 raise PolyeventError(f"{path}: holds no {' or '.join(suffixes)} file. Check the path and the format.")
@@ -159,15 +167,12 @@ def _without_arguments(record: Record) -> Record:
 
 
 def _with_leading_columns(records: Iterator[Record], options: ReadOptions) -> Iterator[Record]:
-    """The columns also stay among the fields. One that no record has is a mistake, which is known only at the end."""
+    """A column that no record has is a mistake, which is known only at the end."""
     missing, record = set(options.leading_columns), None
     for record in records:
         if record.marks or record.sentences:
             raise PolyeventError(f"{record.place}: its offsets point into one column. Give --text-column only once.")
-        keys = {name: key for name in options.leading_columns if (key := find_name(record.fields, [name]))}
-        missing -= keys.keys()
-        parts = [*(record.fields[key] for key in keys.values()), record.text]
-        record.text = "\n\n".join(str(part) for part in parts if part not in (None, ""))
+        missing.difference_update(join_leading_columns(record, options))
         yield record
     if record and missing:
         raise no_column("text", min(missing), list(record.fields), record.place)
@@ -181,25 +186,34 @@ def _find_labels(record: Record, options: ReadOptions, recognised: str | None) -
         refuse_unread_labels(record, recognised)
 
 
-def _unique_id(record: Record, language: str | None, ids: SpillingDict) -> str:
+def _unique_id(record: Record, language: str | None, ids: SpillingDict, feed: Feed | None) -> str:
     """The record's id, unless its language has that already. `ids` has where each was used, and counts of repeats."""
     key, scope = record.id, f"{len(language)}:{language}" if language else " "
     if key is None or key == "":
         # From the text, so that it depends neither on the file's name nor on the other records.
         key = hashlib.blake2b(record.text.encode(), digest_size=8).hexdigest()
         if ids.get(scope + key) is not None:
-            counter = f"repeats {scope}{key}"
-            ids[counter] = count = str(int(ids.get(counter) or 1) + 1)
-            key = f"{key}-{count}"
-    elif not isinstance(key, str):
-        if not (type(key) is int or (type(key) is float and key.is_integer() and abs(key) < 2**53)):
-            raise PolyeventError(f"{record.place}: the id is {shown(key)}. Give a string or a whole number.")
-        key = str(int(key))
+            key = _numbered(f"{key}-", scope, ids)
+    elif not isinstance(key, str) and (key := whole_id(key)) is None:
+        raise PolyeventError(f"{record.place}: the id is {shown(record.id)}. Give a string or a whole number.")
     if record.source and (earlier := ids.get(scope + key)) and not earlier.startswith(record.source.name):
         key = f"{record.source.path}/{key}"  # each tool numbers its records from 1
-    if (earlier := ids.get(entry := scope + key)) is not None:
-        raise PolyeventError(
-            f"{record.place}: the id {shown(key)} was already used at {earlier}. Give each document its own."
-        )
-    ids[entry] = record.place
+    if (earlier := ids.get(scope + key)) is not None:
+        problem = f"{record.place}: the id {shown(key)} was already used at {earlier}."
+        if not feed:
+            raise PolyeventError(f"{problem} Give each document its own.")
+        feed.mark(record, "repeated id", problem)
+        feed.set_aside(record, "id", key)
+        key = _numbered(f"{key}#", scope, ids)
+    ids[scope + key] = record.place
     return str(key)
+
+
+def _numbered(stem: str, scope: str, ids: SpillingDict) -> str:
+    """The next id that is free among `stem` with 2, 3 and so on."""
+    counter = f"repeats {scope}{stem}"
+    count = int(ids.get(counter) or 1) + 1
+    while ids.get(f"{scope}{stem}{count}") is not None:
+        count += 1
+    ids[counter] = str(count)
+    return f"{stem}{count}"

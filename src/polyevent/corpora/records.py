@@ -35,6 +35,7 @@ class ReadOptions:
     suggestions: bool = False  # read the events of brat texts that are still marked as not checked
     lines: bool = False  # each line of a text file is a document
     leading_columns: tuple[str, ...] = ()  # such as a title: paragraphs to put before the text column's
+    feed: bool = False  # a record with no usable text, id or language is kept and marked, and does not end the reading
 
 
 @dataclass(slots=True)
@@ -97,6 +98,7 @@ class Record:
     trim: bool = False  # spans were dragged with a mouse, and may have caught a space
     standoff: Document | None = None  # what to give in place of the checked document
     source: Source | None = None  # its file, in a folder of several formats
+    marked: tuple[str, ...] = ()  # the fields in which a feed has said what is odd about it
 
 
 @dataclass
@@ -175,6 +177,12 @@ def find_name(names: Collection[str], wanted: Iterable[str]) -> str | None:
         if found := next((other for other in names if fold_name(other) == fold_name(name)), None):
             return found
     return None
+
+
+def whole_id(value: Any) -> str | None:
+    """The id that a whole number stands for. None for any other value."""
+    is_whole = type(value) is int or (type(value) is float and value.is_integer() and abs(value) < 2**53)
+    return str(int(value)) if is_whole else None
 
 
 def shown(value: Any) -> str:

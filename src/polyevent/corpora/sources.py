@@ -37,6 +37,14 @@ Opener = Callable[[], Any]  # gives a context manager of a binary stream
 Reject = Callable[[str, PolyeventError], None]  # takes an unreadable record's place, and what is wrong with it
 
 
+class UnreadableRecord(PolyeventError):
+    """With what was read of it: its line, its cells or its object."""
+
+    def __init__(self, error: PolyeventError, content: Any) -> None:
+        super().__init__(str(error))
+        self.content = content
+
+
 def too_long(place: str, limit: int = MAX_RECORD) -> PolyeventError:
     return PolyeventError(f"{place}: one record of over {limit:,} characters. Split it into smaller documents.")
 
@@ -94,11 +102,11 @@ class Source:
     stamp: str | None = None  # changes whenever the content does; None where the place gives no such thing
     reject: Reject | None = None  # None: an unreadable record ends the reading
 
-    def refuse(self, place: str, error: PolyeventError) -> None:
+    def refuse(self, place: str, error: PolyeventError, content: Any) -> None:
         """For a record that cannot be read, when the next one can still be found."""
         if self.reject is None:
             raise error
-        self.reject(place, error)
+        self.reject(place, UnreadableRecord(error, content))
 
     def convert_each(self, rows: Iterable[tuple[str, Any]], convert: Callable[[str, Any], T]) -> Iterator[T]:
         """`convert(place, row)` for each row. One that fails is refused."""
@@ -106,7 +114,7 @@ class Source:
             try:
                 yield convert(place, row)
             except PolyeventError as error:
-                self.refuse(place, error)
+                self.refuse(place, error, row)
 
     @property
     def file_name(self) -> str:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from polyevent.corpora import formats
 from polyevent.corpora.set_aside import FIELD
@@ -18,7 +18,12 @@ from polyevent.io.files import atomic_output
 from polyevent.io.overwriting import protecting_inputs
 from polyevent.io.remote import is_url, redact_url, uploading, url_file_name
 
+if TYPE_CHECKING:
+    from polyevent.corpora.formats.events.rows import ModelLabels
+
 logger = logging.getLogger(__name__)
+
+EVENTS = "events"
 
 # How many of each part a document has, for the formats that lack a place for it.
 PARTS: dict[str, Callable[[Document], int]] = {
@@ -33,11 +38,18 @@ PARTS: dict[str, Callable[[Document], int]] = {
 }
 
 
-def write(documents: Iterable[Document], path: Path | str | None, format: str | None = None) -> Counter[str]:
+def write(
+    documents: Iterable[Document],
+    path: Path | str | None,
+    format: str | None = None,
+    *,
+    labels: "ModelLabels | None" = None,
+) -> Counter[str]:
     """Write documents as they come. Logs and returns the counts of what the format could not hold.
 
     A file or folder is written atomically. None, or `-`, is standard output. A file may have a URL.
     It is an error if `documents` are still to be read from the file that would be replaced.
+    `labels` are those of the model that tagged them, for the columns of the format `events`.
     """
     target = _target(path)
     name = output_format(path, format)
@@ -65,11 +77,15 @@ def write(documents: Iterable[Document], path: Path | str | None, format: str | 
             out = stack.enter_context(scratch.open("wb", 1 << 16))
             if target.suffix.lower() == ".gz":
                 out = stack.enter_context(gzip.GzipFile("", "wb", 6, out, mtime=0))
-        formats.load(name).write(counted() if entry.lacks else documents, out, losses)
-    if losses := +losses:
-        counts = "; ".join(f"{part}: {count:,}" for part, count in losses.items())
-        logger.warning("%s: %s could not hold %s.", target or "standard output", name, counts)
-    return losses
+        further = (target, labels) if name == EVENTS else ()
+        formats.load(name).write(counted() if entry.lacks else documents, out, losses, *further)
+    warn_losses(target or "standard output", name, losses)
+    return +losses
+
+
+def warn_losses(output: object, format: str, losses: Counter[str]) -> None:
+    if counts := "; ".join(f"{part}: {count:,}" for part, count in (+losses).items()):
+        logger.warning("%s: %s could not hold %s.", output, format, counts)
 
 
 def _target(path: Path | str | None) -> Path | None:
@@ -81,9 +97,14 @@ def output_format(location: Path | str | None, format: str | None = None) -> str
     """The format to write, once it is sure that `location` can take it."""
     path = _target(location)
     choices = ", ".join(formats.WRITABLE)
-    if path and path.name.lower().endswith((*ARCHIVES, ".xlsx", ".xls")):
-        raise PolyeventError(f"{path}: archives and workbooks are not written. Name a file for one of: {choices}.")
     name = formats.canonical_name(format) if format else (path and formats.by_suffix(path.name)) or "jsonl"
+    if name == EVENTS:
+        formats.load(name).file_kind(path)
+    elif path and path.name.lower().endswith((*ARCHIVES, ".xlsx", ".xls")):
+        raise PolyeventError(
+            f"{path}: archives and workbooks are not written, except .xlsx with --to {EVENTS}. "
+            f"Add that, or name a file for one of: {choices}."
+        )
     if name == "text" and not format:
         name = "jsonl"
     kind = formats.FORMATS[name].writes

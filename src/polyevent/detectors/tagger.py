@@ -5,18 +5,24 @@ import logging
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
+from polyevent import corpora
+from polyevent.corpora.feed import UNTAGGED
+from polyevent.corpora.formats.events.rows import ModelLabels
 from polyevent.corpora.set_aside import FIELD as SET_ASIDE
 from polyevent.detectors.card import Card, NetworkCard
+from polyevent.detectors.frame_input import frame_documents
 from polyevent.detectors.kept_triggers import KeptTriggers
 from polyevent.detectors.passage_stream import PassageStream
 from polyevent.detectors.tag_arguments import Languages, checked_documents, checked_threshold
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
 
-log = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    import pandas as pd
 
-UNTAGGED = "polyevent_untagged"  # the field that says why a record has no triggers
+log = logging.getLogger(__name__)
 
 Found = list[list[Trigger]]  # for each passage of a batch
 
@@ -49,6 +55,10 @@ class Tagger(ABC):
     def attributes(self) -> dict[str, list[str]]:
         """Those that it gives, realis among them, each with its values."""
         return {}
+
+    @property
+    def event_labels(self) -> ModelLabels:
+        return ModelLabels(list(self.attributes), self.roles)
 
     @abstractmethod
     def find(self, passages: Sequence[Document], lang: str) -> Found:
@@ -85,6 +95,16 @@ class Tagger(ABC):
             )
         return model._tagged(documents, trust_lang, warn)
 
+    def events(
+        self, texts: "Iterable[str | Document] | pd.DataFrame", lang: Languages = None, **options: Any
+    ) -> "pd.DataFrame":
+        """`tag`, as a table with a row for each event. `texts` may also be a data frame with a column `text`."""
+        import pandas as pd
+
+        if isinstance(texts, pd.DataFrame | pd.Series):
+            texts = frame_documents(texts.to_frame("text") if isinstance(texts, pd.Series) else texts)
+        return corpora.events(self.tag(texts, lang, **options), self.event_labels)
+
     def find_all(self, batches: Iterator[list[Document]]) -> Iterator[Found]:
         """`find` for each batch in turn. Its passages may be in several languages."""
         for batch in batches:
@@ -101,7 +121,9 @@ class Tagger(ABC):
         for document, (lang, served), triggers in stream.gather(self.find_all(stream.batches(documents))):
             result = with_triggers(document, triggers)
             result.lang = lang
-            if not served:
+            if not document.text and UNTAGGED in document.fields:  # a feed's record that had no text
+                result.lang, result.triggers, result.fields[UNTAGGED] = document.lang, None, document.fields[UNTAGGED]
+            elif not served:
                 untagged[lang] += 1
                 result.triggers = result.triggers if self.keeps_triggers else None
                 result.fields[UNTAGGED] = f"in {lang}, but the model knows only {', '.join(self.languages)}"

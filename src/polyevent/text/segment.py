@@ -103,11 +103,16 @@ def _closes(character: str) -> bool:
     return unicodedata.category(character) in ("Po", "Pe", "Pf")
 
 
+def sentence_spans(text: str, lang: str) -> Iterator[Span]:
+    """Cover an `encodable` text with sentences."""
+    for first, last in passage_spans(text, lang, PASSAGE):
+        yield from pairwise([*(first + start for start in _sentence_starts(text[first:last], lang)), last])
+
+
 def segment(text: str, lang: str) -> Iterator[list[Span]]:
     """Each sentence's tokens. Every character but space is in exactly one."""
     text = encodable(text)
-    for first, last in passage_spans(text, lang, PASSAGE):
-        for start, end in pairwise([*_sentence_starts(text[first:last], lang), last - first]):
-            spans = _words(text, first + start, first + end, lang)
-            for run in cut_long(spans, text):
-                yield spans[run]
+    for start, end in sentence_spans(text, lang):
+        spans = _words(text, start, end, lang)
+        for run in cut_long(spans, text):
+            yield spans[run]

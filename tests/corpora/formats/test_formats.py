@@ -85,7 +85,7 @@ def test_a_record_of_another_layout_is_named(format, samples, refusal):
 
 
 def test_every_format_has_a_reader():
-    assert all(callable(corpora.formats.load(name).read) for name in corpora.FORMATS)
+    assert all(callable(corpora.formats.load(name).read) for name in corpora.READABLE)
 
 
 def test_ace_skips_tags_keeps_entities_and_reads_one_pass(samples, loaded):

@@ -19,7 +19,7 @@ from polyevent.io import format_plugins
 
 class Format(NamedTuple):
     module: str | None  # relative to this package. None: `format_plugins` loads it
-    suffixes: tuple[str, ...]  # of the files that `read` takes from a folder
+    suffixes: tuple[str, ...]  # of the files that `read` takes from a folder. Empty if it is only written
     writes: str | None = None  # "file" or "folder"
     lacks: tuple[str, ...] = ()  # the parts of a document that its writer has no place for
 
@@ -65,8 +65,9 @@ FORMATS = {
     "doccano": Format("json.doccano", JSON),
     "prodigy": Format("json.prodigy", JSON),
     "html": Format(None, (".html", ".htm"), "file", EXTRAS),
+    "events": Format("events.files", (), "file", ("set-aside triggers",)),
 }
-READABLE = list(FORMATS)
+READABLE = [name for name, entry in FORMATS.items() if entry.suffixes]
 WRITABLE = [name for name, entry in FORMATS.items() if entry.writes]
 
 

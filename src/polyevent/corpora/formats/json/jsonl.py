@@ -27,7 +27,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
                 row["triggers"] = row.pop(labels)
             yield record_of(place, row, reading, columns)
         except PolyeventError as error:
-            source.refuse(place, error)
+            source.refuse(place, error, row)
 
 
 def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str]) -> None:

@@ -44,7 +44,7 @@ def read_objects(source: Source) -> Generator[tuple[str, Object], None, None]:
                 yield place, value
             else:
                 message = f'{place}: a record is {shown(value)}. Give an object, such as {{"text": "..."}}.'
-                source.refuse(place, PolyeventError(message))
+                source.refuse(place, PolyeventError(message), value)
 
 
 def _is_multiline(head: str, source: Source) -> bool:
@@ -146,7 +146,7 @@ def _by_line(lines: Iterator[tuple[int, str]], source: Source) -> Iterator[tuple
             try:
                 value = loads(line)
             except ValueError as error:
-                source.refuse(place, not_utf8(place, line) or _not_json(place, error))
+                source.refuse(place, not_utf8(place, line) or _not_json(place, error), line)
                 continue
         yield place, value
 

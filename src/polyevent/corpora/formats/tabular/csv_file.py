@@ -51,13 +51,13 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _field_cell(value: Any, document: Document, delimiter: str) -> str:
+def value_cell(value: Any, document_id: str, delimiter: str) -> str:
     if value is None:
         return ""
     if type(value) is int:
         return str(value)
     if not isinstance(value, str):
-        value = dumps(value, document.id).decode()
+        value = dumps(value, document_id).decode()
         value = value[1:-1] if value.startswith('"') else value  # a date, say
     return value if _NEGATIVE.fullmatch(value) else _cell(value, delimiter)
 
@@ -84,6 +84,12 @@ def _headings(keys: tuple[str, ...]) -> dict[str, str]:
     return rename_reserved({key: key for key in keys if key != FIELD}, clashing)
 
 
+def write_header(names: Iterable[str], out: IO[bytes], delimiter: str) -> None:
+    if out is not getattr(sys.stdout, "buffer", None):
+        out.write(codecs.BOM_UTF8)  # without it, Excel takes the file for a legacy code page
+    out.write(f"{delimiter.join(_cell(name, delimiter) for name in names)}\r\n".encode())
+
+
 def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str], delimiter: str = ",") -> None:
     join = delimiter.join
     quote = lru_cache(4096)(partial(_cell, delimiter=delimiter))  # types and trigger words recur
@@ -97,15 +103,12 @@ def write(documents: Iterable[Document], out: IO[bytes], losses: Counter[str], d
                 rows, fields = _trigger_cells(document, delimiter, quote), {}
                 needed.update([name for _, rare in rows if rare for name in rare])
                 for name, key in _headings(tuple(document.fields)).items():
-                    fields[name] = _field_cell(document.fields[key], document, delimiter)
+                    fields[name] = value_cell(document.fields[key], document.id, delimiter)
                 names |= fields
                 entries.append((id_and_lang, _cell(document.text, delimiter), rows, fields))
             spool.add(entries)
-        if out is not getattr(sys.stdout, "buffer", None):
-            out.write(codecs.BOM_UTF8)  # without it, Excel takes the file for a legacy code page
         extra = [name for name in RARE_COLUMNS if name in needed]
-        header = [*COLUMNS, *extra, *names]
-        out.write(f"{join(_cell(name, delimiter) for name in header)}\r\n".encode())
+        write_header([*COLUMNS, *extra, *names], out, delimiter)
         for id_and_lang, text, rows, fields in chain.from_iterable(spool):
             tail = delimiter + join([fields.get(name, "") for name in names]) if names else ""
             for usual, rare in rows:

@@ -86,7 +86,7 @@ class DelimitedTable:
                 yield number, line.rstrip("\r\n").split("\t")
             else:
                 remedy = "Put the whole cell in quotes, and double the quotes inside it."
-                self._bad_row(number, f"a quote is out of place in {shown(line)}. {remedy}")
+                self._bad_row(number, f"a quote is out of place in {shown(line)}. {remedy}", line)
 
     def _swallowed_rows(self) -> bool:
         """Whether two stray quotation marks have made one cell of several lines that are whole rows of a TSV file."""
@@ -95,8 +95,8 @@ class DelimitedTable:
         tabs = [line.count("\t") for _, line in self._taken if line.strip()]
         return min(tabs) == max(tabs) >= max(len(self.header) - 1, 1)
 
-    def _bad_row(self, number: int, problem: str) -> None:
-        self._refuse(f"{self._name}:{number}", PolyeventError(f"{self._name}:{number}: {problem}"))
+    def _bad_row(self, number: int, problem: str, line: str) -> None:
+        self._refuse(f"{self._name}:{number}", PolyeventError(f"{self._name}:{number}: {problem}"), line)
 
     def __iter__(self) -> Iterator[tuple[str, list[str]]]:
         """Each row with its place, as wide as the header."""
@@ -110,9 +110,8 @@ class DelimitedTable:
                 remedy = (
                     f"Give each column a heading, and put quotes around a cell that holds {shown(self._delimiter)}."
                 )
-                self._bad_row(
-                    number, f"{len(cells)} cells under {width} headings, ending in {shown(cells[-1])}. {remedy}"
-                )
+                problem = f"{len(cells)} cells under {width} headings, ending in {shown(cells[-1])}. {remedy}"
+                self._bad_row(number, problem, self._delimiter.join(cells))
             else:
                 yield f"{self._name}:{number}", cells if len(cells) == width else (cells + [""] * width)[:width]
 

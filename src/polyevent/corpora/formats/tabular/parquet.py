@@ -115,8 +115,8 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
 
     def record(place: str, row: dict[str, Any]) -> Record:
         row[TREES] = row.pop("sentences")
-        row = _fields(row.pop("fields"), place) | row
-        if row[columns[0]] is None:
+        row = _fields(row["fields"], place) | {name: cell for name, cell in row.items() if name != "fields"}
+        if row[columns[0]] is None and not reading.options.feed:
             row[columns[0]] = ""
         return record_of(place, row, reading, columns)
 

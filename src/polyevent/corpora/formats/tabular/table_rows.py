@@ -81,7 +81,10 @@ def records(header: list[str], rows: Iterator[Row], source: Source, reading: Rea
         is_grouped = nested.isdisjoint(("triggers", table.labels.get("type"))) and table.has_row_per_trigger(sample)
     if is_grouped:  # a document's rows may be anywhere, as after sorting in a spreadsheet
         rows = table.filled_down(rows)
-        yield from filter(None, map(table.document, group_on_disk(rows, table.document_key)))
+        groups = group_on_disk(rows, table.document_key)
+        if reading.options.feed:
+            groups = chain.from_iterable(map(table.by_text, groups))
+        yield from filter(None, map(table.document, groups))
         return
     if wants_labels and (span_columns := {*nested, "triggers", table.labels.get("type", "")}.intersection(header)):
         rows = ((place, _with_lists(cells, span_columns, {*nested, "triggers"})) for place, cells in rows)
@@ -261,12 +264,21 @@ class _TableLayout:
         return f"{len(lang)}:{lang}{len(key)}:{key or _as_text(cells[text_column])}"
 
     def article(self, place: str, cells: dict[str, Any]) -> Record:
-        if cells[self.columns[0]] is None:
+        if cells[self.columns[0]] is None and not self.reading.options.feed:
             cells[self.columns[0]] = ""
         record = record_of(place, cells, self.reading, self.columns)
         if isinstance(record.id, str) and not self.is_native:
             record.id = record.id.strip()
         return record
+
+    def by_text(self, group: Iterator[Row]) -> Iterator[Iterator[Row]]:
+        """The rows of one id, divided among the documents that share it. A row with no text goes with the one above."""
+        rows, documents = list(group), dict[str, list[Row]]()
+        text = next(filter(None, (self._text(cells) for _, cells in rows)), "")
+        for row in rows:
+            text = self._text(row[1]) or text
+            documents.setdefault(str(text), []).append(row)
+        return map(iter, documents.values())
 
     def document(self, group: Iterator[Row]) -> Record | None:
         """One document, from its rows. Its text need only be in one of them."""
