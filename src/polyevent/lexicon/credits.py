@@ -16,6 +16,8 @@ Credit = dict[str, Any]
 ENCODER_LICENCES = {
     SMALL_ENCODER: "Multilingual MiniLM (Sentence Transformers): Apache-2.0",
     "FacebookAI/xlm-roberta-base": "XLM-R (Facebook AI): MIT",
+    "FacebookAI/xlm-roberta-large": "XLM-R (Facebook AI): MIT",
+    "sentence-transformers/LaBSE": "LaBSE (Google; converted by Sentence Transformers): Apache-2.0",
 }
 WORDFREQ_LICENCE = "wordfreq's word lists (Robyn Speer, from the SUBTLEX authors' lists and others): CC BY-SA 4.0"
 LEMMA_LICENCE = "simplemma's lemma lists (Adrien Barbaresi): by source, mostly ODbL and CC BY-SA"

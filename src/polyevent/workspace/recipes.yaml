@@ -11,7 +11,7 @@ minion:
   index.dictionary_bonus: 0.15
   index.inflection_bonus: 0.35
   index.attested_bonus: 0.1
-  train.encoder: {name: FacebookAI/xlm-roberta-base, ample_threshold: 0.7}
+  train.encoder: {name: sentence-transformers/LaBSE, ample_threshold: 0.7}
 
 news:
   targets: [zh, hi, es, ar, fr, bn, pt, ru, id, ur, de, ja, vi, tr, ko, fa, it, pl, uk, th, sw, ha, ta, am]
@@ -66,7 +66,7 @@ news:
   index.inflection_bonus: 0.35
   index.attested_bonus: 0.1
   translate.targets_per_document: 3
-  train.encoder: {name: FacebookAI/xlm-roberta-base, epochs: 3, target_epochs: 0, translated_share: [0, 0.8],
+  train.encoder: {name: sentence-transformers/LaBSE, epochs: 3, target_epochs: 0, translated_share: [0, 0.8],
                   lowercase_share: 0.1, threshold: 0.5}
 
 minion-liu2019:
@@ -133,7 +133,7 @@ custom:
   index.dictionary_bonus: 0.15
   index.inflection_bonus: 0.35
   index.attested_bonus: 0.1
-  train.encoder: {name: FacebookAI/xlm-roberta-base, ample_threshold: 0.7}
+  train.encoder: {name: sentence-transformers/LaBSE, ample_threshold: 0.7}
 
 minion-english:
   method: wei2017
