@@ -29,7 +29,6 @@ LICENCES = {
     "m2e2": "M2E2 (Li et al., ACL 2020): no licence stated",
     "wikievents": "WikiEvents (Li, Ji and Han, NAACL 2021): from an MIT repository",
     "bangla": "The Bangla event corpus of Beyond Clean Text: MIT code; no licence stated for the text",
-    "ntrex": "NTREX-128 (Microsoft): CC BY-SA 4.0",
     "nomlex": "NOMLEX-2001 (the Proteus Project, New York University): no licence stated",
     "muse": "The MUSE dictionaries (Facebook Research): CC BY-NC 4.0, non-commercial use only",
     "wiktionary": "Wiktionary's contributors, as extracted for WECHSEL: treat as CC BY-SA",

@@ -12,7 +12,7 @@ from polyevent.params import AnyCase, LanguageOrDefault, Listed, Params, Setting
 
 SMALL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 KEYS_OF_KIND = {
-    "encoder": {"name"},
+    "encoder": {"name", "layer_share"},
     "file": {"path"},
     "fasttext": set(),
     "skipgram": {"text", "dimensions", "epochs", "seed"},
@@ -24,6 +24,7 @@ WordLists = dict[Annotated[str, AnyCase], Annotated[list[str], Listed, Field(min
 class VectorSource(Settings):
     kind: Annotated[Literal["encoder", "file", "fasttext", "skipgram"], AnyCase, Field(alias="from")]
     name: str = SMALL_ENCODER
+    layer_share: Annotated[float, Field(gt=0, le=1)] = 1.0  # of the encoder's layers, from the bottom
     path: str | None = None
     text: Annotated[list[str], Listed] = Field(default_factory=list)
     dimensions: Annotated[int, Field(ge=2, le=2048)] = 300
@@ -52,6 +53,7 @@ class AlignSettings(Settings):
     dictionaries: dict[Annotated[str, AnyCase], Annotated[list[str], Listed]]
     test: WordLists | None = None
     neighbours: Annotated[int, Field(ge=1, le=1000)] = 10
+    search_words: Annotated[int, Field(ge=1)] | None = None  # only so many of the most frequent can be neighbours
     identity_pull: Annotated[float, Field(ge=0)] = 5.0
     seed_pairs: Annotated[int, Field(ge=1)] | None = None  # at most this many, of the most frequent words
 

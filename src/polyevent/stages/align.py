@@ -43,7 +43,7 @@ def run(params: Params) -> None:
             shared = source.origin["from"] == "encoder" and source.origin == target.origin
             test = load_dictionary(test_legs) if test_legs else None
             if not dictionary or (shared and test is None and len(dictionary) < GLOSSARY_WORDS):
-                alignment = align_glossary(source, target, dictionary, settings.neighbours)
+                alignment = align_glossary(source, target, dictionary, settings.neighbours, settings.search_words)
             else:
                 alignment = align_with_fewer(
                     source,
@@ -54,6 +54,7 @@ def run(params: Params) -> None:
                     name=name,
                     neighbours=settings.neighbours,
                     identity_pull=settings.identity_pull if shared else None,
+                    search_words=settings.search_words,
                 )
             check_map(gate, str(map_path(layout.ALIGNMENT, lang)), alignment.matrix)
             trust[lang] = trust_of(alignment.figures, len(source.words), len(target.words))
@@ -70,7 +71,8 @@ def run(params: Params) -> None:
                 gate.warn(lang, _distrust(trust[lang], bool(dictionary)))
         gate.record()
         used += [] if all(trust.values()) else lemma_credits(params.source)
-        write_json({"data": used, "trust": trust}, folder / layout.ALIGNMENT_CARD.name)
+        card = {"data": used, "trust": trust, "search_words": settings.search_words}
+        write_json(card, folder / layout.ALIGNMENT_CARD.name)
         write_json(figures, layout.REPORTS / "alignment.json")
 
 

@@ -30,13 +30,14 @@ def run(params: Params) -> None:
             # With no dictionary bonus, the ranking is the paper's, however weak the alignment.
             trust = trusts[lang] if settings.dictionary_bonus else float(crowding.exists())
             if trust:
-                matrix = load_map(map_path(layout.ALIGNMENT, lang))
+                matrix, limit = load_map(map_path(layout.ALIGNMENT, lang)), alignment.search_words
+                mapped = source.matrix[:limit] @ matrix.T
                 table = rank_candidates(
                     source,
                     rows,
                     matrix,
                     target,
-                    CslsIndex.load(source.matrix @ matrix.T, target.matrix, crowding, alignment.neighbours),
+                    CslsIndex.load(mapped, target.matrix, crowding, alignment.neighbours, limit),
                     settings.candidates,
                     dictionary,
                     settings.dictionary_bonus,

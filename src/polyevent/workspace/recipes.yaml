@@ -60,7 +60,9 @@ news:
         covers: [Demonstrate, Meet, Phone-Write, Arrest-Jail, Injure, Transport, Start-Position, End-Position,
                  Transfer-Money, Transfer-Ownership]
         weight: 0.3
+  embed.vectors.default.layer_share: 0.6
   align.dictionaries: {default: [muse, wiktionary, gatitos]}
+  align.search_words: 10000
   index.candidates: 4
   index.dictionary_bonus: 0.15
   index.inflection_bonus: 0.35

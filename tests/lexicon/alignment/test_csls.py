@@ -51,6 +51,20 @@ def test_candidates_and_scores_agree_with_brute_force(spread, dimensions):
     assert np.abs(index.csls(source[:QUERIES], rows, rows) - scores[rows, rows]).mean() < 1e-3
 
 
+@pytest.mark.parametrize("exact_words", [0, 5000])
+def test_words_beyond_the_limit_are_scored_but_never_found(monkeypatch, tmp_path, exact_words):
+    monkeypatch.setattr(neighbours, "EXACT_WORDS", exact_words)
+    source, target = languages(0.5)
+    CslsIndex.build(source, target, 10).save(tmp_path / "a")
+    index, queries = CslsIndex.load(source, target, tmp_path / "a", 10, limit=1000), source[:QUERIES]
+    scores, crowding = brute_force(source, target[:1000])[0], brute_force(source, target)[1]
+    found, query_crowding = index.best_and_crowding(queries, 3)
+    assert agreement(found, scores) >= 0.99
+    expected = 2 * queries @ target[1500] - np.sort(queries @ target[:1000].T)[:, -10:].mean(1) - crowding[1500]
+    beyond = index.csls(queries, np.arange(QUERIES), np.full(QUERIES, 1500), query_crowding)
+    assert np.abs(beyond - expected).mean() < 1e-2
+
+
 def test_with_exact_searches_poor_bounds_change_nothing(monkeypatch, tmp_path):
     monkeypatch.setattr(neighbours, "EFFORTS", ())
     source, target = languages(100)

@@ -132,3 +132,24 @@ def test_a_model_that_may_list_no_word_still_has_a_vector_for_each(tiny_encoder,
     assert WordVectors.load(saved / "xx.parquet").words == []
     remade = SharedSpace(saved, saved, "xx", torch.device("cpu"), saved=True).lookup("xx", vectors.words)
     np.testing.assert_allclose(remade, vectors.matrix, atol=0.02)
+
+
+def test_an_encoders_lower_layers_give_a_word_the_same_vector_in_training_and_in_a_saved_model(tiny_encoder, tmp_path):
+    from transformers import AutoConfig, AutoModel
+
+    deep = shutil.copytree(tiny_encoder, tmp_path / "deep")
+    torch.manual_seed(0)
+    AutoModel.from_config(AutoConfig.from_pretrained(deep, num_hidden_layers=4, initializer_range=0.2)).save_pretrained(
+        deep
+    )
+    source, words = {"from": "encoder", "name": str(deep)}, ["ella", "murió", "hoy"]
+    whole, vectors = (
+        embed("xx", [words], EmbedSettings.model_validate({"vectors": {"xx": source | {"layer_share": share}}})).vectors
+        for share in (1, 0.5)
+    )
+    assert np.abs(whole.matrix - vectors.matrix).max() > 0.2
+    vectors.shareable().save(tmp_path / "xx.parquet")  # with no rows, so that every word is embedded anew
+    space = SharedSpace(tmp_path, tmp_path, "xx", torch.device("cpu"))
+    space.save(saved := tmp_path / "saved", ["xx"])
+    for remade in (space, SharedSpace(saved, saved, "xx", torch.device("cpu"), saved=True)):
+        np.testing.assert_allclose(remade.lookup("xx", words), vectors.matrix, atol=0.05)

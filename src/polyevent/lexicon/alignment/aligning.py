@@ -66,10 +66,12 @@ def align(
     name: str,
     neighbours: int = 10,
     identity_pull: float | None = None,
+    search_words: int | None = None,
 ) -> Alignment:
     """Fit W on the dictionary less the test words. With no `test`, a tenth of its words are held out.
 
     `identity_pull` is given for vectors that share a space; the identity map is then measured too.
+    r_X is over the first `search_words` source words.
     """
     dimensions = source.matrix.shape[1]
     if dimensions != target.matrix.shape[1]:
@@ -95,10 +97,11 @@ def align(
         target.matrix[[target.rows[other] for _, other in seeds]],
         identity_pull or 0.0,
     )
+    searched = source.matrix[:search_words]
     if identity_pull is None:
-        index = CslsIndex.build(source.matrix @ matrix.T, target.matrix, neighbours)
+        index = CslsIndex.build(searched @ matrix.T, target.matrix, neighbours)
     else:
-        index, unmapped = CslsIndex.build_both(source.matrix @ matrix.T, source.matrix, target.matrix, neighbours)
+        index, unmapped = CslsIndex.build_both(searched @ matrix.T, searched, target.matrix, neighbours)
     queries, answers = source.matrix[[source.rows[word] for word in held_out]], list(held_out.values())
     figures = {
         **_precision(index, queries @ matrix.T, answers, target),
@@ -112,11 +115,13 @@ def align(
     return Alignment(matrix, index, figures)
 
 
-def align_glossary(source: WordVectors, target: WordVectors, dictionary: Dictionary, neighbours: int) -> Alignment:
+def align_glossary(
+    source: WordVectors, target: WordVectors, dictionary: Dictionary, neighbours: int, search_words: int | None = None
+) -> Alignment:
     """The identity map, for a dictionary too small to fit one. All of its words are then test words."""
     entries = usable(dictionary, source, target)
     tested = {word: translations for word, translations in entries.items() if word not in translations}
-    index = CslsIndex.build(source.matrix, target.matrix, neighbours) if tested else None
+    index = CslsIndex.build(source.matrix[:search_words], target.matrix, neighbours) if tested else None
     queries = source.matrix[[source.rows[word] for word in tested]]
     figures = {
         **_precision(index, queries, list(tested.values()), target),

@@ -25,17 +25,19 @@ WEIGHT = 0.25  # a query's extra coordinate: small, so that it adds little to th
 
 
 class CslsIndex:
-    """The target words, searchable from mapped source vectors."""
+    """The target words, searchable from mapped source vectors. Those beyond `limit` have scores, but are not found."""
 
-    def __init__(self, sources: Neighbours, targets: Matrix, bounds: Matrix, neighbours: int) -> None:
+    def __init__(
+        self, sources: Neighbours, targets: Matrix, bounds: Matrix, neighbours: int, limit: int | None = None
+    ) -> None:
         self._sources, self._bounds, self._neighbours = sources, bounds, neighbours
         self._crowding, self._settled = bounds.copy(), np.full(len(bounds), sources.is_exact)
-        self._targets = Neighbours(np.column_stack([targets, (bounds.mean() - bounds) / (2 * WEIGHT)]))
-        self._vectors = self._targets.vectors[:, :-1]
+        self._targets = Neighbours(np.column_stack([targets[:limit], (bounds.mean() - bounds[:limit]) / (2 * WEIGHT)]))
+        self._vectors, self._searched = targets, len(self._targets.vectors)
 
     @classmethod
     def build(cls, mapped_sources: Matrix, targets: Matrix, neighbours: int) -> "CslsIndex":
-        """`mapped_sources` is the whole source vocabulary."""
+        """`mapped_sources` are the words that r_X is over."""
         sources = Neighbours(mapped_sources)
         return cls(sources, targets, sources.near(targets, neighbours)[0].mean(axis=1), neighbours)
 
@@ -56,12 +58,15 @@ class CslsIndex:
         write_table(pa.table([self._bounds], schema=CROWDING), path)
 
     @classmethod
-    def load(cls, mapped_sources: Matrix, targets: Matrix, path: Path, neighbours: int) -> "CslsIndex":
-        return cls(Neighbours(mapped_sources), targets, read_table(path, CROWDING)["crowding"].to_numpy(), neighbours)
+    def load(
+        cls, mapped_sources: Matrix, targets: Matrix, path: Path, neighbours: int, limit: int | None = None
+    ) -> "CslsIndex":
+        bounds = read_table(path, CROWDING)["crowding"].to_numpy()
+        return cls(Neighbours(mapped_sources), targets, bounds, neighbours, limit)
 
     def best(self, queries: Matrix, count: int) -> Rows:
         """The rows of each query's best target words, best first."""
-        count = min(count, len(self._vectors))
+        count = min(count, self._searched)
         best = np.empty((len(queries), count), dtype=np.int64)
         pending, width = np.arange(len(queries)), count + SPARE
         while len(pending):
@@ -74,19 +79,19 @@ class CslsIndex:
                     break
             # A word beyond those fetched scores no more than the last one's ceiling.
             is_open = np.take_along_axis(scores, order[:, -1:], axis=1)[:, 0] < ceilings[:, -1]
-            pending, width = pending[is_open & (width < len(self._vectors))], 4 * width
+            pending, width = pending[is_open & (width < self._searched)], 4 * width
         return best
 
     def best_and_crowding(self, queries: Matrix, count: int) -> tuple[Rows, Matrix]:
         """`best`, and each query's r_Y. In small vocabularies, one pass over the cosines gives both."""
         if not (self._settled.all() and self._targets.is_exact):
             return self.best(queries, count), self._query_crowding(queries)
-        words, size = len(self._vectors), exact_block(len(self._vectors))
+        words, size = self._searched, exact_block(self._searched)
         best, crowding = np.empty((len(queries), min(count, words)), np.int64), np.empty(len(queries), np.float32)
         for part in (slice(start, start + size) for start in range(0, len(queries), size)):
-            scores = (queries[part] @ self._vectors.T).astype(np.float32, copy=False)
+            scores = (queries[part] @ self._vectors[:words].T).astype(np.float32, copy=False)
             crowding[part] = largest(scores, min(self._neighbours, words))[0].mean(axis=1)
-            scores -= self._crowding / 2
+            scores -= self._crowding[:words] / 2
             best[part] = largest(scores, best.shape[1])[1]
         return best, crowding
 

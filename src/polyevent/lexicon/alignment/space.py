@@ -9,7 +9,7 @@ import shutil
 import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -52,7 +52,7 @@ class SharedSpace:
     def dimensions(self) -> int:
         return int(self._language(self._source).mapped.shape[1])
 
-    def origin(self, lang: str) -> dict[str, str]:
+    def origin(self, lang: str) -> dict[str, Any]:
         return self._language(lang).vectors.origin
 
     def frequent(self, lang: str, share: float) -> frozenset[str]:
@@ -79,39 +79,46 @@ class SharedSpace:
 
     def save(self, folder: Path, languages: Sequence[str]) -> None:
         folder.mkdir(parents=True)
-        aliases: dict[str, str] = {}  # for the encoders' names, which may be paths
+        aliases: dict[tuple[str, float], str] = {}  # for the encoders' names, which may be paths
         for lang in languages:
             language = self._language(lang)
             vectors, origin = language.vectors.shareable(), language.vectors.origin
             if origin["from"] == "skipgram":
                 shutil.copyfile(ngrams_path(self._vectors, lang), ngrams_path(folder, lang))
             elif origin["from"] == "encoder":
-                vectors.origin = origin | {"name": aliases.setdefault(origin["name"], f"encoder {len(aliases)}")}
+                alias = aliases.setdefault(_encoder_of(origin), f"encoder {len(aliases)}")
+                vectors.origin = origin | {"name": alias}
             vectors.save(table_path(folder, lang))
             if language.matrix is not None:
                 save_map(language.matrix, map_path(folder, lang))
-        for name, alias in aliases.items():
-            self._encoder(name).save(_encoder_copy(folder, alias))
+        for encoder, alias in aliases.items():
+            self._encoder(*encoder).save(_encoder_copy(folder, alias))
 
     def _load_language(self, lang: str) -> _Language:
         matrix = None if lang == self._source else load_map(map_path(self._maps, lang))
         return _Language(WordVectors.load(table_path(self._vectors, lang)), matrix)
 
-    def _load_encoder(self, name: str) -> "Encoder":
+    def _load_encoder(self, name: str, layer_share: float) -> "Encoder":
         from polyevent.encoders.encoder import Encoder
 
+        if self._saved:  # the copy has only the layers that were used
+            name, layer_share = str(_encoder_copy(self._vectors, name)), 1.0
         with torch.random.fork_rng():  # when an encoder is first needed must not change training's random draws
-            return Encoder.load(str(_encoder_copy(self._vectors, name)) if self._saved else name).to(self._device)
+            return Encoder.load(name, layer_share=layer_share).to(self._device)
 
     def _load_embedder(self, lang: str) -> Embedder | None:
         origin = self.origin(lang)
         if origin["from"] == "encoder":
-            return self._encoder(origin["name"]).word_vectors
+            return self._encoder(*_encoder_of(origin)).word_vectors
         if origin["from"] == "skipgram":
             from polyevent.lexicon.vectors.skipgram import ngram_vectors
 
             return functools.partial(ngram_vectors, load_file(ngrams_path(self._vectors, lang))["ngrams"])
         return None
+
+
+def _encoder_of(origin: dict[str, Any]) -> tuple[str, float]:
+    return origin["name"], origin.get("layer_share", 1.0)
 
 
 def _encoder_copy(folder: Path, name: str) -> Path:

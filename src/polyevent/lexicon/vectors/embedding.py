@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -51,15 +52,16 @@ def embed(
     """
     source = settings.source_for(lang)
     counts = Counter(word for sentence in sentences for word in sentence)
-    origin: dict[str, str] = {"from": source.kind}
+    origin: dict[str, Any] = {"from": source.kind}
     if source.kind == "encoder":
-        embedder = _encoder_embedder(source.name, device)
+        embedder = _encoder_embedder(source.name, source.layer_share, device)
         frequent = filter(has_letters, common_words(lang, settings.frequent_words))
         words = list(dict.fromkeys([*(word for word, _ in counts.most_common()), *frequent]))
         words = words or list(dict.fromkeys(listed))
         embedding = Embedding(WordVectors.from_raw(lang, words, embedder(words)), embedder)
         embedding.vectors.listed_rows = 0
         origin |= {"name": source.name, **revision_of(source.name)}
+        origin |= {"layer_share": source.layer_share} if source.layer_share < 1 else {}
     elif source.kind == "skipgram":
         embedding = _skipgram(lang, sentences, source, settings.max_words)
     else:
@@ -94,12 +96,13 @@ def missing_translations(
 
 
 @functools.lru_cache(1)
-def _encoder_embedder(name: str, device: str | None) -> Embedder:
+def _encoder_embedder(name: str, layer_share: float, device: str | None) -> Embedder:
     """Names and English words are in many languages' vocabularies, so a word in ASCII is embedded only once."""
-    from polyevent.compute.devices import choose_device
+    from polyevent.compute.devices import choose_device, tagging_precision
     from polyevent.encoders.encoder import Encoder
 
-    encoder = Encoder.load(name).to(choose_device(device))
+    chosen = choose_device(device)
+    encoder = Encoder.load(name, layer_share=layer_share, dtype=tagging_precision(chosen)).to(chosen)
     known: dict[str, Matrix] = {}
 
     def embedder(words: Sequence[str]) -> Matrix:
