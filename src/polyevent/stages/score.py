@@ -20,6 +20,7 @@ from polyevent.params import Params
 from polyevent.report.summary import describe_scores
 from polyevent.report.terminal import excerpt
 from polyevent.scoring import score
+from polyevent.scoring.arguments import VIEWS as ARGUMENT_VIEWS
 from polyevent.scoring.event_types import keep_types
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages.harness import layout
@@ -66,7 +67,7 @@ def run(params: Params) -> None:
     if FAST in models:
         summary["unlabelled_words"] = models[FAST].card.training["unlabelled_words"]
     headline = {
-        name: {lang: {key: by_language[lang][key] for key in HEADLINE} for lang in by_language}
+        name: {lang: _headline(figures) for lang, figures in by_language.items()}
         for name, by_language in scores.items()
     }
     write_json(headline, layout.REPORTS / "scores.json")
@@ -78,6 +79,14 @@ def run(params: Params) -> None:
     ]
     write_json(types, layout.REPORTS / "types.json")
     log.info(describe_scores(layout.REPORTS))
+
+
+def _headline(figures: dict[str, Any]) -> dict[str, Any]:
+    """With the F1 of arguments and of each attribute's values, where the model and the gold data both have them."""
+    headline = {key: figures[key] for key in HEADLINE}
+    details = {title: figures["views"][view]["f1"] for view, title in ARGUMENT_VIEWS.items() if view in figures["views"]}
+    details |= {value: row["f1"] for value, row in figures.get("attributes", {}).items() if row["gold"]}
+    return headline | ({"details_f1": details} if details else {})
 
 
 def _models(params: Params) -> dict[str, Tagger]:

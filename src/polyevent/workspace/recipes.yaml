@@ -27,6 +27,8 @@ news:
         - {path: minion/en/test.json, weight: 0.4}
         - path: m2e2/m2e2_annotations.zip/m2e2_annotations/text_only_event.json
           covers: [Attack, Demonstrate, Meet, Phone-Write, Arrest-Jail, Die, Transport, Transfer-Money]
+          drop_roles: [Police]
+          heads_only: true
           exhaustive: false
           weight: 0.6
         - &wikievents
@@ -40,6 +42,9 @@ news:
             Life.Injure.Unspecified: Injure
           drop: [Contact.Contact.Meet, Contact.RequestCommand.Meet]
           covers: [Attack, Demonstrate, Arrest-Jail, Die, Injure]
+          map_roles: {ExplosiveDevice: Instrument, Demonstrator: Entity, Detainee: Person, Jailer: Agent,
+                      Killer: Agent, Injurer: Agent}
+          heads_only: true
           exhaustive: false
         - {<<: *wikievents, path: wikievents/test.jsonl}
         - &geneva
@@ -47,6 +52,8 @@ news:
           map: {Arrest: Arrest-Jail, Death: Die, Killing: Die, Commerce_buy: Transfer-Ownership,
                 Commerce_sell: Transfer-Ownership, Commerce_pay: Transfer-Money}
           covers: [Arrest-Jail, Die]
+          drop_roles: [Assailant, Authorities, Buyer, Cause, Deceased, Goods, Instrument, Killer, Means, Money, Offense,
+                       Seller, Suspect, Victim, Weapon]
           exhaustive: false
         - {<<: *geneva, path: geneva/test.json}
     es: {train: {path: minion/es/train.json, weight: 0.1}, dev: minion/es/dev.json, test: minion/es/test.json}
@@ -99,6 +106,8 @@ ace2005:
   align.test: {default: [muse-test]}
   index.dictionary_bonus: 0
   index.attested_bonus: 0
+  train.arguments: false
+  train.attributes: false
   train.liu2019.translated_share: [1, 1]
 
 kbp2017:
@@ -121,6 +130,8 @@ kbp2017:
   align.test: {default: [muse-test]}
   index.dictionary_bonus: 0
   index.attested_bonus: 0
+  train.arguments: false
+  train.attributes: false
   train.liu2019.translated_share: [1, 1]
 
 custom:
