@@ -90,6 +90,16 @@ class ArgumentBaseline:
         self.tagger.to(device).eval().encoder.to(tagging_precision(device))
 
     @torch.inference_mode()
+    def read_sentences(self, documents):
+        """The pass in which such a network would find the triggers, for timing."""
+        sentences = [
+            [d.text[start:end] for start, end in spans] for d in documents for spans in segment(d.text, d.lang)
+        ]
+        sentences.sort(key=len)
+        for start in range(0, len(sentences), BATCH):
+            self.tagger(sentences[start : start + BATCH]).argmax(1)
+
+    @torch.inference_mode()
     def add_arguments(self, documents):
         found = {}
         for batch in batches_of(documents):

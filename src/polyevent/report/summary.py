@@ -21,7 +21,9 @@ def describe_scores(reports: Path) -> str:
                 f"precision {figures['precision']:.1f}, recall {figures['recall']:.1f}{note}"
             )
             if details := figures.get("details_f1"):
-                lines.append(f"  F1 with its own triggers: {'; '.join(f'{name} {f1:.1f}' for name, f1 in details.items())}")
+                lines.append(
+                    f"  F1 with its own triggers: {'; '.join(f'{name} {f1:.1f}' for name, f1 in details.items())}"
+                )
         if not measured:
             lines.append(f"{lang}: accuracy was not measured, since it has no {summary['split']} labels.")
             if (rate := about["triggers_per_10000_characters"]) is not None:

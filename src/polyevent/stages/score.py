@@ -84,7 +84,9 @@ def run(params: Params) -> None:
 def _headline(figures: dict[str, Any]) -> dict[str, Any]:
     """With the F1 of arguments and of each attribute's values, where the model and the gold data both have them."""
     headline = {key: figures[key] for key in HEADLINE}
-    details = {title: figures["views"][view]["f1"] for view, title in ARGUMENT_VIEWS.items() if view in figures["views"]}
+    details = {
+        title: figures["views"][view]["f1"] for view, title in ARGUMENT_VIEWS.items() if view in figures["views"]
+    }
     details |= {value: row["f1"] for value, row in figures.get("attributes", {}).items() if row["gold"]}
     return headline | ({"details_f1": details} if details else {})
 
