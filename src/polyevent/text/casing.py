@@ -17,14 +17,27 @@ MINOR_WORDS = re.compile(
 
 _CAPITAL = f"[{''.join(filter(str.isupper, map(chr, range(0x2000))))}]"
 _MAY_BE_ODD = re.compile(rf"{_CAPITAL}(?:{_CAPITAL}{{3}}|(?:\S{{0,30}}+ (?:\S{{1,4}} ){{0,2}}\W?{_CAPITAL}){{2}})")
-_SENTENCE_GAP = re.compile(r"(\n+|(?<=[.!?:|])[\"'”’»)]*\s+)")
+_SENTENCE_END = re.compile(r"[.!?:|\n](?:(?<=\n)\n*|[\"'”’»)]*\s+)")
+# Most sentences have names, and are told from Title Case by three small words, of which the first is long.
+_SMALL = f"[{''.join(filter(str.islower, map(chr, range(0x2000))))}]"
+_ORDINARY = re.compile(rf" {_SMALL}{{{SHORT_WORD + 1}}}\S*+(?: \S++){{0,6}}? {_SMALL}\S*+(?: \S++){{0,6}}? {_SMALL}")
+_CAPITALS_IN_A_ROW = re.compile(rf"{_CAPITAL}{_CAPITAL}[\W\d_]++{_CAPITAL}")
 _WORD = re.compile(r"([^\W\d_]+(?:['’][^\W\d_]+)*)")
 
 
 def ordinary_case(text: str, lang: str) -> str:
     if not _MAY_BE_ODD.search(text):
         return text
-    return "".join(_sentence(part, base_language(lang), part == text) for part in _SENTENCE_GAP.split(text))
+    has_capitals, parts, start, copied = _CAPITALS_IN_A_ROW.search(text), [], 0, 0
+    for end in [*map(re.Match.end, _SENTENCE_END.finditer(text)), len(text)]:
+        is_odd = (has_capitals and _CAPITALS_IN_A_ROW.search(text, start, end)) or not _ORDINARY.search(
+            text, start, end
+        )
+        if is_odd and _MAY_BE_ODD.search(text, start, end):
+            parts += [text[copied:start], _sentence(text[start:end], base_language(lang), end - start == len(text))]
+            copied = end
+        start = end
+    return "".join(parts) + text[copied:] if parts else text
 
 
 def _lower(word: str, lang: str) -> str:
@@ -32,8 +45,6 @@ def _lower(word: str, lang: str) -> str:
 
 
 def _sentence(sentence: str, lang: str, is_alone: bool) -> str:
-    if not _MAY_BE_ODD.search(sentence):
-        return sentence
     parts = _WORD.split(sentence)
     words = parts[1::2]
     capitals, small = sum(map(str.isupper, sentence)), sum(map(str.islower, sentence))
@@ -42,7 +53,7 @@ def _sentence(sentence: str, lang: str, is_alone: bool) -> str:
         return sentence
     if capitals >= 4 * small and (is_alone or len(words) > 1 or capitals > 5):
         lowered = [_lower(word, lang) for word in words]
-    elif _is_title(words, lang, sentence.rstrip().endswith(".")):
+    elif _is_title(words, lang, sentence.rstrip().rstrip("\"'”’»)").endswith(".")):
         lowered = [word if len(word) > 1 and word.isupper() else _lower(word, lang) for word in words]
     else:
         lowered = []

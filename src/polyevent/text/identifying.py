@@ -2,9 +2,14 @@
 
 import functools
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
+
+from polyevent.errors import PolyeventError
+from polyevent.io.downloads import cache_folder
+from polyevent.io.files import atomic_output
 
 SAMPLE = 300  # characters of a text that are looked at
 LONGEST_FEATURE = 5  # bytes: the state of py3langid's automaton depends on no more than these
@@ -19,17 +24,43 @@ def _sample(text: str) -> bytes:
     return text.lower().encode(errors="replace")
 
 
+def _unpacked() -> np.ndarray:
+    """py3langid's model, as one record of arrays."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    model = LanguageIdentifier.from_model_file(MODEL_FILE)
+    arrays = {
+        "rows": np.asarray(model.tk_row, dtype=np.int64) << 8,
+        "moves": np.asarray(model.tk_nextmove),
+        "features": np.asarray(model.tk_output, dtype=np.int32),
+        "weights": model.nb_ptc.astype(np.float32),
+        "priors": model.nb_pc,
+        "labels": np.array(model.nb_classes),
+    }
+    return np.array(tuple(arrays.values()), np.dtype([(k, a.dtype, a.shape) for k, a in arrays.items()], align=True))
+
+
+def _model() -> np.ndarray:
+    """Unpacking takes longer than all the rest of a start, so the result is cached, where the cache can be written."""
+    import py3langid
+
+    path = cache_folder() / f"py3langid-{py3langid.__version__}.npy"
+    with suppress(OSError, ValueError, EOFError):
+        return np.asarray(np.load(path, mmap_mode="r"))
+    model = _unpacked()
+    with suppress(OSError, PolyeventError), atomic_output(path) as scratch, scratch.open("wb") as out:
+        np.save(out, model)
+    return model
+
+
 class Identifier:
     def __init__(self) -> None:
-        from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-        model = LanguageIdentifier.from_model_file(MODEL_FILE)
-        labels = [_MERGED.get(label, label) for label in model.nb_classes]
+        model = _model()
+        labels = [_MERGED.get(label, label) for label in model["labels"].tolist()]
         self.languages = [label for label in dict.fromkeys(labels) if label != "zxx"]  # zxx: no language
         self._merging = (np.array(labels)[:, None] == np.array(self.languages)).astype(np.float64)
-        self._weights, self._priors = model.nb_ptc.astype(np.float32), model.nb_pc
-        self._moves, self._features = np.asarray(model.tk_nextmove), np.asarray(model.tk_output)
-        self._rows = np.asarray(model.tk_row, dtype=np.int64) << 8
+        self._weights, self._priors = model["weights"], model["priors"]
+        self._rows, self._moves, self._features = model["rows"], model["moves"], model["features"]
 
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:
         """A row for each text, and a column for each of `languages`. Very short texts get even rows."""

@@ -13,7 +13,9 @@ UNDETERMINED = "und"
 OVER_STATED = 60  # the stated one, or for a short text the only target
 OVER_LEARNT = 20  # the model's, when the text would then go untagged
 OVER_READABLE = 3  # the model's, when it reads any language
-SURE = 0.9
+SURE, LIKELY = 0.9, 0.5
+PIECE = 64  # characters: enough to bear out a stated language
+PARTLY = 0.25  # of a text's pieces
 LISTED_OVER_SURE, LISTED_OVER_UNSURE = 0.33, 0.22  # the share of a text's letters that are in a dictionary's words
 PUNCTUATION = '.,;:!?"“”«»()።፣،؟'
 SHORT_TEXT = 40  # bytes of letters
@@ -107,7 +109,10 @@ class LanguageChooser:
         stated = [lang if self.served(lang) or language_code(lang) else None for lang in stated]
         choices = [ChosenLanguage(lang or self.default, self.served(lang or self.default)) for lang in stated]
         doubtful = [n for n, lang in enumerate(stated) if not (lang and (trusting or self.reads_any))]
-        if not doubtful:
+        confirmed = self._confirmed(
+            {n: (texts[n], lang) for n in doubtful if stated[n] and (lang := choices[n].served)}
+        )
+        if not (doubtful := [n for n in doubtful if n not in confirmed]):
             return choices
         probabilities = identifier().probabilities([texts[n] for n in doubtful])
         for n, row, best in zip(doubtful, probabilities, probabilities.argmax(axis=1).tolist(), strict=True):
@@ -116,10 +121,29 @@ class LanguageChooser:
                 choices[n] = ChosenLanguage(listed, listed)
             elif found != choices[n].served:
                 choices[n] = self._weighed(texts[n], stated[n], found, row.tolist()) or choices[n]
-                if not choices[n].served and (rest := _without_names(texts[n])):
+                if not choices[n].served and (served := self.served(stated[n])) and self._is_partly(texts[n], served):
+                    choices[n] = ChosenLanguage(stated[n] or served, served)
+                elif not choices[n].served and (rest := _without_names(texts[n])):
                     (second,) = self.choose([rest], [stated[n]])
                     choices[n] = second if second.served else choices[n]
         return choices
+
+    def _confirmed(self, stated: dict[int, tuple[str, str]]) -> set[int]:
+        """The numbers of the texts whose middle is surely in their stated language. Most need no longer look."""
+        middles = {n: text[(len(text) - PIECE) // 2 :][:PIECE] for n, (text, _) in stated.items() if len(text) > PIECE}
+        if not middles:
+            return set()
+        probabilities = identifier().probabilities(list(middles.values()))
+        found = zip(middles, probabilities.argmax(axis=1).tolist(), probabilities.max(axis=1).tolist(), strict=True)
+        return {n for n, best, highest in found if highest > LIKELY and best in self._columns(stated[n][1])}
+
+    def _is_partly(self, text: str, lang: str) -> bool:
+        """Whether much of a text is in the language, though names or quotations in another outweigh it."""
+        if len(text) < 3 * PIECE:
+            return False
+        starts = range(0, len(text) - PIECE, max(PIECE // 2, len(text) // 20))
+        probabilities = identifier().probabilities([text[start : start + PIECE] for start in starts])
+        return bool((probabilities[:, self._columns(lang)].sum(axis=1) > LIKELY).mean() >= PARTLY)
 
     def _by_vocabulary(self, text: str, found: str, probability: float) -> str | None:
         """The language whose dictionary has most of the text's words, if that outweighs what the identifier found."""

@@ -6,7 +6,7 @@ Each pattern starts with a set of rare characters, and looks behind only then, s
 import html
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from html.entities import html5
 
 from polyevent.document import Span
@@ -14,7 +14,7 @@ from polyevent.languages import UNSPACED_RANGES, base_language
 from polyevent.text.casing import ordinary_case
 from polyevent.text.lines import PARAGRAPH_BREAK, line_breaks
 from polyevent.text.rewritten import Rewritten
-from polyevent.text.zawgyi import zawgyi_syllables
+from polyevent.text.zawgyi import MYANMAR, zawgyi_syllables
 
 LONGEST_TOKEN = 80  # ASCII characters: more without a space is a key or encoded data
 COLON_SUFFIXES = {"fi", "sv"}  # as in EU:ssa
@@ -30,6 +30,8 @@ _VARIANTS = (
 )
 _ACCENTS = "\u0300-\u036f\u3099\u309a"
 _ODD_CHARACTER = re.compile(f"[{_INVISIBLE}{_VARIANTS}{_ACCENTS}]")
+_LINE_ENDS = "\n\r\v\f\x85\u2028\u2029"
+_ANYTHING_ODD = re.compile(f"[<&{_INVISIBLE}{_VARIANTS}{_ACCENTS}{MYANMAR}{_LINE_ENDS}]")
 _HIDDEN = re.compile(rf"\xad(?:\r?\n)?|[{_INVISIBLE}]")
 _VARIANT = re.compile(f"[{_VARIANTS}][\uff9e\uff9f]?")
 _DECOMPOSED = re.compile(rf"\w[{_ACCENTS}]{{1,4}}")
@@ -56,14 +58,19 @@ _LINK = re.compile(
 )
 _MAY_BE_LINK = re.compile(r"[.@:][A-Za-z/]")
 _MAY_BE_LONG = re.compile(f" [^ ]{{{LONGEST_TOKEN}}}")
-_NON_SPACE = re.compile(r"\S{5,}")
-_LINE_END = re.compile("[\n\r\v\f\x85\u2028\u2029]")
+_ODD_TOKEN = re.compile(rf"(?<!\S)(?:[^\s.@:]*+[.@:]\S+|\S{{{LONGEST_TOKEN},}})")
+_LINE_END = re.compile(f"[{_LINE_ENDS}]")
 _LETTER = rf"[^\W\d_{UNSPACED_RANGES}]"
 _GLUED = re.compile(rf"[.:!?;।؟](?=[¿¡]?({_LETTER}{{2,6}}))")
 
 
 def cleaned(text: str) -> Rewritten:
     """The part that needs no language: markup, characters, links and line ends. Paragraphs end in `PARAGRAPH_BREAK`."""
+    result = _plain(text) if _ANYTHING_ODD.search(text) else Rewritten(text)
+    return result.replace((start, end, "") for start, end in links) if (links := link_spans(result.text)) else result
+
+
+def _plain(text: str) -> Rewritten:
     result = Rewritten(text)
     if "<" in text or "&" in text:
         result = result.substitute(_MARKUP, lambda match: PARAGRAPH_BREAK if match[1] else "\n" if match[2] else "")
@@ -75,14 +82,16 @@ def cleaned(text: str) -> Rewritten:
     result = result.replace(zawgyi_syllables(result.text))
     if _LINE_END.search(result.text):
         result = result.replace(line_breaks(result.text))
-    return result.replace((start, end, "") for start, end in link_spans(result.text))
+    return result
 
 
 def normalised(clean: Rewritten, lang: str) -> Rewritten:
     """The rest, once the language is known: glued sentences and letter case."""
-    glued = (match.end() for match in _GLUED.finditer(clean.text) if _is_glued(match, lang))
-    result = clean.replace((end, end, " ") for end in glued)
-    return Rewritten(ordinary_case(result.text, lang), result.steps)
+    if _GLUED.search(clean.text):
+        glued = (match.end() for match in _GLUED.finditer(clean.text) if _is_glued(match, lang))
+        clean = clean.replace((end, end, " ") for end in glued)
+    text = ordinary_case(clean.text, lang)
+    return clean if text == clean.text else Rewritten(text, clean.steps)
 
 
 def original_spans(seen: Rewritten, start: int, end: int, original: str) -> list[Span]:
@@ -98,12 +107,11 @@ def trimmed(spans: Iterable[Span], text: str) -> list[Span]:
     return [(at + len(part) - len(part.lstrip()), at + len(part.rstrip())) for at, part in parts if part.strip()]
 
 
-def link_spans(text: str) -> Iterator[Span]:
+def link_spans(text: str) -> list[Span]:
     """Links, e-mail addresses and overlong tokens."""
-    if _MAY_BE_LINK.search(text) or _MAY_BE_LONG.search(f" {text}"):
-        for token in _NON_SPACE.finditer(text):
-            if not token[0].isalpha() or len(token[0]) >= LONGEST_TOKEN:
-                yield from (match.span() for match in _LINK.finditer(text, *token.span()))
+    if not (_MAY_BE_LINK.search(text) or _MAY_BE_LONG.search(f" {text}")):
+        return []
+    return [match.span() for token in _ODD_TOKEN.finditer(text) for match in _LINK.finditer(text, *token.span())]
 
 
 def _unescaped(match: re.Match[str]) -> str:
