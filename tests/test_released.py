@@ -39,7 +39,7 @@ def card_of(folder, model):
 
 def test_each_release_is_kept_with_every_kind_of_model_that_it_had():
     kept = {(stored.parent.name, card_of(stored, model)["method"]) for stored, model in MODELS}
-    assert kept >= set(itertools.product(["0.2.0", "0.3.0"], ["liu2019", "encoder", "fast", "wei2017"]))
+    assert kept >= set(itertools.product(["0.2.0", "0.3.0", "0.4.0"], ["liu2019", "encoder", "fast", "wei2017"]))
 
 
 def test_the_first_two_formats_are_kept_in_each_kind_that_they_had():
@@ -49,8 +49,10 @@ def test_the_first_two_formats_are_kept_in_each_kind_that_they_had():
 
 
 @pytest.fixture
-def recorded_scores(monkeypatch):
+def recorded_scores(monkeypatch, stored):
     """Up to 0.3.0 a score was the probability of the trigger's type. The triggers themselves are left as they are."""
+    if stored.parent.name not in ("0.1.0", "0.2.0", "0.3.0"):
+        return
     word_runs, feature_runs = Decoder.runs, Classifier.runs
 
     def by_mean(decoder, places, events, continues):
@@ -104,8 +106,8 @@ def test_each_table_opens_and_a_newer_one_is_refused(cli, tmp_path):
         table = pq.read_table(path)
         kinds.add(tables.kind_of(table.schema, path))
         assert cli("inspect", path)[0] == 0
-        version = {tables.VERSION_KEY: str(tables.FORMAT_VERSION + 1)}
-        pq.write_table(table.replace_schema_metadata(table.schema.metadata | version), newer)
+        raised = {tables.VERSION_KEY: str(tables.FORMAT_VERSION + 1)}
+        pq.write_table(table.replace_schema_metadata(table.schema.metadata | raised), newer)
         assert "Upgrade polyevent" in cli("inspect", newer)[2]
         with pytest.raises(PolyeventError, match=r"newer\.parquet: table format .* is newer"):
             tables.read_table(newer, table.schema)
@@ -125,7 +127,8 @@ def test_documents_are_those_that_went_in(stored):
 @pytest.mark.parametrize("stored", WORKSPACES, ids=named)
 def test_an_upgraded_workspace_goes_on_from_its_params_and_tables(cli, tmp_path, monkeypatch, stored):
     monkeypatch.chdir(restore(stored, tmp_path / "work"))
-    assert "Run `polyevent init --upgrade`" in cli("stage", "score")[2]
+    if stored.parent.name < "0.4.0":  # whose stages have changed since
+        assert "Run `polyevent init --upgrade`" in cli("stage", "score")[2]
     for name in ("models/accurate", "models/fast", "data/predictions"):  # with no dvc.lock, they may be the user's
         shutil.rmtree(name, ignore_errors=True)
     upgrade(Path())

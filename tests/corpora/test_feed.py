@@ -42,6 +42,8 @@ def given(document):
         (b'{"id": "b", "text": "x\ty \xe9"}', "b", "x\ty \ufffd", WARNING, {}),
         (b'{"id": "b", "text": "x", "dependency_trees": 3}', "b", "x", WARNING, {}),
         (b'{"id": "b", "te', None, "", UNTAGGED, {"input_record": '{"id": "b", "te'}),
+        (b'{"id": "b", "text": "x",}', "b", "x", WARNING, {}),
+        (b'{"id": "b", "text": "x"},', "b", "x", WARNING, {}),
         (b"[1]", None, "", UNTAGGED, {"input_record": [1]}),
         (b"null", None, "", UNTAGGED, {"input_record": None}),
     ],

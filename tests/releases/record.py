@@ -93,7 +93,7 @@ def store(folder, stored, parts):
             with safe_open(path, "numpy") as file:
                 arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118 (not a mapping)
                 packed["tensors"][name] = file.metadata(), {k: (a.dtype.name, a.shape) for k, a in arrays.items()}
-        else:
+        elif path.suffix != ".zip":  # a stage's copy of a model, with its weights
             (stored / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, stored / name)
     for path in stored.glob("models/*/weights.parquet"):

@@ -1,8 +1,10 @@
+import os
+
 import pytest
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from polyevent.detectors.card import DecodedCard
-from polyevent.text.identifying import identifier
+from polyevent.text.identifying import Identifier, identifier
 from polyevent.text.language_choice import LanguageChooser
 
 FRENCH = "Le ministre a démissionné hier soir après les manifestations."
@@ -85,3 +87,34 @@ def test_a_language_that_the_identifier_lacks_is_recognised_by_its_dictionarys_w
     chooser = LanguageChooser(["en", "wo", "sw"], "en", True, vocabularies)
     assert [choice.lang for choice in chooser.choose([wolof, french, wolof], [None, None, "sw"])] == ["wo", "fr", "sw"]
     assert LanguageChooser(["en", "wo", "sw"], "en", True).choose([wolof], [None])[0].lang != "wo"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "Associação dos Irmãos de São João não é órgão da União, read the sign on the door of the house where the "
+            "minister was arrested last night. Associação dos Irmãos de São João, Conceição da Serra.",
+            "en",
+        ),
+        (f"{ENGLISH} {' '.join([FRENCH] * 8)}", None),
+    ],
+)
+def test_names_do_not_overrule_a_stated_language_but_a_text_in_another_does(text, expected):
+    chooser = LanguageChooser(["en", "es"], "es", reads_any=False)
+    assert identifier().languages[identifier().probabilities([text]).argmax()] != "en"
+    assert chooser.choose([text], ["en"])[0].served == expected
+
+
+def test_the_identifier_is_the_same_from_a_cache_that_is_sound_cut_short_or_unwritable(tmp_path, monkeypatch):
+    expected = identifier().probabilities([FRENCH]).tolist()
+    monkeypatch.setenv("POLYEVENT_CACHE", str(tmp_path))
+    Identifier()
+    (path,) = tmp_path.iterdir()
+    os.truncate(path, 1000)
+    assert Identifier().probabilities([FRENCH]).tolist() == expected
+    with monkeypatch.context() as patch:
+        patch.delattr(LanguageIdentifier, "from_model_file")
+        assert Identifier().probabilities([FRENCH]).tolist() == expected
+    monkeypatch.setenv("POLYEVENT_CACHE", str(path / "not a folder"))
+    assert Identifier().probabilities([FRENCH]).tolist() == expected

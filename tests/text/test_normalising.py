@@ -55,6 +55,7 @@ def test_ordinary_text_is_unchanged(text, lang):
             "They said police arrest two men and then left town",
         ),
         ("\ufeffmu\u200bri\u2060ó y ca\xad\nyó\u200d", "es", "murió y cayó"),
+        ("\x1b[1;32mMurió\x1b[0m ayer", "es", "Murió ayer"),
         ("ตำรวจ\u200bจับกุม", "th", "ตำรวจ จับกุม"),
         ("ｄｉｅｄ in a ﬁght, murio\u0301, ﾃﾞﾓ", "en", "died in a fight, murió, デモ"),
         ("el aten-\r\ntado de Castilla-\nLa Mancha", "es", "el atentado de Castilla-La Mancha"),

@@ -25,6 +25,7 @@ NO_LANGUAGE = {"", "unknown", "none", "null", "nan", "n/a"}
 BAD_BYTES = "bytes that are not UTF-8"
 
 _NUMBER = re.compile(r"(.*?)(\d*)\)?")  # of a place: its file, and its line or row
+_LAST_COMMA = re.compile(r"(?:, ?\}|\},) ?$")
 
 Judged = tuple[Record, PolyeventError | None]  # with the error to raise if no record of its file is any better
 
@@ -171,8 +172,9 @@ def _encodable(value: Any) -> Any:
 
 
 def _forgiving_json(line: Any) -> Any:
-    """A line that only a raw tab, a bad byte or half an emoji keeps from being JSON. Otherwise None."""
+    """A line that only a last comma, a raw tab, a bad byte or half an emoji keeps from being JSON. Otherwise None."""
     try:
+        line = _LAST_COMMA.sub("}", line)
         return loads(encodable(json.dumps(json.loads(line, strict=False), ensure_ascii=False)))
     except (TypeError, ValueError, RecursionError):
         return None

@@ -32,7 +32,7 @@ _ACCENTS = "\u0300-\u036f\u3099\u309a"
 _ODD_CHARACTER = re.compile(f"[{_INVISIBLE}{_VARIANTS}{_ACCENTS}]")
 _LINE_ENDS = "\n\r\v\f\x85\u2028\u2029"
 _ANYTHING_ODD = re.compile(f"[<&{_INVISIBLE}{_VARIANTS}{_ACCENTS}{MYANMAR}{_LINE_ENDS}]")
-_HIDDEN = re.compile(rf"\xad(?:\r?\n)?|[{_INVISIBLE}]")
+_HIDDEN = re.compile(rf"\xad(?:\r?\n)?|\x1b\[[0-9;]{{0,20}}m|[{_INVISIBLE}]")  # ESC [ is a terminal's colour
 _VARIANT = re.compile(f"[{_VARIANTS}][\uff9e\uff9f]?")
 _DECOMPOSED = re.compile(rf"\w[{_ACCENTS}]{{1,4}}")
 _JOINING_SCRIPT = re.compile("[\u0600-\u0dff\u1000-\u109f\u1780-\u18af]")  # joiners are part of its spelling
@@ -49,12 +49,11 @@ _IN_TOKEN = rf"[^\s{UNSPACED_RANGES}\u1200-\u137f\u3000-\u303f\uff00-\uffef]"
 _IN_LINK = rf"(?:(?![<>\"“”«»]){_IN_TOKEN})"
 _PATH = rf"{_IN_LINK}*(?<![.,;:!?)\]'’])"
 _DOMAIN = r"[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){0,5}"
-_LINK = re.compile(
-    rf"(?:(?:https?|ftp)://|www\.|mailto:){_PATH}"
+_LINK = (  # slow to compile, so left until a text needs it
+    rf"(?i)(?:(?:https?|ftp)://|www\.|mailto:){_PATH}"
     rf"|(?<![a-z0-9.+_-])(?:{_IN_LINK}(?<=\w)(?:[a-z0-9.+_À-ɏ-]){{0,63}}@{_DOMAIN}\.[a-z]{{2,}}"
     rf"|{_DOMAIN}\.(?-i:(?![A-Z][a-z]))(?:(?:com|org|net|gov|edu|info)(?:\.[a-z]{{2}})?\b(?:/{_PATH})?|[a-z]{{2,3}}/{_PATH}))"
-    rf"|(?<![!-~])[!-~]{{{LONGEST_TOKEN},}}|(?<!{_IN_TOKEN}){_IN_TOKEN}{{{4 * LONGEST_TOKEN},}}",
-    re.IGNORECASE,
+    rf"|(?<![!-~])[!-~]{{{LONGEST_TOKEN},}}|(?<!{_IN_TOKEN}){_IN_TOKEN}{{{4 * LONGEST_TOKEN},}}"
 )
 _MAY_BE_LINK = re.compile(r"[.@:][A-Za-z/]")
 _MAY_BE_LONG = re.compile(f" [^ ]{{{LONGEST_TOKEN}}}")
@@ -111,7 +110,8 @@ def link_spans(text: str) -> list[Span]:
     """Links, e-mail addresses and overlong tokens."""
     if not (_MAY_BE_LINK.search(text) or _MAY_BE_LONG.search(f" {text}")):
         return []
-    return [match.span() for token in _ODD_TOKEN.finditer(text) for match in _LINK.finditer(text, *token.span())]
+    link = re.compile(_LINK)
+    return [match.span() for token in _ODD_TOKEN.finditer(text) for match in link.finditer(text, *token.span())]
 
 
 def _unescaped(match: re.Match[str]) -> str:

@@ -33,7 +33,11 @@ _INDIC_TITLE = re.compile(
 
 def encodable(text: str) -> str:
     """`text` with a stand-in for each lone surrogate, which compiled libraries refuse. Offsets are unchanged."""
-    return _SURROGATE.sub("\ufffd", text)
+    try:
+        text.encode()  # many times quicker than a search
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
 
 
 def _sentence_starts(text: str, lang: str) -> list[int]:
