@@ -26,6 +26,21 @@ stages:
       - data/parsed/tokens.parquet
       - reports/gates/parse.json
 
+  # Labels sentences of the unlabelled source text, if labels are few.
+  expand:
+    cmd: polyevent stage expand
+    params: [source, targets]
+    deps:
+      - .polyevent/fingerprints/expand.json
+      - data/corpus/card.json
+      - data/corpus/text.parquet
+      - data/corpus/train.parquet
+      - data/corpus/heldout.parquet
+      - data/parsed/tokens.parquet
+    outs:
+      - data/model_labelled.parquet
+      - reports/expansion.json
+
   embed:
     cmd: polyevent stage embed
     params: [source, targets, embed, align.dictionaries]
@@ -66,6 +81,7 @@ stages:
       - data/corpus/card.json
       - data/corpus/train.parquet
       - data/parsed/tokens.parquet
+      - data/model_labelled.parquet
       - models/alignment
       - data/candidates
     outs:
@@ -81,6 +97,7 @@ stages:
       - data/corpus/train.parquet
       - data/corpus/heldout.parquet
       - data/parsed/tokens.parquet
+      - data/model_labelled.parquet
       - data/vectors
       - models/alignment
       - data/translated
@@ -111,6 +128,7 @@ stages:
       - data/corpus/train.parquet
       - data/corpus/heldout.parquet
       - data/parsed/tokens.parquet
+      - data/model_labelled.parquet
       - data/vectors
       - data/translated
       - data/choices.parquet

@@ -14,7 +14,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parents[1]
-CHAIN = ("ingest", "parse", "embed", "align", "index", "translate", "train", "distil", "score")
+CHAIN = ("ingest", "parse", "expand", "embed", "align", "index", "translate", "train", "distil", "score")
 PACKAGING = {"train": "package", "train_maxent": "package", "distil": "package_fast"}
 
 # A test is slow if it uses one of these, even indirectly: they train models, start servers or read corpora.
@@ -106,6 +106,7 @@ class Toy:
             "ingest.corpora={en: {train: data/raw/en}}",
             "ingest.corpora.es={train: data/raw/es.train.jsonl, dev: data/raw/es.dev.jsonl}",
             "embed.vectors={en: {from: file, path: data/raw/en.vec}, es: {from: file, path: data/raw/es.vec}}",
+            "expand.words=0",
             "embed.frequent_words=0",
             "align.dictionaries={en-es: [data/raw/en-es.tsv]}",
             f"train.liu2019={{{quick}, learning_rate: 0.02, hidden: 32}}",

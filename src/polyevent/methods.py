@@ -21,9 +21,9 @@ class Method(NamedTuple):
 
 _TRANSFER = Method(
     detector="neural",
-    sections=("targets", "embed", "align", "index", "train", "distil"),
+    sections=("targets", "expand", "embed", "align", "index", "train", "distil"),
     stages=(
-        *("ingest", "parse", "embed", "align", "index", "translate"),
+        *("ingest", "parse", "expand", "embed", "align", "index", "translate"),
         *("train", "package", "distil", "package_fast", "score", "report"),
     ),
     recipe="minion-liu2019",

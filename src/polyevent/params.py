@@ -87,6 +87,7 @@ class Params(Settings):
     device: Annotated[str, AnyCase, AfterValidator(_device)] | None = None  # for torch and Stanza; None is automatic
     # Each stage checks its own section, so that a change to one stage's settings class leaves the others fresh.
     ingest: dict[str, Any] = {}
+    expand: dict[str, Any] = {}
     embed: dict[str, Any] = {}
     align: dict[str, Any] = {}
     index: dict[str, Any] = {}

@@ -30,7 +30,8 @@ def save(name, rows):
 
 def run(seed=0, **section):
     section = {"schema": "minion16", "corpora": CORPORA} | section
-    ingest.run(Params(source="en", targets=["es"], method="encoder", parser="none", seed=seed, ingest=section))
+    sections = {"ingest": section, "expand": {"words": 0}}
+    ingest.run(Params(source="en", targets=["es"], method="encoder", parser="none", seed=seed, **sections))
     return [path.read_bytes() for path in TRAINING_SIDE]
 
 

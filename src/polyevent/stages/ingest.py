@@ -2,16 +2,20 @@
 
 import logging
 from collections import Counter
+from dataclasses import replace
 
 import pandas as pd
 
 from polyevent.corpora.formats.tabular.parquet import write_documents
 from polyevent.corpora.ingest.assemble import Corpus, assemble
+from polyevent.corpora.ingest.scarcity import scarce_types, trigger_counts
 from polyevent.corpora.ingest.settings import IngestSettings
 from polyevent.corpora.ingest.splits import text_key
 from polyevent.corpora.ingest.training_text import normalised_document
 from polyevent.corpora.offsets import covered
 from polyevent.document import Document
+from polyevent.expansion.settings import expands
+from polyevent.expansion.spare_text import with_spare_text
 from polyevent.io.files import write_json
 from polyevent.params import Params
 from polyevent.stages.harness import layout
@@ -22,10 +26,14 @@ logger = logging.getLogger(__name__)
 
 
 def run(params: Params) -> None:
-    corpus = assemble(params.source, params.targets, params.section("ingest", IngestSettings))
+    settings = params.section("ingest", IngestSettings)
+    corpus = assemble(params.source, params.targets, settings)
+    counts = trigger_counts(corpus.train + corpus.heldout)
+    if expands(params) and (scarce := scarce_types(corpus.types, counts, settings.hints_for(corpus.types))):
+        corpus = with_spare_text(replace(corpus, card=corpus.card | {"scarce_types": scarce}), params.source)
     gate = Gate("ingest")
     gate.skipped.update(corpus.skipped)
-    check_corpus(gate, corpus, params.source)
+    check_corpus(gate, corpus, params.source, bool(settings.types))
     tables = {layout.TEXT: corpus.text, layout.TRAIN: corpus.train, layout.HELDOUT: corpus.heldout}
     tables = {path: [normalised_document(d, gate.skipped) for d in documents] for path, documents in tables.items()}
     tables |= {path: corpus.gold[split] for split, path in layout.GOLD.items()}
@@ -42,7 +50,7 @@ def _labelled(corpus: Corpus) -> dict[str, list[Document]]:
     return {"train": corpus.train, "heldout": corpus.heldout, **corpus.gold}
 
 
-def check_corpus(gate: Gate, corpus: Corpus, source: str) -> None:
+def check_corpus(gate: Gate, corpus: Corpus, source: str, has_keywords: bool = False) -> None:
     labelled = _labelled(corpus)
     documents = pd.DataFrame(
         [(table, d.lang, d.id, d.text) for table, rows in {"text": corpus.text, **labelled}.items() for d in rows],
@@ -71,7 +79,7 @@ def check_corpus(gate: Gate, corpus: Corpus, source: str) -> None:
     gate.check(
         f"{source} training triggers",
         triggers[(triggers["table"] == "train") & (triggers["lang"] == source)],
-        not_empty(remedy),
+        [] if has_keywords else not_empty(remedy),
     )
     gate.check(
         "triggers",
@@ -123,8 +131,9 @@ def _summarise(corpus: Corpus) -> None:
             if counts := [len(document.triggers or ()) for document in rows if document.lang == lang]:
                 phrases.append(f"{table} {sum(counts):,} triggers in {len(counts):,}")
         logger.info("%s: %s", lang, "; ".join(phrases))
-    if not any(document.triggers for document in corpus.heldout):
+    scarce = corpus.card.get("scarce_types", ())
+    if not (scarce or any(document.triggers for document in corpus.heldout)):
         logger.warning("The held-out documents have no triggers to stop training by. Raise ingest.heldout.")
     learnt = {trigger.type for document in corpus.train for trigger in document.triggers or ()}
-    if absent := [name for name in corpus.types if name not in learnt]:
+    if absent := [name for name in corpus.types if name not in learnt and name not in scarce]:
         logger.warning("No training trigger has these types, so they will not be found: %s.", ", ".join(absent))

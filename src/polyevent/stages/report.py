@@ -4,6 +4,7 @@ import logging
 import math
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from polyevent.corpora.formats.tabular.parquet import read_documents
@@ -109,6 +110,8 @@ def _add_translation(report: Report, params: Params) -> None:
     # The source's words, labels and arcs are the same in each of those tables.
     tokens = read_table(layout.PARSED, TOKENS).filter(pc.field("lang") == source)
     documents = {document.id: document for document in read_documents(layout.TRAIN) if document.lang == source}
+    # Model-labelled sentences follow the user's, and are not shown.
+    translated = translated.filter(pc.field("doc_id").isin(pa.array(list(documents), pa.string())))
     view = sample_sentences(translated, tokens, documents)
     choices = read_table(layout.CHOICES, CHOICES)
     targets = {lang: choices_for(view["sentences"], choices, lang) for lang in word_by_word}

@@ -33,6 +33,7 @@ from polyevent.parsing.table import read_parses
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.gate import Gate, between, not_empty, not_null
 from polyevent.stages.harness.model_archive import write_archive
+from polyevent.stages.harness.model_labelled import model_labelled
 
 
 def run(params: Params) -> None:
@@ -87,7 +88,7 @@ def read_data(params: Params, tables: dict[str, pa.Table]) -> TrainingData:
         return [(document, parses.get((document.lang or "", document.id), ())) for document in documents]
 
     labelled = read_documents(layout.TRAIN)
-    supervision = {document.id: supervision_of(document) for document in labelled if document.lang == params.source}
+    supervision = {d.id: supervision_of(d) for d in labelled + model_labelled() if d.lang == params.source}
     # A table of translated sentences holds the target's own words.
     sentences = params.section("translate", TranslateSettings).sentences
     return TrainingData(
@@ -105,6 +106,7 @@ def read_data(params: Params, tables: dict[str, pa.Table]) -> TrainingData:
 def _checkpoint(params: Params, settings: TrainSettings) -> Path:
     """A file named for the settings, data and code, so that only the same training is resumed."""
     files = [layout.TRAIN, layout.HELDOUT, layout.PARSED, layout.CORPUS_CARD, layout.fingerprint_path("train")]
+    files += filter(Path.exists, [layout.MODEL_LABELLED])
     for folder in (layout.VECTORS, layout.ALIGNMENT, layout.TRANSLATED):
         files += sorted(folder.rglob("*"))
     folder = layout.CHECKPOINTS / fingerprint(

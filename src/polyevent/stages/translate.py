@@ -38,6 +38,7 @@ from polyevent.parsing import load_parser
 from polyevent.parsing.table import read_parses
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.gate import Gate, between, not_null, unique
+from polyevent.stages.harness.model_labelled import model_labelled
 from polyevent.stages.harness.outputs import output_folder
 from polyevent.text.spelling import word_key
 
@@ -48,6 +49,7 @@ def run(params: Params) -> None:
     source, parses = params.source, read_parses(layout.PARSED)
     parsed = [(d, parses.get((source, d.id), ())) for d in read_documents(layout.TRAIN) if d.lang == source]
     divider = Divider.learn(parsed)
+    parsed += [(document, document.sentences or ()) for document in model_labelled()]
     documents = [(document.id, training_examples(document, trees, source, divider)) for document, trees in parsed]
     gate, settings = Gate("translate"), params.section("translate", TranslateSettings)
     with output_folder(layout.TRANSLATED) as folder:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from polyevent.errors import PolyeventError
+from polyevent.io.bundled import TEMPLATE
 from polyevent.io.files import atomic_output, read_json, write_json
 from polyevent.io.fingerprints import sha256_of
 from polyevent.methods import ALL_STAGES, find_method
@@ -22,9 +23,6 @@ from polyevent.workspace.running import OVERRIDDEN
 
 log = logging.getLogger(__name__)
 
-# A wheel carries the workspace files; an editable install reads them from the checkout.
-PACKED = Path(__file__).with_name("files")
-TEMPLATE = PACKED if PACKED.is_dir() else Path(__file__).parents[3]
 PATTERNS = (
     ".gitignore",
     ".dvcignore",

@@ -9,8 +9,9 @@ from typing import Any
 from polyevent.corpora.checking import merge_repeats
 from polyevent.corpora.ingest import splits
 from polyevent.corpora.ingest.roles import Part, read_roles, report_skipped
+from polyevent.corpora.ingest.scarcity import not_covering_unlabelled
 from polyevent.corpora.ingest.settings import CorpusSettings, IngestSettings, TypeRules, with_params_hints
-from polyevent.corpora.schemas import TypeMap, found_schema, load_schema, type_key
+from polyevent.corpora.schemas import Spellings, TypeMap, found_schema, load_schema, type_key
 from polyevent.corpora.set_aside import set_aside, with_set_aside
 from polyevent.corpora.supervision import Supervision, with_supervision
 from polyevent.document import Document, Trigger
@@ -59,8 +60,10 @@ def assemble(source: str, targets: Sequence[str], settings: IngestSettings) -> C
     if types is None:
         renaming = _TypeMapper(None, settings, corpora, Counter())
         types = found_schema(t.type for part in learnt for d in renaming.documents(part) for t in d.triggers or ())
+        types += found_schema(name for name in settings.types if not Spellings(types).find(name))
     mapper = _TypeMapper(types, settings, corpora, skipped)
     labelled = [document for part in learnt for document in mapper.training_documents(part)]
+    labelled = not_covering_unlabelled(labelled, types, settings.hints_for(types))
     train, heldout = splits.hold_out([document for document in labelled if document.lang == source], settings.heldout)
     train += [document for document in labelled if document.lang != source]
     # With no types there is nothing to match gold labels to, and the lack of training labels is the error to show.

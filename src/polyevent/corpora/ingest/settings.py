@@ -7,18 +7,20 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, StringConstraints, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, StringConstraints, model_validator
 
 from polyevent.corpora.ingest import benchmarks
 from polyevent.corpora.records import ReadOptions
-from polyevent.corpora.schemas import FOUND, is_schema_file
+from polyevent.corpora.schemas import FOUND, TypeMap, is_schema_file
 from polyevent.errors import PolyeventError
 from polyevent.io import downloads
-from polyevent.params import PARAMS, AnyCase, Language, Listed, Params, Settings, as_list, lowered
+from polyevent.params import PARAMS, AnyCase, Language, LanguageOrDefault, Listed, Params, Settings, as_list, lowered
 
 # Shares are laid out in this order, so that moving the line between the others leaves the test set as it is.
 ROLES = ("test", "dev", "unlabelled", "train")
 REST = "rest"
+ANY_LANGUAGE = "default"
+MAX_KEYWORD, MAX_DESCRIPTION = 100, 500  # characters
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Names = Annotated[list[Text], BeforeValidator(lambda value: [] if value is None else as_list(value))]
@@ -135,7 +137,30 @@ def _label_count(value: Any) -> int | Literal["all"]:
     return "all" if word == "all" else int(word)
 
 
+def _keyword(text: str) -> str:
+    if not any(map(str.isalnum, text)) or len(text) > MAX_KEYWORD or "\n" in text:
+        raise ValueError(f"write a word or a phrase, on one line of at most {MAX_KEYWORD} characters")
+    return text
+
+
+def _keyword_list(value: Any) -> Any:
+    """One string may hold several, between commas."""
+    return [part for part in re.split("[,，、،]", value) if part.strip()] if isinstance(value, str) else value or []
+
+
+Keywords = Annotated[list[Annotated[Text, AfterValidator(_keyword)]], BeforeValidator(_keyword_list)]
+ByLanguage = BeforeValidator(lambda value: value if isinstance(value, dict) else {ANY_LANGUAGE: value})
+
+
+class TypeHints(Settings):
+    """What the user says of a type, beside any examples of it."""
+
+    keywords: Annotated[dict[LanguageOrDefault, Keywords], ByLanguage] = Field(default_factory=dict)
+    description: Annotated[Text, Field(max_length=MAX_DESCRIPTION)] | None = None
+
+
 class IngestSettings(TypeRules):
+    types: Annotated[dict[Text, Annotated[TypeHints, Blank]], Blank] = Field(default_factory=dict)
     event_schema: Annotated[str | list[str], PlainValidator(_schema)] = Field(FOUND, alias="schema")
     benchmark: Annotated[Literal["minion"] | None, AnyCase] = None
     corpora: Annotated[dict[Language, Annotated[CorpusSettings, Blank]], Blank] = Field(default_factory=dict)
@@ -146,13 +171,21 @@ class IngestSettings(TypeRules):
     def languages(self, source: str, targets: Sequence[str]) -> list[str]:
         return list(dict.fromkeys([source, *targets, *self.labelled_languages]))
 
+    def hints_for(self, types: Sequence[str]) -> dict[str, TypeHints]:
+        """`types` in the settings, under the schema's spellings."""
+        hints = {TypeMap(types).require(name, f"{PARAMS}: ingest.types"): each for name, each in self.types.items()}
+        if len(hints) < len(self.types):
+            raise PolyeventError(f"{PARAMS}: ingest.types has two names for one type: {', '.join(self.types)}. Merge.")
+        return hints
+
     def corpus_for(self, lang: str, is_source: bool) -> CorpusSettings:
         if lang not in self.corpora and self.benchmark:
             return CorpusSettings.model_validate(benchmarks.minion(lang, is_source))
         corpus = self.corpora.get(lang, CorpusSettings())
-        if is_source and not (corpus.train or corpus.all):
+        if is_source and not (corpus.train or corpus.all or self.types):
             raise PolyeventError(
-                f"{PARAMS}: the source, {lang}, has no labels to learn from. Name them in ingest.corpora.{lang}.train."
+                f"{PARAMS}: the source, {lang}, has no labels to learn from. Name them in ingest.corpora.{lang}.train, "
+                "or give each type keywords in ingest.types."
             )
         return corpus
 

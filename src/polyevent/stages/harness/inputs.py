@@ -16,7 +16,9 @@ from polyevent.detectors.maxent.resources.databases import UNIHAN, WORDNET
 from polyevent.detectors.maxent.settings import FeatureSettings, LexiconSettings, MaxentSettings, local_model
 from polyevent.detectors.neural.settings import EncoderSettings, TrainSettings
 from polyevent.detectors.thresholds import without_thresholds
+from polyevent.expansion.settings import ExpandSettings, expands
 from polyevent.io import downloads
+from polyevent.io.bundled import NEWS
 from polyevent.lexicon.settings import EmbedSettings, dictionary_files, vector_files
 from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.methods import METHODS
@@ -33,11 +35,20 @@ class Inputs(NamedTuple):
 
 
 def ingest(params: Params) -> Inputs:
-    return Inputs(local_inputs(params), modules=_corpus_readers())
+    paths = [*local_inputs(params), *([NEWS] if expands(params) else [])]
+    return Inputs(paths, {"expands": expands(params)}, _corpus_readers())
 
 
 def parse(params: Params) -> Inputs:
     return Inputs(_parsers(params))
+
+
+def expand(params: Params) -> Inputs:
+    settings, types = params.section("expand", ExpandSettings), params.ingest.get("types")
+    # Keywords in a target language are looked up in its dictionaries.
+    hints = {"types": types, "dictionaries": params.align["dictionaries"]} if types else {}
+    paths = [*local_model(settings.encoder), *(dictionary_files(params) if types else [])]
+    return Inputs(paths, settings.model_dump() | hints)
 
 
 def embed(params: Params) -> Inputs:
@@ -115,7 +126,7 @@ def report(params: Params) -> Inputs:
 INPUTS: dict[str, Callable[[Params], Inputs]] = {
     inputs.__name__: inputs
     for inputs in (
-        *(ingest, parse, embed, align, index, translate, lexicon, features),
+        *(ingest, parse, expand, embed, align, index, translate, lexicon, features),
         *(train, package, distil, package_fast, score, report),
     )
 }

@@ -9,6 +9,7 @@ GOLD = {"dev": Path("data/corpus/dev.parquet"), "test": Path("data/corpus/test.p
 CORPUS_CARD = Path("data/corpus/card.json")  # the event types, and the training data with its licences
 GOLD_CARD = Path("data/corpus/gold.json")  # per language, a note on its gold data and the types that are scored
 PARSED = Path("data/parsed/tokens.parquet")
+MODEL_LABELLED = Path("data/model_labelled.parquet")  # source sentences, where labels are few
 VECTORS = Path("data/vectors")
 ALIGNMENT = Path("models/alignment")
 ALIGNMENT_CARD = ALIGNMENT / "card.json"  # the dictionaries used, and each target's trust
@@ -27,6 +28,7 @@ TRAINED = {name: Path(f"models/trained/{name}.zip") for name in MODELS}  # befor
 CHOICES = Path("data/choices.parquet")  # the selector's; it spells out the training text
 PREDICTIONS = Path("data/predictions")
 REPORTS = Path("reports")
+EXPANSION = REPORTS / "expansion.json"  # each scarce type's trigger words in the model-labelled sentences
 EXPERIMENTS = REPORTS / "experiments"  # a table of results for each
 
 FINGERPRINTS = Path(".polyevent/fingerprints")

@@ -7,6 +7,7 @@ from polyevent.detectors.fast.settings import DistilSettings
 from polyevent.detectors.maxent.settings import FeatureSettings, LexiconSettings, MaxentSettings, check_agreement
 from polyevent.detectors.neural.settings import TrainSettings
 from polyevent.errors import PolyeventError
+from polyevent.expansion.settings import ExpandSettings, check_hints
 from polyevent.lexicon.settings import AlignSettings, EmbedSettings, IndexSettings
 from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.methods import ALL_STAGES, find_method
@@ -17,6 +18,7 @@ from polyevent.stages.harness.dvc_file import PIPELINE, stage_entries
 
 SECTIONS: dict[str, type[Settings]] = {
     "ingest": IngestSettings,
+    "expand": ExpandSettings,
     "embed": EmbedSettings,
     "align": AlignSettings,
     "index": IndexSettings,
@@ -34,6 +36,7 @@ SECTIONS: dict[str, type[Settings]] = {
 def check_params(params: Params) -> None:
     for name, model in SECTIONS.items():
         params.section(name, model)
+    check_hints(params)
     if params.uses("features"):
         check_agreement(params)
         return
