@@ -32,8 +32,13 @@ class _Sums:
         return dict(sorted((label, Counts(*map(int, sums))) for label, sums in self._labels.values()))
 
 
-def count_arguments_and_attributes(pairs: Sequence[Pair]) -> tuple[dict[str, Array], dict[str, Table]]:
-    """The views, and the tables by role and by attribute, for whatever both sides have."""
+def count_arguments_and_attributes(
+    pairs: Sequence[Pair], scores_realis: bool
+) -> tuple[dict[str, Array], dict[str, Table]]:
+    """The views, and the tables by role and by attribute, for whatever both sides have.
+
+    If the metric `scores_realis` itself, realis alone makes no view.
+    """
 
     def both_have(test: Callable[[Trigger], object]) -> bool:
         return all(any(test(t) for pair in pairs for t in getattr(pair, side)) for side in ("predicted", "gold"))
@@ -44,7 +49,7 @@ def count_arguments_and_attributes(pairs: Sequence[Pair]) -> tuple[dict[str, Arr
         exact, overlapping = _count_arguments(_events(pairs), len(pairs))
         views |= {"arguments": exact.rows, "arguments_overlap": overlapping}
         tables["roles"] = exact.table()
-    if both_have(attrgetter("attributes")):  # realis alone is the nugget metric's to score
+    if both_have(attrgetter("attributes" if scores_realis else "all_attributes")):
         attributes = _count_attributes(list(_events(pairs)), len(pairs))
         views["attributes"], tables["attributes"] = attributes.rows, attributes.table()
     return views, tables

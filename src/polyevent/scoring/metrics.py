@@ -39,6 +39,6 @@ def score(
     if types is not None:
         settings["types"], pairs = with_only_types(pairs, types)
     tally = METRICS[metric](pairs)
-    views, tables = count_arguments_and_attributes(pairs)
+    views, tables = count_arguments_and_attributes(pairs, "realis" in tally.views)
     keys = [pair.key for pair in pairs]
     return Scores(settings, keys, tally.views | views, tally.types, tally.types_with_realis, tables)

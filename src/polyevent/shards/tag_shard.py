@@ -50,14 +50,16 @@ class TagShard:
     def __call__(self) -> bytes:
         check_versions(self.versions)
         documents, fields = decode_documents(self.lines)
-        documents = list(load_once(self.model, self.model.load).tag(documents, warn=False))
+        model = load_once(self.model, self.model.load)
+        documents = list(model.tag(documents, warn=False))
         for number, document in enumerate(documents):
             if document.fields:  # why it is not tagged
                 added, given = orjson.dumps(document.fields).decode(), fields[number]
                 fields[number] = f"{given[:-1]},{added[1:]}" if given else added
-        tagged = to_table(documents).drop_columns("fields")
+        tagged = to_table(documents, with_arguments=bool(model.roles or model.attributes)).drop_columns("fields")
+        schema = PART.set(PART.get_field_index("triggers"), tagged.field("triggers"))  # the same for all of one model's
         sources = [name for name, count in self.sources for _ in range(count)]
-        return part_bytes(pa.table([*tagged.columns, fields, [self.model.name] * len(fields), sources], schema=PART))
+        return part_bytes(pa.table([*tagged.columns, fields, [self.model.name] * len(fields), sources], schema=schema))
 
 
 def untagged_languages(part: bytes) -> list[str]:

@@ -1,3 +1,4 @@
+import io
 import json
 import logging
 import math
@@ -5,6 +6,7 @@ import shutil
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 import torch
 
@@ -13,6 +15,8 @@ from polyevent import Argument, Document, PolyeventError, Trigger
 from polyevent.corpora.supervision import Supervision, with_supervision
 from polyevent.detectors.card import LanguageCard, NetworkCard
 from polyevent.detectors.examples import NO_EVENT, Divider, Event, Example, RoleSpan, training_examples
+from polyevent.detectors.loading import LoadOptions
+from polyevent.detectors.model_hash import content_hash
 from polyevent.detectors.neural.arguments.decoding import argument_spans, attribute_values
 from polyevent.detectors.neural.arguments.describer import Describer
 from polyevent.detectors.neural.arguments.head import ArgumentHead
@@ -20,6 +24,9 @@ from polyevent.detectors.neural.arguments.inventory import attribute_counts
 from polyevent.detectors.neural.arguments.layers import EventLogits
 from polyevent.detectors.neural.training import _copy_events
 from polyevent.parsing import load_parser
+from polyevent.shards.splitting import encode_document
+from polyevent.shards.tag_shard import ModelSpec, TagShard
+from polyevent.shards.versions import installed_versions
 
 CARD = NetworkCard(
     method="encoder",
@@ -95,10 +102,13 @@ def test_a_missing_attribute_is_a_value_only_in_an_input_that_has_the_attribute(
 
 
 def test_an_attribute_of_free_text_is_reported_and_not_learnt(caplog):
-    triggers = tuple(Trigger(0, 1, "a", "Die", realis="actual", attributes={"remark": str(n)}) for n in range(51))
-    document = with_supervision(Document("1", "a", "en", triggers), Supervision(attributes=("realis", "remark")))
-    assert attribute_counts([document]) == {"realis": {"actual": 51}}
-    assert "not learnt: remark" in caplog.text
+    triggers = tuple(
+        Trigger(0, 1, "a", "Die", realis="actual", attributes={"id": str(n // 2), "remark": str(n)}) for n in range(102)
+    )
+    document = with_supervision(Document("1", "a", "en", triggers), Supervision(attributes=("id", "realis", "remark")))
+    assert attribute_counts([document]) == {"realis": {"actual": 102}}
+    assert "50 values are not learnt: id." in caplog.text
+    assert "only once are not learnt: 102, of remark." in caplog.text
 
 
 def test_numpy_on_one_sentence_agrees_with_torch_on_a_padded_batch():
@@ -148,7 +158,9 @@ def with_details(record):
 
 @pytest.fixture(scope="module")
 def workspace(toy, tiny_encoder):
-    made = toy("method=encoder", f"train.encoder.name={tiny_encoder}", "train.encoder.min_updates=200")
+    made = toy(
+        "method=encoder", f"train.encoder.name={tiny_encoder}", "train.encoder.min_updates=200", "distil.epochs=1"
+    )
     far = [{"start": 0, "end": 3, "role": "Victim"}]
     outside = [
         {"id": f"far{n}", "text": f"She sang. {who} died.", "triggers": [
@@ -223,6 +235,25 @@ def test_the_command_keeps_triggers(workspace, cli, tmp_path):
     assert status != 0
     assert "no triggers to keep" in err
     assert not (tmp_path / "out.jsonl").exists()
+
+
+def test_every_part_of_a_sharded_job_has_room_for_arguments(workspace):
+    spec = ModelSpec(str(workspace.model), "accurate", content_hash(workspace.model), LoadOptions())
+    parts = [
+        pq.read_table(io.BytesIO(TagShard("", "", spec, installed_versions(), [("in", 1)], encode_document(d))()))
+        for d in (Document("1", "Ella cantó.", "es"), Document("2", "Ella murió.", "es"))
+    ]
+    assert parts[0].schema == parts[1].schema
+    assert parts[1]["triggers"].to_pylist()[0][0]["arguments"][0]["text"] == "Ella"
+
+
+def test_the_score_stage_gives_arguments_and_realis(workspace, caplog):
+    with caplog.at_level(logging.INFO):
+        scores = workspace.run("distil", "score").report("scores")
+    figures = scores["accurate"]["es"]["details_f1"]
+    assert min(figures[name] for name in ("arguments, exact", "arguments, overlap", "realis=other")) > 80
+    assert "details_f1" not in scores["fast"]["es"]
+    assert f"arguments, exact {figures['arguments, exact']:.1f}" in caplog.text
 
 
 @pytest.mark.parametrize(("name", "reason"), [("accurate", "Its labels had none"), ("fast", "No fast model does")])

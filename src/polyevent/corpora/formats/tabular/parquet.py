@@ -41,10 +41,10 @@ GROUP_BYTES = 8 << 20  # a writer keeps a note of every row group until the end,
 FIELDS_KEY = b"polyevent.fields"  # names the further columns that hold a field each
 
 
-def to_table(documents: Iterable[Document]) -> pa.Table:
+def to_table(documents: Iterable[Document], with_arguments: bool = False) -> pa.Table:
     documents = list(documents)
     fields = _json_cells([document.fields for document in documents], [document.id for document in documents])
-    schema = _schema(documents)
+    schema = WITH_ARGUMENTS if with_arguments else _schema(documents)
     return pa.table([*_columns(documents, schema), fields], schema=schema)
 
 

@@ -22,11 +22,16 @@ def roles_by_type(documents: Sequence[Document]) -> dict[str, list[str]]:
 
 
 def attribute_counts(documents: Sequence[Document]) -> dict[str, dict[str, int]]:
-    """How often each attribute has each value."""
+    """How often each attribute has each value. One that occurs once may be a private remark, and teaches little."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for document in documents:
         for name in supervision_of(document).attributes:
             counts[name].update(trigger.all_attributes.get(name, ABSENT) for trigger in document.triggers or ())
+    if once := [(name, value) for name, values in counts.items() for value, n in values.items() if n == 1 and value]:
+        names = ", ".join(sorted({name for name, _ in once}))
+        log.warning("Values of attributes that occur only once are not learnt: %d, of %s.", len(once), names)
+        for name, value in once:
+            del counts[name][value]
     if unlearnt := sorted(name for name, values in counts.items() if len(values) > MAX_VALUES):
         log.warning("Attributes with more than %d values are not learnt: %s.", MAX_VALUES, ", ".join(unlearnt))
     return {
