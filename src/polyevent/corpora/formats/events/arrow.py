@@ -17,7 +17,7 @@ def _schema(table: EventTable) -> pa.Schema:
 
 def row_groups(table: EventTable) -> Iterator[pa.Table]:
     """At least one."""
-    schema, group, size = _schema(table), [], 0
+    schema, group, size = _schema(table), list[pa.RecordBatch](), 0
     for rows in table.batches():
         if size >= GROUP_BYTES:
             yield pa.Table.from_batches(group)
