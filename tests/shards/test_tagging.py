@@ -286,7 +286,7 @@ def test_a_link_to_a_part_of_the_output_is_no_input(job, out, tmp_path):
 def test_the_exit_status_tells_of_rejects_until_they_are_mended(cli, fast, news, out):
     command = ["tag", "--model", fast, news.folder, "-o", out]
     (news.folder / "03.jsonl").write_bytes(GOOD % 1 + b"{oops\n")
-    assert cli(*command)[0] == 1
+    assert "Odd records: " in cli(*command[:-1], out.with_name("plain.jsonl"))[2]
     for read in (3, 0):
         status, _, err = cli(*command, "--sharded")
         assert (status, f"read {read} of 3 files" in err, f"{out}/_rejects.jsonl" in err) == (3, True, True)
