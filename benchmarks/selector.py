@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from polyevent.detectors.neural.selector import CandidateBatch, Selector
-from polyevent.detectors.neural.storage import load_selector
+from polyevent.detectors.neural.torch_storage import load_selector
 from polyevent.detectors.neural.training import selector_weights
 from polyevent.detectors.neural.translated import TRANSLATED, translated_examples
 from polyevent.experiments.pud import judged_sentences

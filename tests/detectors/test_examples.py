@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyevent.detectors.examples import NO_EVENT, Divider, Example, Label, examples_of
-from polyevent.detectors.neural.readers import windows
 from polyevent.document import Document, Token, Trigger
+from polyevent.encoders.subwords import windows
 
 
 def sentence(*spans):

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from polyevent.detectors.neural.selector import Selector
-from polyevent.detectors.neural.storage import save_selector
+from polyevent.detectors.neural.torch_storage import save_selector
 from polyevent.experiments import alignment, pud
 from polyevent.io.files import read_json
 from polyevent.io.tables import write_table

@@ -76,7 +76,11 @@ def found_by(folder):
     """In fp32, as on a processor that has neither bf16 nor quick integers."""
     import polyevent
 
-    with mock.patch("torch.cpu.get_capabilities", dict), mock.patch("torch.cuda.is_available", lambda: False):
+    with contextlib.ExitStack() as patches:
+        patches.enter_context(mock.patch("torch.cpu.get_capabilities", dict))
+        patches.enter_context(mock.patch("torch.cuda.is_available", lambda: False))
+        with contextlib.suppress(AttributeError):  # releases up to 0.4.0 have no such module
+            patches.enter_context(mock.patch("polyevent.encoders.onnx_encoder._Weights.integers", return_value=None))
         model = polyevent.load(folder)
         documents = [document for lang in model.languages for document in model.tag(TEXTS[lang], lang=lang)]
     return [[[t.start, t.end, t.type, round(t.score, 4)] for t in document.triggers] for document in documents]

@@ -4,22 +4,13 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from polyevent.encoders.packing import PackedTokens, PaddedGroups
+from polyevent.encoders.subwords import max_length_of
 
-MAX_LENGTH = 512
-
-# Called before each layer with the depth, and the states and rows of the tokens that reached it.
-# It may give a mask over all tokens: a sequence with none of them goes no further.
-ExitHook = Callable[[int, Tensor, Tensor], Tensor | None]
-
-
-def max_length_of(config: Any) -> int:
-    """The most tokens in a sequence. RoBERTa's positions start at 2, and its configuration counts those two."""
-    return min(getattr(config, "max_position_embeddings", MAX_LENGTH + 2) - 2, MAX_LENGTH)
+LayerHook = Callable[[int, Tensor], None]  # called before each layer, with the depth and the tokens' states
 
 
 class Adapter:
@@ -46,7 +37,7 @@ class Adapter:
     def layers(self) -> nn.ModuleList:
         return next((module for module in self.network.modules() if isinstance(module, nn.ModuleList)), nn.ModuleList())
 
-    def states(self, tokens: PackedTokens, exit_hook: ExitHook | None = None) -> Tensor:
+    def states(self, tokens: PackedTokens, hook: LayerHook | None = None) -> Tensor:
         """The last layer's state for every token, in order."""
         outputs = [self.network(input_ids=tokens.ids[rows], attention_mask=mask) for rows, mask in tokens.layout.groups]
         return tokens.layout.unpadded([output.last_hidden_state for output in outputs])
@@ -59,23 +50,16 @@ class BertAdapter(Adapter):
     def first_position(self) -> int:
         return 0
 
-    def states(self, tokens: PackedTokens, exit_hook: ExitHook | None = None) -> Tensor:
-        """A sequence that left early has states of zero."""
+    def states(self, tokens: PackedTokens, hook: LayerHook | None = None) -> Tensor:
         ids, layout = tokens
-        states = self.network.embeddings(input_ids=ids[None], position_ids=layout.positions[None] + self.first_position)
-        states, rows = states[0], torch.arange(ids.shape[0], device=ids.device)
+        positions = layout.positions + self.first_position
+        states = self.network.embeddings(input_ids=ids[None], position_ids=positions[None])[0]
         for depth, layer in enumerate(self.network.encoder.layer):
-            if exit_hook and (wanted := exit_hook(depth, states, rows)) is not None:
-                lengths = layout.lengths()
-                going = np.logical_or.reduceat(wanted[rows].cpu().numpy(), np.cumsum(lengths) - lengths)
-                kept = torch.from_numpy(np.repeat(going, lengths)).to(ids.device)
-                states, rows = states[kept], rows[kept]
-                if not going.any():
-                    break
-                layout = PaddedGroups.of(lengths[going], self.max_length, one_group=False, device=ids.device)
+            if hook:
+                hook(depth, states)
             states = layer.attention.output(_self_attention(layer.attention.self, states, layout), states)
             states = layer.output(layer.intermediate(states), states)
-        return states.new_zeros(ids.shape[0], states.shape[1]).index_copy(0, rows, states)
+        return states
 
 
 class RobertaAdapter(BertAdapter):

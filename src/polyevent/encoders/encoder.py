@@ -1,9 +1,10 @@
-"""A Hugging Face encoder, and the subwords that it reads for a word."""
+"""A Hugging Face encoder in torch: for training, for a GPU, and for architectures other than BERT's."""
 
 import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,12 @@ from tokenizers import Tokenizer
 from tqdm import tqdm
 
 from polyevent.compute.devices import mixed_precision
-from polyevent.encoders.adapters import ExitHook, adapter_for
+from polyevent.encoders.adapters import LayerHook, adapter_for
 from polyevent.encoders.packing import PackedTokens
 from polyevent.encoders.pretrained import load_network, load_tokenizer, wrap_load_errors
+from polyevent.encoders.subwords import Splitter
 from polyevent.errors import PolyeventError
-from polyevent.languages import UNSPACED
 
-WORD_START = "▁"
-CACHED_WORDS = 1 << 18
 BATCH_SUBWORDS = 2048
 TASK = "encoding"
 
@@ -31,16 +30,9 @@ class Encoder(torch.nn.Module):
     def __init__(self, network: Any, tokenizer: Tokenizer) -> None:
         super().__init__()
         self.network, self.tokenizer, self.adapter = network, tokenizer, adapter_for(network.config)(network)
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        tokenizer.encode_special_tokens = True  # "<s>" in a document is text
-        framed = tokenizer.encode("a")
-        first = framed.special_tokens_mask.index(0)
-        last = len(framed) - framed.special_tokens_mask[::-1].index(0)
-        self.opening, self.closing = framed.ids[:first], framed.ids[last:]
-        self.window = self.adapter.max_length - len(self.opening) - len(self.closing)
+        self.splitter = Splitter(tokenizer, self.adapter.max_length)
+        self.subwords = self.splitter.subwords
         self.width: int = network.config.hidden_size
-        self.subwords = functools.lru_cache(CACHED_WORDS)(self._subwords)
 
     @classmethod
     def load(
@@ -88,26 +80,30 @@ class Encoder(torch.nn.Module):
         """Of sequences that have their opening and closing."""
         return PackedTokens.of(sequences, self.adapter.max_length, one_group, self.device)
 
-    def forward(self, tokens: PackedTokens, exit_hook: ExitHook | None = None) -> torch.Tensor:
+    def forward(self, tokens: PackedTokens, hook: LayerHook | None = None) -> torch.Tensor:
         """The last layer's state for every token, in order."""
-        return self.adapter.states(tokens, exit_hook)
+        return self.adapter.states(tokens, hook)
 
-    def _subwords(self, word: str) -> tuple[int, ...]:
-        """As in running text: after a space, unless it is punctuation or of a script that has no spaces."""
-        word = word.encode(errors="replace").decode()
-        spaced = word[:1].isalnum() and not UNSPACED.match(word)
-        encoding = self.tokenizer.encode(f" {word}" if spaced else word, add_special_tokens=False)
-        ids, tokens = encoding.ids, encoding.tokens
-        if len(ids) > 1 and tokens[0] == WORD_START and (not spaced or tokens[1].startswith(WORD_START)):
-            ids = ids[1:]
-        elif ids and not spaced and (bare := self.tokenizer.token_to_id(tokens[0].removeprefix(WORD_START))):
-            ids[0] = bare
-        return tuple(ids) or self.subwords("-")  # the tokenizer may erase a control character
+    @contextmanager
+    def record_input_ranges(self) -> Iterator[dict[str, torch.Tensor]]:
+        """For each linear layer, the largest size in each column of what it reads during the block."""
+        ranges: dict[str, torch.Tensor] = {}
+
+        def record(name: str, _: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
+            largest = inputs[0].abs().amax(dim=0).float()
+            ranges[name] = torch.maximum(largest, ranges.get(name, largest))
+
+        with ExitStack() as hooks:
+            for name, layer in self.network.named_modules():
+                if type(layer) is torch.nn.Linear:
+                    hooks.enter_context(layer.register_forward_pre_hook(functools.partial(record, name)))
+            yield ranges
 
     @torch.inference_mode()
     def word_vectors(self, words: Sequence[str], quick: bool = False) -> NDArray[np.float32]:
         """The mean state of each word read alone. `quick` allows bf16, and shows progress."""
-        sequences = [[*self.opening, *self.subwords(word)[: self.window], *self.closing] for word in words]
+        splitter = self.splitter
+        sequences = [[*splitter.opening, *self.subwords(word)[: splitter.window], *splitter.closing] for word in words]
         by_length = defaultdict(list)
         for row, sequence in enumerate(sequences):
             by_length[len(sequence)].append(row)

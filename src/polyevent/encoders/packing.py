@@ -38,9 +38,6 @@ class PaddedGroups(NamedTuple):
         """From a padded output for each group, a row for each token, in order."""
         return torch.cat([output.flatten(0, 1) for output in outputs]).index_select(0, self.places)
 
-    def lengths(self) -> np.ndarray:
-        return np.diff(np.flatnonzero(self.positions.cpu() == 0), append=len(self.positions))
-
 
 class PackedTokens(NamedTuple):
     ids: Tensor  # one sequence after another

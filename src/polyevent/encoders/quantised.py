@@ -1,71 +1,48 @@
-"""An encoder's linear layers in 8-bit integers, for processors that multiply those twice as fast as bf16."""
+"""Linear layers in 8-bit integers, which processors multiply three times as fast as fp32."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from functools import partial
-from typing import TYPE_CHECKING
+import functools
+from typing import NamedTuple
 
-import torch
-from torch import Tensor, nn
+import numpy as np
 
-if TYPE_CHECKING:
-    from polyevent.encoders.encoder import Encoder
+from polyevent.compute.onnx_graphs import INPUT, Graph
 
 LIMIT = 127
+ZERO = np.uint8(128)  # of unsigned integers
 
 
-class IntegerLinear(nn.Module):
+class IntegerWeights(NamedTuple):
+    smoothing: np.ndarray  # a factor for each column of the input
+    integers: np.ndarray  # inputs × outputs
+    scales: np.ndarray  # for each output
+
+    @classmethod
+    def of(cls, weight: np.ndarray, ranges: np.ndarray) -> "IntegerWeights":
+        """A few input columns have far larger `ranges` than the rest. As in SmoothQuant, the weights take half."""
+        smoothing = np.sqrt(np.abs(weight).max(axis=0).clip(min=1e-6) / ranges.clip(min=1e-2))
+        weight = weight / smoothing
+        scales = np.abs(weight).max(axis=1).clip(min=1e-12) / LIMIT
+        return cls(smoothing, np.ascontiguousarray((weight / scales[:, None]).round().astype(np.int8).T), scales)
+
+
+def integer_product(graph: Graph, states: str, weights: IntegerWeights) -> str:
     """Each row of the input has a scale of its own, and the sums are exact, so no row affects another."""
-
-    def __init__(self, layer: nn.Linear, ranges: Tensor) -> None:
-        """A few input columns are far larger than the rest. As in SmoothQuant, the weights take half of that."""
-        super().__init__()
-        weight = layer.weight.detach().float()
-        self.smoothing = (weight.abs().amax(dim=0).clamp(min=1e-6) / ranges.clamp(min=1e-2)).sqrt()
-        weight = weight / self.smoothing
-        self.scales = weight.abs().amax(dim=1).clamp(min=1e-12) / LIMIT
-        self.weight = (weight / self.scales[:, None]).round().to(torch.int8).T.contiguous()
-        self.bias = layer.bias.detach().float()
-
-    def forward(self, states: Tensor) -> Tensor:
-        smoothed = states.to(torch.float32, copy=True).mul_(self.smoothing)
-        scales = (
-            torch.maximum(smoothed.amax(dim=1, keepdim=True), -smoothed.amin(dim=1, keepdim=True)).clamp_(min=1e-12)
-            / LIMIT
-        )
-        sums = torch._int_mm(smoothed.mul_(1 / scales).round_().to(torch.int8), self.weight).float()
-        return torch.addcmul(self.bias, sums.mul_(scales), self.scales, out=sums).to(states.dtype)
+    return _product(graph, states, weights, signed=_signed_sums_are_exact())
 
 
-def linear_layers(encoder: "Encoder") -> dict[str, nn.Linear]:
-    return {name: layer for name, layer in encoder.network.named_modules() if type(layer) is nn.Linear}
+def _product(graph: Graph, states: str, weights: IntegerWeights, signed: bool) -> str:
+    smoothed = graph.add("Mul", states, weights.smoothing)
+    largest = graph.add("ReduceMax", graph.add("Abs", smoothed), np.array([-1], np.int64))
+    row_scales = graph.add("Max", graph.add("Mul", largest, np.float32(1 / LIMIT)), np.float32(1e-12))
+    scaled = graph.add("Mul", smoothed, graph.add("Reciprocal", row_scales))
+    rows = graph.add("QuantizeLinear", scaled, np.float32(1), ZERO)
+    integers, zero = (weights.integers, np.int8(0)) if signed else (weights.integers.view(np.uint8) ^ ZERO, ZERO)
+    return graph.add("com.microsoft.MatMulIntegerToFloat", rows, integers, row_scales, weights.scales, ZERO, zero)
 
 
-@contextmanager
-def record_input_ranges(encoder: "Encoder") -> Iterator[dict[str, Tensor]]:
-    """For each linear layer, the largest size in each column of what it reads during the block."""
-    ranges: dict[str, Tensor] = {}
-
-    def record(name: str, _: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-        largest = inputs[0].abs().amax(dim=0).float()
-        ranges[name] = torch.maximum(largest, ranges.get(name, largest))
-
-    with ExitStack() as hooks:
-        for name, layer in linear_layers(encoder).items():
-            hooks.enter_context(layer.register_forward_pre_hook(partial(record, name)))
-        yield ranges
-
-
-def has_fast_int8(device: torch.device) -> bool:
-    """torch needs AVX-512 VNNI to be quick. Held to older instructions, oneDNN overflows, which the trial shows."""
-    if device.type != "cpu" or not torch.cpu.get_capabilities().get("avx512_vnni"):
-        return False
-    full = torch.full((64, 64), LIMIT, dtype=torch.int8)
-    return torch.backends.cpu.get_cpu_capability() == "AVX512" and bool(
-        (torch._int_mm(full, full) == 64 * LIMIT**2).all()
-    )
-
-
-def quantise(encoder: "Encoder", ranges: Mapping[str, Tensor]) -> None:
-    for name, layer in linear_layers(encoder).items():
-        encoder.network.set_submodule(name, IntegerLinear(layer, ranges[name]))
+@functools.cache
+def _signed_sums_are_exact() -> bool:
+    """x86 without VNNI adds pairs of such products in 16 bits, which overflow. Unsigned weights are slower but safe."""
+    graph, ones = Graph(), np.ones((64, 64), np.float32)
+    multiply = graph.function(_product(graph, INPUT, IntegerWeights.of(ones, ones[0]), signed=True))
+    return np.allclose(multiply(ones), ones @ ones)

@@ -8,7 +8,7 @@ import torch
 from polyevent.detectors.examples import NO_EVENT, Candidates, Example
 from polyevent.detectors.neural.selector import Selector
 from polyevent.detectors.neural.settings import TrainSettings
-from polyevent.detectors.neural.storage import load_selector
+from polyevent.detectors.neural.torch_storage import load_selector
 from polyevent.detectors.neural.training import selector_weights
 from polyevent.detectors.neural.translated import candidates_by_word
 from polyevent.errors import PolyeventError

@@ -1,11 +1,13 @@
-"""The `package` stage: the trained model as a folder, with the thresholds of `params.yaml` and any glossaries."""
+"""The `package` stage: the trained model as a folder, with `params.yaml`'s thresholds, 8-bit weights and glossaries."""
 
 import shutil
 from pathlib import Path
 
 from polyevent.detectors.card import CARD
 from polyevent.detectors.neural import glossary
+from polyevent.detectors.neural.model_files import ENCODER, RANGES
 from polyevent.detectors.thresholds import set_thresholds
+from polyevent.encoders.onnx_encoder import save_integers
 from polyevent.io.files import read_json, write_json
 from polyevent.io.tables import read_table
 from polyevent.languages import base_language
@@ -21,6 +23,8 @@ def run(params: Params, model: str = "accurate") -> None:
     with output_folder(layout.MODELS[model]) as folder:
         extract_archive(layout.TRAINED[model], folder)
         set_thresholds(folder, params)
+        if (folder / RANGES).is_file():
+            save_integers(folder / ENCODER, folder / RANGES)
         if params.targets and any(layout.GLOSSARIES.glob("*.parquet")):
             _add_glossaries(folder, with_tables=model == "accurate")
 

@@ -13,7 +13,7 @@ from polyevent.corpora.ingest.roles import report_skipped
 from polyevent.corpora.supervision import supervision_of
 from polyevent.detectors.examples import Parsed
 from polyevent.detectors.neural.settings import EncoderSettings, TrainSettings
-from polyevent.detectors.neural.storage import save_model, save_selector
+from polyevent.detectors.neural.torch_storage import save_model, save_selector
 from polyevent.detectors.neural.training import TrainingData, selector_weights, train
 from polyevent.detectors.neural.translated import TRANSLATED, choices_table, translated_examples
 from polyevent.detectors.thresholds import without_thresholds

@@ -40,7 +40,7 @@ class EntityTagger:
 
     def _tag(self, keys: list[str]) -> Iterator[dict[str, list[str]]]:
         """A word has the type of its first subword. A sentence that is too long for the model is read in windows."""
-        from polyevent.encoders.adapters import max_length_of
+        from polyevent.encoders.subwords import max_length_of
 
         sentences = [json.loads(key) for key in keys]
         with self._lock:

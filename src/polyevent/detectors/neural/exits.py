@@ -1,19 +1,14 @@
-"""Letting a sentence leave the encoder early, when none of its words looks like a trigger."""
+"""Training the early exits, which judge between layers whether a word looks like a trigger."""
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from polyevent.detectors.decoding import logit
 from polyevent.detectors.examples import Example
 
-# By the share of the layers passed: how far below the threshold's logit a sentence's likeliest word may be, to go on.
-MARGINS = {0.25: 2.6, 0.6: 1.1}
 LOSS_SCALE = 1e-3  # Adam gives the exits the same steps at any scale, and this one keeps them out of the clipped norm
-SHORT_WORDS = 8  # a sentence of no more words never leaves: it costs little, and the exits misjudge such ones
 
 
 class Exits(nn.Module):
@@ -21,17 +16,12 @@ class Exits(nn.Module):
 
     def __init__(self, depths: list[int], width: int) -> None:
         super().__init__()
-        margins = np.interp(np.array(depths) / (max(depths) + 1), list(MARGINS), list(MARGINS.values()))
-        self.depths, self._margins = depths, dict(zip(depths, margins.tolist(), strict=True))
+        self.depths = depths
         self.weights = nn.Parameter(torch.zeros(len(depths), width))
         self.biases = nn.Parameter(torch.zeros(len(depths)))
 
-    def floor(self, depth: int, threshold: float) -> float:
-        """The logit that some word of a sentence must pass for the sentence to go on."""
-        return logit(min(threshold, 0.5)) - self._margins[depth]
-
     def logits(self, depth: int, states: Tensor) -> Tensor:
-        """With no gradient to the encoder. Not a matrix product, whose rounding would depend on the batch."""
+        """With no gradient to the encoder."""
         number = self.depths.index(depth)
         return (states.detach().float() * self.weights[number]).sum(dim=1) + self.biases[number]
 

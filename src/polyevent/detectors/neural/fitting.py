@@ -18,7 +18,6 @@ from polyevent.detectors.neural.network import Detector
 from polyevent.detectors.neural.readers import EncoderReader
 from polyevent.detectors.neural.selector import CandidateBatch, Choice, Selector
 from polyevent.detectors.neural.settings import MethodSettings
-from polyevent.encoders.quantised import record_input_ranges
 from polyevent.errors import PolyeventError
 from polyevent.lexicon.alignment.space import SharedSpace
 
@@ -83,7 +82,7 @@ class Trainer:
         reader = self.detector.reader
         assert isinstance(reader, EncoderReader)
         torch.manual_seed(self.seed)
-        with record_input_ranges(reader.train().encoder) as reader.ranges:
+        with reader.train().encoder.record_input_ranges() as reader.ranges:
             for batch in mixture.epoch(self.settings, 0, np.random.default_rng(self.seed))[:RANGE_BATCHES]:
                 reader(reader.featurise_translated(batch, self._choice(batch)).inputs)
         reader.eval()

@@ -57,6 +57,3 @@ class TriggerHead(nn.Module):
         """For each sentence."""
         tensors, cuts = (logits.classes.softmax(dim=1), logits.links.sigmoid()), np.cumsum(lengths)[:-1]
         return map(Probabilities, *(np.split(tensor.cpu().numpy(), cuts) for tensor in tensors))
-
-    def no_event(self, words: int) -> Probabilities:
-        return Probabilities(np.eye(1, len(self.types) + 1, dtype=np.float32).repeat(words, axis=0), np.zeros(words))

@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from polyevent.detectors.card import NetworkCard
 from polyevent.detectors.decoding import Probabilities
@@ -12,17 +12,19 @@ from polyevent.detectors.examples import Divider, Example, events_by_sentence, e
 from polyevent.detectors.neural.arguments.describer import Describer
 from polyevent.detectors.neural.arguments.inventory import ABSENT
 from polyevent.detectors.neural.glossary import Gloss, Glossary
-from polyevent.detectors.neural.network import Detector
+from polyevent.detectors.neural.reading import SentenceDetector
 from polyevent.detectors.tagger import Found, Tagger
 from polyevent.document import Document, Sentence
 from polyevent.parsing import Parser
 
+D = TypeVar("D", bound=SentenceDetector)
 
-class NeuralModel(Tagger):
+
+class NeuralModel(Tagger, Generic[D]):
     card: NetworkCard
     describer: Describer | None = None  # if it learnt arguments or attributes
 
-    def __init__(self, card: NetworkCard, detector: Detector, load_parser: Callable[[str], Parser]) -> None:
+    def __init__(self, card: NetworkCard, detector: D, load_parser: Callable[[str], Parser]) -> None:
         super().__init__(card)
         self.detector, self.parser = detector, functools.cache(load_parser)
         self.dividers = card.dividers()

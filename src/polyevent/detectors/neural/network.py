@@ -3,8 +3,10 @@
 `featurise` turns sentences into tensors, and `forward` reads only tensors, so it can be exported.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -14,10 +16,11 @@ from polyevent.detectors.decoding import Probabilities
 from polyevent.detectors.examples import NO_EVENT, Example, batches_of
 from polyevent.detectors.neural.architectures import Body, GraphConvolution
 from polyevent.detectors.neural.arguments.head import ArgumentHead
+from polyevent.detectors.neural.exit_rule import exit_floors, leaves
 from polyevent.detectors.neural.exits import Exits
 from polyevent.detectors.neural.heads import TriggerHead, TriggerLogits
-from polyevent.detectors.neural.readers import EncoderReader, ReaderInputs, VectorReader
-from polyevent.detectors.neural.reading import Reading
+from polyevent.detectors.neural.readers import AbsentReader, EncoderReader, ReaderInputs, VectorReader
+from polyevent.detectors.neural.reading import Reading, SentenceDetector
 from polyevent.detectors.neural.selector import Choice
 from polyevent.detectors.neural.sentences import Sentences
 from polyevent.errors import PolyeventError
@@ -25,14 +28,15 @@ from polyevent.errors import PolyeventError
 PREDICTION_WORDS = 1024
 
 
-class Detector(nn.Module):
+class Detector(nn.Module, SentenceDetector):
     def __init__(
-        self, reader: VectorReader | EncoderReader, card: NetworkCard, body: Body, dropout: float = 0.0
+        self, reader: VectorReader | EncoderReader | AbsentReader, card: NetworkCard, body: Body, dropout: float = 0.0
     ) -> None:
         super().__init__()
-        self.reader, self.dropout = reader, nn.Dropout(dropout)
+        self.reader: Any = reader
+        self.dropout, self.exit_depths = nn.Dropout(dropout), card.exits
         sizes = (reader.width, card.hidden, card.graph_layers, dropout)
-        self.pretrained = isinstance(reader, EncoderReader)
+        self.pretrained = not isinstance(reader, VectorReader)
         self.body = GraphConvolution(*sizes, residual=self.pretrained) if body is GraphConvolution else body(*sizes)
         self.triggers = TriggerHead(self._body_width(card.detector), card.types)
 
@@ -79,22 +83,31 @@ class Detector(nn.Module):
             loss = loss + arguments.loss(states, read, weights.tolist())
         return loss if exit_logits is None else loss + Exits.loss(exit_logits, read)
 
-    def predict(self, examples: Sequence[Example], threshold: float) -> list[Probabilities]:
-        """`threshold` is the lowest that will be applied to them, which early exits need to know."""
-        return [reading.probabilities for reading in self.read(examples, threshold)]
-
     @torch.inference_mode()
     def read(self, examples: Sequence[Example], threshold: float | None = None) -> list[Reading]:
-        """With no `threshold`, no sentence leaves early."""
+        """Every sentence passes every layer here. The exits still decide, so that all devices find the same."""
         found: dict[int, Reading] = {}
-        lengths = [len(example.words) for example in examples]
+        floors = exit_floors(self.exit_depths, threshold)
         for batch in batches_of(examples, PREDICTION_WORDS):
-            states = self.reader(self.reader.featurise([examples[at] for at in batch]), threshold).states
-            parts = dict(zip(batch, states.split([lengths[at] for at in batch]), strict=True))
-            # A sentence that left the encoder early has states of zero, and no event.
-            if read := [at for at in batch if not self.pretrained or parts[at].any()]:
-                sentences = self._sentences([examples[at] for at in read])
-                logits = self.triggers(self._head_inputs(torch.cat([parts[at] for at in read]), sentences))
-                for at, probabilities in zip(read, self.triggers.probabilities(logits, sentences.lengths), strict=True):
-                    found[at] = Reading(probabilities, parts[at].cpu().numpy())
-        return [found.get(at) or Reading(self.triggers.no_event(length), None) for at, length in enumerate(lengths)]
+            group = [examples[at] for at in batch]
+            lengths = [len(example.words) for example in group]
+            states, exit_logits = self.reader(self.reader.featurise(group))
+            readings = map(Reading, self._probabilities(group, states), _split(states, lengths))
+            found.update(zip(batch, readings, strict=True))
+            for at, logits in zip(batch, _split(exit_logits, lengths), strict=True) if floors.size else ():
+                if leaves(logits, floors):
+                    found[at] = Reading.of_early_exit(len(logits), len(self.triggers.types))
+        return [found[at] for at in range(len(examples))]
+
+    @torch.inference_mode()
+    def classify(self, example: Example, states: np.ndarray) -> Probabilities:
+        """For a sentence whose words were read elsewhere."""
+        return next(self._probabilities([example], torch.tensor(states)))
+
+    def _probabilities(self, examples: Sequence[Example], states: Tensor) -> Iterator[Probabilities]:
+        sentences = self._sentences(examples)
+        return self.triggers.probabilities(self.triggers(self._head_inputs(states, sentences)), sentences.lengths)
+
+
+def _split(rows: Tensor, lengths: Sequence[int]) -> list[np.ndarray]:
+    return np.split(rows.cpu().numpy(), np.cumsum(lengths)[:-1])
