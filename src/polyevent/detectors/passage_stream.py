@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
+from polyevent.compute.allocator import reuse_freed_memory
 from polyevent.compute.batches import batch_documents
 from polyevent.document import Argument, Document, Span, Trigger
 from polyevent.text.language_choice import ChosenLanguage, LanguageChooser
@@ -24,6 +25,7 @@ class PassageStream:
     """For one call of `tag`. The model may read `batches` ahead of the results that it hands to `gather`."""
 
     def __init__(self, chooser: LanguageChooser, normalises: bool, trust_lang: bool) -> None:
+        reuse_freed_memory()
         self._chooser, self._normalises, self._trust_lang = chooser, normalises, trust_lang
         # For each passage: its document and language, the text that it was cut from, its start, whether it is the last.
         self._waiting: deque[tuple[Document, ChosenLanguage, Rewritten, int, bool]] = deque()
