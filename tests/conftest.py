@@ -19,6 +19,7 @@ PACKAGING = {"train": "package", "train_maxent": "package", "distil": "package_f
 
 # A test is slow if it uses one of these, even indirectly: they train models, start servers or read corpora.
 SLOW_FIXTURES = {"toy", "tiny_encoder", "entity_model", "treebanks", "servers", "chromium", "public_data"}
+SLOW_FIXTURES.add("label_studio")
 
 collect_ignore = ["lexicon/alignment/test_csls.py"]  # test_faiss_apart.py runs it in a process without torch
 
@@ -44,6 +45,14 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("needs the public corpora: set POLYEVENT_MIRROR to a folder that holds them")
     return folder
+
+
+@pytest.fixture(scope="session")
+def label_studio(tmp_path_factory):
+    """Signs up a user of a real Label Studio, given an e-mail address."""
+    running = runpy.run_path(str(ROOT / "tests" / "label_studio.py"))["running"]
+    with running(tmp_path_factory.mktemp("label-studio")) as sign_up:
+        yield sign_up
 
 
 @pytest.fixture

@@ -86,7 +86,8 @@ def test_brat_has_a_folder_for_each_language_and_offers_every_type(run, model):
 def test_a_sample_shows_no_suggestions_and_is_not_labelled(run, words, sample):
     assert run("-n", "0", "--sample", "4", "-o", *words)[0] == 0
     assert labels(sample) == dict.fromkeys(TEXTS)
-    assert not any(b"Life" in path.read_bytes() for path in [*Path().glob("a*.json"), *Path().glob("a*/*.ann")])
+    assert not any(b"Life" in path.read_bytes() for path in Path().glob("a*/*.ann"))
+    assert not any(task["predictions"] for path in Path().glob("a*.json") for task in json.loads(path.read_bytes()))
 
 
 def test_a_workspace_leaves_out_its_labels_and_earlier_batches(run, model):

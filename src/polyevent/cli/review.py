@@ -5,12 +5,17 @@ import logging
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polyevent
 from polyevent import corpora
 from polyevent.cli.corpus_options import add_reading, read_corpus
 from polyevent.io.overwriting import check_input, protecting_inputs
 from polyevent.io.remote import is_url
+
+if TYPE_CHECKING:
+    from polyevent.detectors.tagger import Tagger
+    from polyevent.document import Document
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +49,7 @@ def run(args: argparse.Namespace) -> None:
 
     from polyevent import review
     from polyevent.corpora.formats.brat import HOW_TO_CHECK
+    from polyevent.params import PARAMS
     from polyevent.review.batch_files import output_paths
 
     outputs = list(output_paths(args.output, args.to, args.sample > 0).values())
@@ -54,10 +60,10 @@ def run(args: argparse.Namespace) -> None:
         model = polyevent.load(args.model, device=args.device, threads=args.threads, trust_code=args.trust_code)
         folder = args.screen or _fast_model_beside(args.model, model.types)
         screen = polyevent.load(folder, threads=args.threads) if folder else None
-        documents = tqdm(read_corpus(args, args.files, labels=False), unit="doc", leave=False, delay=2, disable=None)
+        documents = read_corpus(args, args.files, labels=False, feed=True)
         batch = review.choose(
             model,
-            documents,
+            tqdm(documents, unit="doc", leave=False, delay=2, disable=None),
             args.n,
             lang=args.lang,
             sample=args.sample,
@@ -67,6 +73,22 @@ def run(args: argparse.Namespace) -> None:
         written = review.write(batch, args.output, args.to)
     advice = HOW_TO_CHECK if args.to == "brat" else "Only the tasks that a person submits become labels."
     log.info("Wrote %s. %s", ", ".join(map(str, written)), advice)
+    if PARAMS.is_file():
+        _prepare_for_corrections(model, args.model, batch.sample)
+
+
+def _prepare_for_corrections(model: "Tagger", location: str, sample: "list[Document]") -> None:
+    """The next run replaces the workspace's model, so its predictions on the sample are kept to compare with."""
+    from polyevent.corpora.ingest.settings import IngestSettings
+    from polyevent.params import load_params
+    from polyevent.scoring.gain import labelled_count, remember
+    from polyevent.stages.harness.layout import ACCURATE
+
+    if sample and Path(location).resolve() == ACCURATE.resolve():
+        remember(model.tag(sample, trust_lang=True), model.name, labelled_count(model.card.data))
+    reviewed = load_params().section("ingest", IngestSettings).reviewed
+    where = reviewed[0].path if reviewed else "a folder that ingest.reviewed in params.yaml names"
+    log.info("Put the corrections in %s, and run `dvc repro`.", where)
 
 
 def _fast_model_beside(location: str, types: list[str]) -> Path | None:

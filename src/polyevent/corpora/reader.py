@@ -59,6 +59,7 @@ def read(
     try:
         with SpillingDict() as ids:
             for record in records:
+                record.id = None if options.new_ids else record.id
                 document = document_of(record, lang, ids, feed)
                 if not options.labels:
                     document.fields.pop(FIELD, None)

@@ -35,6 +35,7 @@ class ReadOptions:
     suggestions: bool = False  # read the events of brat texts that are still marked as not checked
     lines: bool = False  # each line of a text file is a document
     leading_columns: tuple[str, ...] = ()  # such as a title: paragraphs to put before the text column's
+    new_ids: bool = False  # ids are made from the texts, so the file's own may repeat
     feed: bool = False  # a record with no usable text, id or language is kept and marked, and does not end the reading
 
 

@@ -15,6 +15,7 @@ from polyevent.lexicon.translation.apertium import Apertium
 from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.methods import METHODS, find_method
 from polyevent.params import Params, lowered
+from polyevent.stages.harness.start_model import inherited
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +82,8 @@ class Preflight:
         key = fingerprint([params.languages, settings.model_dump(exclude={"target_labels"}, warnings=False)])
         if key not in self._seen:
             with without_warnings():
-                corpus = assemble(params.source, params.targets, settings.model_copy(update={"target_labels": "all"}))
+                with_labels = settings.model_copy(update={"target_labels": "all"})
+                corpus = assemble(params.source, params.targets, with_labels, inherited(params))
             self._seen[key] = _CorpusCounts(
                 {lang: sum(document.lang == lang for document in corpus.train) for lang in params.languages},
                 {split: {document.lang or "" for document in documents} for split, documents in corpus.gold.items()},

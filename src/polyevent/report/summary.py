@@ -6,11 +6,14 @@ from typing import Any
 from polyevent.io.files import read_json
 
 AMPLE_WORDS = 100_000
+FEW_DOCUMENTS = 20  # too few for a bootstrap interval to be trusted
 
 
 def describe_scores(reports: Path) -> str:
     summary, scores = read_json(reports / "summary.json"), read_json(reports / "scores.json")
     lines = [f"{summary['source']} held out: F1 {summary['heldout_source_f1']:.1f}"]
+    if summary.get("source_triggers_per_10000_characters", 0) is None:
+        lines = [f"{summary['source']}: no labelled document was held out."]
     for lang, about in summary["languages"].items():
         measured = {model: by_language[lang] for model, by_language in scores.items() if lang in by_language}
         for model, figures in measured.items():
@@ -28,12 +31,30 @@ def describe_scores(reports: Path) -> str:
             lines.append(f"{lang}: accuracy was not measured, since it has no {summary['split']} labels.")
             if (rate := about["triggers_per_10000_characters"]) is not None:
                 source_rate = summary["source_triggers_per_10000_characters"]
-                lines[-1] += f" It gets {rate} triggers in 10,000 characters; the source's labels have {source_rate}."
+                beside = "" if source_rate is None else f"; the source's labels have {source_rate}"
+                lines[-1] += f" It gets {rate} triggers in 10,000 characters{beside}."
         if "agreement_f1" in about:
             lines.append(
                 _describe_agreement(lang, measured, about["agreement_f1"], summary["unlabelled_words"].get(lang, 0))
             )
-    return "\n".join(lines)
+    return "\n".join([*lines, *_describe_gain(summary["gain"], summary["split"])] if "gain" in summary else lines)
+
+
+def _describe_gain(gain: dict[str, Any], split: str) -> list[str]:
+    labels = f"Labelled documents went from {gain['labelled_before']:,} to {gain['labelled']:,}."
+    if not gain["languages"]:
+        return [
+            f"{labels} What that gained was not measured, since no {split} text with events was tagged by both models. "
+            "Set a random sample aside with `polyevent review --sample 100`, and label it."
+        ]
+    lines = [f"{labels} The accurate model before and after:"]
+    for lang, row in gain["languages"].items():
+        lines.append(
+            f"  {lang}, on {row['documents']:,} {split} documents: F1 {row['before']:.1f}, then {row['after']:.1f}. "
+            f"The gain is {row['after'] - row['before']:+.1f} (95% interval {row['low']:+.1f} to {row['high']:+.1f})"
+            + (", which may be chance." if row["low"] <= 0 <= row["high"] or row["documents"] < FEW_DOCUMENTS else ".")
+        )
+    return lines
 
 
 def _describe_agreement(lang: str, measured: dict[str, Any], agreement: float, words: int) -> str:

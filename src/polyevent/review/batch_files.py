@@ -10,6 +10,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from polyevent.corpora.formats import brat
+from polyevent.corpora.ingest.reviewed import BRAT_NOTE, CONFIG_SUFFIX, OFFERED, PURPOSE, SAMPLE, SEPARATOR
 from polyevent.corpora.writer import output_format
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
@@ -17,7 +18,7 @@ from polyevent.io.files import atomic_output
 from polyevent.io.remote import is_url, redact_url
 from polyevent.review.choosing import Batch
 
-CONFIG_SUFFIX, SAMPLE_SUFFIX = ".labelling.xml", ".sample.json"
+SAMPLE_SUFFIX = ".sample.json"
 MODEL_VERSION = "polyevent"  # in every round: a project shows the predictions of one version only
 BRAT_SIGNATURE = b"# A batch of polyevent review\n"  # in annotation.conf
 
@@ -55,17 +56,18 @@ def write(batch: Batch, path: str | PathLike[str], format: str = "labelstudio") 
     with ExitStack() as stack:  # nothing appears until all is written
         for target, passages in parts.items():
             scratch = stack.enter_context(atomic_output(target))
+            note = {PURPOSE: SAMPLE if passages is batch.sample else "training", OFFERED: SEPARATOR.join(batch.types)}
             if format == "brat":
-                _write_brat(passages, batch.types, scratch)
+                _write_brat(passages, batch.types, note, scratch)
             else:
-                tasks = json.dumps([_task(passage, batch.model) for passage in passages], ensure_ascii=False, indent=1)
-                scratch.write_bytes(f"{tasks}\n".encode())
+                tasks = [_task(passage, note | {"chosen_by": batch.model}) for passage in passages]
+                scratch.write_bytes(f"{json.dumps(tasks, ensure_ascii=False, indent=1)}\n".encode())
         if config := paths.get("config"):
             stack.enter_context(atomic_output(config)).write_bytes(_labelling_config(batch.types))
     return [*parts, *filter(None, [config])]
 
 
-def _task(passage: Document, model: str) -> dict[str, Any]:
+def _task(passage: Document, note: dict[str, str]) -> dict[str, Any]:
     results = [
         {
             "id": f"{passage.id}-{number}",
@@ -78,7 +80,7 @@ def _task(passage: Document, model: str) -> dict[str, Any]:
         for number, trigger in enumerate(passage.triggers or ())
     ]
     return {
-        "data": {"text": passage.text, "id": passage.id, "lang": passage.lang, **passage.fields, "chosen_by": model},
+        "data": {"text": passage.text, "id": passage.id, "lang": passage.lang, **passage.fields, **note},
         "predictions": [] if passage.triggers is None else [{"model_version": MODEL_VERSION, "result": results}],
     }
 
@@ -93,7 +95,7 @@ def _labelling_config(types: list[str]) -> bytes:
     return f"{ElementTree.tostring(view, 'unicode')}\n".encode()
 
 
-def _write_brat(passages: list[Document], types: list[str], folder: Path) -> None:
+def _write_brat(passages: list[Document], types: list[str], note: dict[str, str], folder: Path) -> None:
     """brat has no place for a language, so a batch in several has a folder for each."""
     languages = sorted({passage.lang or "und" for passage in passages})
     for lang in languages:
@@ -102,4 +104,7 @@ def _write_brat(passages: list[Document], types: list[str], folder: Path) -> Non
         part = [replace(p, triggers=p.triggers or ()) for p in passages if (p.lang or "und") == lang]
         brat.write(part, out, Counter(), suggested_types=types)
         conf = (out / "annotation.conf").read_bytes()
-    (folder / "annotation.conf").write_bytes(BRAT_SIGNATURE + conf)
+        line = f"{BRAT_NOTE}{json.dumps(note | {'lang': lang})}\n".encode()
+        (out / "annotation.conf").write_bytes(BRAT_SIGNATURE + line + conf)
+    if len(languages) > 1:
+        (folder / "annotation.conf").write_bytes(BRAT_SIGNATURE + conf)

@@ -20,6 +20,7 @@ from polyevent.stages.harness.dvc_file import PIPELINE, Entry, listed_paths, sta
 LOCK_FILE = Path("dvc.lock")
 NOT_SHARED = {PARAMS, PIPELINE, LOCK_FILE, layout.REPORTS, layout.FINGERPRINTS, layout.CHECKPOINTS}
 NOT_SHARED |= set(map(Path, (".git", ".dvc", ".polyevent/shards")))  # `parse` prunes the shards it sees
+NOT_SHARED.add(Path(".polyevent/predictions"))  # an experiment's model is no round of the workspace's
 
 
 def _strings(value: Any) -> Iterator[str]:

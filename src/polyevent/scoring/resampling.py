@@ -25,6 +25,14 @@ def bootstrap_interval(rows: Array, rounds: int, seed: int) -> tuple[float, floa
     return low, high
 
 
+def difference_interval(a: Array, b: Array, rounds: int, seed: int) -> tuple[float, float]:
+    """The same for B's F1 less A's, when a row of each is one document."""
+    groups, sizes = _group(np.hstack([a, b]))
+    totals = _generator(rounds, seed).multinomial(len(a), sizes / len(a), rounds) @ groups
+    low, high = np.percentile(f1_of(totals[:, 3:]) - f1_of(totals[:, :3]), [2.5, 97.5]).tolist()
+    return low, high
+
+
 def randomisation_p_value(a: Array, b: Array, rounds: int, seed: int) -> float:
     """How often F1 differs at least as much, either way, when a coin decides for each document whether to swap."""
     # A swap flips the sign of the document's difference, so a difference and its negative belong to one group.

@@ -1,5 +1,6 @@
 """The `ingest` stage: the training text, its labels and the gold data, each in a table of its own."""
 
+import itertools
 import logging
 from collections import Counter
 from dataclasses import replace
@@ -10,10 +11,12 @@ from polyevent.corpora.formats.tabular.parquet import write_documents
 from polyevent.corpora.ingest.assemble import Corpus, assemble
 from polyevent.corpora.ingest.scarcity import scarce_types, trigger_counts
 from polyevent.corpora.ingest.settings import IngestSettings
-from polyevent.corpora.ingest.splits import text_key
+from polyevent.corpora.ingest.splits import position, text_key
 from polyevent.corpora.ingest.training_text import normalised_document
 from polyevent.corpora.offsets import covered
+from polyevent.corpora.supervision import Supervision, with_supervision
 from polyevent.document import Document
+from polyevent.errors import PolyeventError
 from polyevent.expansion.settings import expands
 from polyevent.expansion.spare_text import with_spare_text
 from polyevent.io.files import write_json
@@ -21,19 +24,28 @@ from polyevent.params import Params
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.gate import Gate, equal, not_empty, not_null, one_of, unique
 from polyevent.stages.harness.outputs import output_folder
+from polyevent.stages.harness.start_model import inherited
 
 logger = logging.getLogger(__name__)
+
+REHEARSED_CHARACTERS = 60_000
 
 
 def run(params: Params) -> None:
     settings = params.section("ingest", IngestSettings)
-    corpus = assemble(params.source, params.targets, settings)
-    counts = trigger_counts(corpus.train + corpus.heldout)
-    if expands(params) and (scarce := scarce_types(corpus.types, counts, settings.hints_for(corpus.types))):
-        corpus = with_spare_text(replace(corpus, card=corpus.card | {"scarce_types": scarce}), params.source)
+    corpus = assemble(params.source, params.targets, settings, kept := inherited(params))
+    new = [name for name in corpus.types if name not in kept.types]
+    counts = Counter({name: n for name, n in trigger_counts(corpus.train + corpus.heldout).items() if name in new})
+    if expands(params) and (scarce := scarce_types(new, counts, settings.hints_for(corpus.types))):
+        corpus = replace(corpus, card=corpus.card | {"scarce_types": scarce})
+    if expands(params) and (scarce or kept.types):
+        corpus = with_spare_text(corpus, params.source)
+    if kept.types:
+        logger.info("Types kept: %s. New: %s.", ", ".join(kept.types), ", ".join(new) or "none")
+        corpus = _with_source_to_rehearse(corpus, params.source)
     gate = Gate("ingest")
     gate.skipped.update(corpus.skipped)
-    check_corpus(gate, corpus, params.source, bool(settings.types))
+    check_corpus(gate, corpus, params.source, bool(settings.types or kept.types))
     tables = {layout.TEXT: corpus.text, layout.TRAIN: corpus.train, layout.HELDOUT: corpus.heldout}
     tables = {path: [normalised_document(d, gate.skipped) for d in documents] for path, documents in tables.items()}
     tables |= {path: corpus.gold[split] for split, path in layout.GOLD.items()}
@@ -43,7 +55,22 @@ def run(params: Params) -> None:
         write_json(corpus.card, folder / layout.CORPUS_CARD.name)
         write_json(corpus.gold_card, folder / layout.GOLD_CARD.name)
         gate.record()
-    _summarise(corpus)
+    _summarise(corpus, kept.types)
+
+
+def _with_source_to_rehearse(corpus: Corpus, source: str) -> Corpus:
+    """If the source has no labels, some of its text is translated instead, and the start model will label that."""
+    if any(document.lang == source for document in corpus.train + corpus.heldout):
+        return corpus
+    texts = sorted((d for d in corpus.text if d.lang == source), key=lambda document: position(document, "rehearsal"))
+    if not texts:
+        raise PolyeventError(
+            f"params.yaml: the source, {source}, has no text. Name some in ingest.corpora.{source}.unlabelled."
+        )
+    before = itertools.accumulate((len(document.text) for document in texts), initial=0)
+    taken = [document for document, length in zip(texts, before, strict=False) if length < REHEARSED_CHARACTERS]
+    unlabelled = [with_supervision(replace(document, triggers=()), Supervision(covers=())) for document in taken]
+    return replace(corpus, train=unlabelled + corpus.train)
 
 
 def _labelled(corpus: Corpus) -> dict[str, list[Document]]:
@@ -123,7 +150,7 @@ def check_corpus(gate: Gate, corpus: Corpus, source: str, has_keywords: bool = F
         gate.check(name, pd.DataFrame(texts, columns=["lang", "text"]), unique("lang", "text", problem=problem))
 
 
-def _summarise(corpus: Corpus) -> None:
+def _summarise(corpus: Corpus, kept: tuple[str, ...]) -> None:
     texts = Counter(document.lang for document in corpus.text)
     for lang in dict.fromkeys(d.lang for rows in (corpus.text, *corpus.gold.values()) for d in rows):
         phrases = [f"{texts[lang]:,} training texts"]
@@ -132,8 +159,8 @@ def _summarise(corpus: Corpus) -> None:
                 phrases.append(f"{table} {sum(counts):,} triggers in {len(counts):,}")
         logger.info("%s: %s", lang, "; ".join(phrases))
     scarce = corpus.card.get("scarce_types", ())
-    if not (scarce or any(document.triggers for document in corpus.heldout)):
+    if not (scarce or kept or any(document.triggers for document in corpus.heldout)):
         logger.warning("The held-out documents have no triggers to stop training by. Raise ingest.heldout.")
     learnt = {trigger.type for document in corpus.train for trigger in document.triggers or ()}
-    if absent := [name for name in corpus.types if name not in learnt and name not in scarce]:
+    if absent := [name for name in corpus.types if name not in (*learnt, *scarce, *kept)]:
         logger.warning("No training trigger has these types, so they will not be found: %s.", ", ".join(absent))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from polyevent.detectors.card import CARD
 from polyevent.detectors.neural import glossary
+from polyevent.detectors.neural.kept_languages import keep_languages
 from polyevent.detectors.neural.model_files import ENCODER, RANGES
 from polyevent.detectors.thresholds import set_thresholds
 from polyevent.encoders.onnx_encoder import save_integers
@@ -16,6 +17,7 @@ from polyevent.params import Params
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.model_archive import extract_archive
 from polyevent.stages.harness.outputs import output_folder
+from polyevent.stages.harness.start_model import start_of
 from polyevent.text.identifying import identifier
 
 
@@ -27,6 +29,8 @@ def run(params: Params, model: str = "accurate") -> None:
             save_integers(folder / ENCODER, folder / RANGES)
         if params.targets and any(layout.GLOSSARIES.glob("*.parquet")):
             _add_glossaries(folder, with_tables=model == "accurate")
+        if model == "accurate" and (start := start_of(params)):
+            keep_languages(folder, start)
 
 
 def _add_glossaries(folder: Path, with_tables: bool) -> None:

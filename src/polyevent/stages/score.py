@@ -22,6 +22,7 @@ from polyevent.report.terminal import excerpt
 from polyevent.scoring import score
 from polyevent.scoring.arguments import VIEWS as ARGUMENT_VIEWS
 from polyevent.scoring.event_types import keep_types
+from polyevent.scoring.gain import gain, labelled_count, remember
 from polyevent.scoring.settings import ScoreSettings
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.gate import Gate, between, equal, one_of
@@ -44,6 +45,7 @@ def run(params: Params) -> None:
     models, gate = _models(params), Gate("score")
     scores: dict[str, dict[str, Any]] = {name: {} for name in models}
     languages: dict[str, dict[str, Any]] = {}
+    predictions: list[Document] = []
     with output_folder(layout.PREDICTIONS) as folder:
         for lang in params.languages:
             labelled, about = [document for document in gold if document.lang == lang], notes.get(lang, {})
@@ -55,6 +57,7 @@ def run(params: Params) -> None:
                 write_documents(documents, folder / name / f"{lang}.parquet")
                 if labelled:
                     scores[name][lang] = score(labelled, keep_types(documents, about.get("types"))).to_dict()
+            predictions += tagged[ACCURATE] if labelled else ()
             languages[lang] = _described(tagged) | ({"note": about.get("note")} if labelled else {})
         gate.record()
     summary = {
@@ -64,6 +67,10 @@ def run(params: Params) -> None:
         "source_triggers_per_10000_characters": _rate(read_documents(layout.HELDOUT)),
         "languages": languages,
     }
+    count = labelled_count(models[ACCURATE].card.data)
+    if gained := gain(gold, predictions, count, {lang: about.get("types") for lang, about in notes.items()}):
+        summary["gain"] = gained
+    remember(predictions, models[ACCURATE].name, count)
     if FAST in models:
         summary["unlabelled_words"] = models[FAST].card.training["unlabelled_words"]
     headline = {

@@ -34,10 +34,12 @@ from polyevent.stages.harness import layout
 from polyevent.stages.harness.gate import Gate, between, not_empty, not_null
 from polyevent.stages.harness.model_archive import write_archive
 from polyevent.stages.harness.model_labelled import model_labelled
+from polyevent.stages.harness.rehearsing import with_rehearsal
+from polyevent.stages.harness.start_model import start_of, train_settings
 
 
 def run(params: Params) -> None:
-    settings, device = params.section("train", TrainSettings), choose_device(params.device)
+    settings, device = train_settings(params), choose_device(params.device)
     tables = {lang: read_table(table_path(layout.TRANSLATED, lang), TRANSLATED) for lang in params.targets}
     for lang, table in tables.items():
         if METHODS[params.method].needs_translations and not len(table["candidates"].combine_chunks().flatten()):
@@ -46,6 +48,7 @@ def run(params: Params) -> None:
                 f"Add align.dictionaries.{params.source}-{lang}: [FILE], or use method: encoder."
             )
     data = read_data(params, tables)
+    data, inherited = with_rehearsal(data, start, params) if (start := start_of(params)) else (data, [])
     space = SharedSpace(layout.VECTORS, layout.ALIGNMENT, params.source, device)
     trained = train(
         data,
@@ -57,7 +60,7 @@ def run(params: Params) -> None:
         device=device,
         checkpoint=_checkpoint(params, settings),
     )
-    trained.model.card.data = _provenance(params, settings, space)
+    trained.model.card.data = _provenance(params, settings, space) + inherited
     choices = pa.concat_tables(
         choices_table(table, lang, selector_weights(trained.selector, data.translated[lang], space))
         for lang, table in tables.items()
@@ -126,6 +129,6 @@ def _checkpoint(params: Params, settings: TrainSettings) -> Path:
 def _provenance(params: Params, settings: TrainSettings, space: SharedSpace) -> list[dict[str, Any]]:
     data = read_json(layout.CORPUS_CARD)["data"] + read_json(layout.ALIGNMENT_CARD)["data"]
     data += [{"role": "vectors", "lang": lang, **space.origin(lang)} for lang in params.languages]
-    if isinstance(encoder := settings.of(params.method), EncoderSettings):
+    if isinstance(encoder := settings.of(params.method), EncoderSettings) and not settings.start_from:
         data.append({"role": "encoder", "name": encoder.name})
     return with_credits(data, params)

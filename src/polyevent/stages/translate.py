@@ -16,7 +16,6 @@ import pyarrow.compute as pc
 from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.detectors.examples import Candidates, Divider, Example, Parsed, examples_of, training_examples
 from polyevent.detectors.neural.projection import project
-from polyevent.detectors.neural.settings import TrainSettings
 from polyevent.detectors.neural.translated import candidates_by_word, share_of, translate
 from polyevent.detectors.neural.trigger_rates import TriggerRates, glossary_table, glossary_weight
 from polyevent.document import Document
@@ -40,6 +39,7 @@ from polyevent.stages.harness import layout
 from polyevent.stages.harness.gate import Gate, between, not_null, unique
 from polyevent.stages.harness.model_labelled import model_labelled
 from polyevent.stages.harness.outputs import output_folder
+from polyevent.stages.harness.start_model import train_settings
 from polyevent.text.spelling import word_key
 
 log = logging.getLogger(__name__)
@@ -93,7 +93,7 @@ def _write_glossaries(params: Params, examples: Iterable[Example], folder: Path)
         return
     from polyevent.lexicon.vectors.subword_vectors import SubwordVectors
 
-    embed = SubwordVectors(params.section("train", TrainSettings).encoder.name)
+    embed = SubwordVectors(train_settings(params).encoder.name)
     rates, weights = TriggerRates(examples, params.source, read_json(layout.CORPUS_CARD)["types"]), {}
     for lang in languages:
         dictionary = load_dictionary(params.section("align", AlignSettings).legs(params.source, lang))

@@ -138,6 +138,7 @@ custom:
   targets: [es]
   method: encoder
   ingest.schema: found
+  ingest.reviewed: data/raw/reviewed
   ingest.corpora:
     en: {train: data/raw/en}
     es: {unlabelled: data/raw/es}

@@ -8,9 +8,11 @@ from typing import Any
 
 from polyevent.corpora.checking import merge_repeats
 from polyevent.corpora.ingest import splits
+from polyevent.corpora.ingest.reviewed import ROLE as REVIEWED
+from polyevent.corpora.ingest.reviewed import read_reviewed, with_reviewed
 from polyevent.corpora.ingest.roles import Part, read_roles, report_skipped
 from polyevent.corpora.ingest.scarcity import not_covering_unlabelled
-from polyevent.corpora.ingest.settings import CorpusSettings, IngestSettings, TypeRules, with_params_hints
+from polyevent.corpora.ingest.settings import CorpusSettings, IngestSettings, Inherited, TypeRules, with_params_hints
 from polyevent.corpora.schemas import Spellings, TypeMap, found_schema, load_schema, type_key
 from polyevent.corpora.set_aside import set_aside, with_set_aside
 from polyevent.corpora.supervision import Supervision, with_supervision
@@ -34,11 +36,17 @@ class Corpus:
     skipped: Counter[str]
 
 
-def assemble(source: str, targets: Sequence[str], settings: IngestSettings) -> Corpus:
+def assemble(
+    source: str, targets: Sequence[str], settings: IngestSettings, inherited: Inherited | None = None
+) -> Corpus:
     """Read, split and map every language's data. Training documents' ids begin with their role, as `train:4020`."""
     skipped: Counter[str] = Counter()
-    types = load_schema(settings.event_schema)
-    corpora = {lang: settings.corpus_for(lang, lang == source) for lang in settings.languages(source, targets)}
+    types, inherited = load_schema(settings.event_schema), inherited or Inherited()
+    languages = settings.languages(source, targets)
+    reviewed = read_reviewed(settings.reviewed, languages, skipped)
+    needs_labels = not (inherited.types or any(part.lang == source for part in reviewed))
+    corpora = {lang: settings.corpus_for(lang, lang == source, needs_labels) for lang in languages}
+    corpora |= {part.lang: CorpusSettings() for part in reviewed if part.lang not in corpora}
     seen: list[Part] = []
     gold: list[Part] = []
     without_data = []
@@ -47,6 +55,7 @@ def assemble(source: str, targets: Sequence[str], settings: IngestSettings) -> C
             parts = read_roles(corpus, lang, skipped)
         except PolyeventError as error:
             raise type(error)(with_params_hints(str(error))) from error
+        parts = with_reviewed(parts, [part for part in reviewed if part.lang == lang], skipped)
         if not parts:
             without_data.append(lang)
         seen += _training_side(parts, skipped)
@@ -56,14 +65,16 @@ def assemble(source: str, targets: Sequence[str], settings: IngestSettings) -> C
             "No text and no gold data for %s. Name any that you have in ingest.corpora.", ", ".join(without_data)
         )
 
-    learnt = _labelled_parts(seen, source, targets, settings, skipped)
+    learnt = _labelled_parts([part for part in seen if part.role != REVIEWED], source, targets, settings, skipped)
+    learnt += [part for part in seen if part.role == REVIEWED]
     if types is None:
         renaming = _TypeMapper(None, settings, corpora, Counter())
         types = found_schema(t.type for part in learnt for d in renaming.documents(part) for t in d.triggers or ())
         types += found_schema(name for name in settings.types if not Spellings(types).find(name))
-    mapper = _TypeMapper(types, settings, corpora, skipped)
+    types = (*inherited.types, *(name for name in types if not Spellings(inherited.types).find(name)))
+    mapper = _TypeMapper(types, settings, corpora, skipped, inherited)
     labelled = [document for part in learnt for document in mapper.training_documents(part)]
-    labelled = not_covering_unlabelled(labelled, types, settings.hints_for(types))
+    labelled = not_covering_unlabelled(labelled, types, settings.hints_for(types).keys() - inherited.types)
     train, heldout = splits.hold_out([document for document in labelled if document.lang == source], settings.heldout)
     train += [document for document in labelled if document.lang != source]
     # With no types there is nothing to match gold labels to, and the lack of training labels is the error to show.
@@ -72,7 +83,7 @@ def assemble(source: str, targets: Sequence[str], settings: IngestSettings) -> C
         for role in GOLD_ROLES
     }
     gold_card = {
-        lang: {"note": corpus.note, "types": mapper.scored(lang)}
+        lang: {"note": corpus.note, "types": mapper.scored(lang, gold)}
         for lang, corpus in corpora.items()
         if any(document.lang == lang for documents in scored.values() for document in documents)
     }
@@ -86,7 +97,7 @@ def _training_side(parts: list[Part], skipped: Counter[str]) -> list[Part]:
     """One language's train and unlabelled parts, less the texts that it is scored on, under ids of their corpus."""
     gold = {splits.text_key(d.text) for part in parts if part.role in GOLD_ROLES for d in part.documents}
     kept = []
-    for role in ("train", "unlabelled"):
+    for role in ("train", REVIEWED, "unlabelled"):
         for number, part in enumerate((part for part in parts if part.role == role), 1):
             worded = [document for document in part.documents if document.text.strip()]
             unseen = [document for document in worded if splits.text_key(document.text) not in gold]
@@ -170,9 +181,11 @@ class _TypeMapper:
         settings: IngestSettings,
         corpora: dict[str, CorpusSettings],
         skipped: Counter[str],
+        inherited: Inherited | None = None,
     ) -> None:
         self._settings, self._corpora, self._skipped = settings, corpora, skipped
-        self._types = types
+        self._types, self._inherited = types, inherited or Inherited()
+        self._found: dict[int, set[str]] = {}  # the types in each part that was mapped
         self._maps: list[TypeMap] = []
         self._roles_met: set[str] = set()
 
@@ -183,14 +196,27 @@ class _TypeMapper:
         self._maps.append(TypeMap(self._types, renames, dropped, any(rules.drop_unknown for rules in levels)))
         return self._maps[-1]
 
-    def scored(self, lang: str) -> list[str] | None:
-        names = self._corpora[lang].scored
-        return names and [TypeMap(self._types).require(name, f"ingest.corpora.{lang}.scored") for name in names]
+    def _looked_for(self, parts: Sequence[Part]) -> tuple[str, ...] | None:
+        """None for all types. A kept type, or one that a review did not offer, counts only if the parts have it."""
+        types, covered = self._types or (), set[str | None]()
+        for part in parts:
+            covered |= self._found[id(part)]
+            if part.offered is None:
+                covered.update(name for name in types if name not in self._inherited.types)
+            else:
+                covered.update(map(Spellings(types).find, part.offered or types))
+        return None if covered.issuperset(types) else tuple(name for name in types if name in covered) or None
+
+    def scored(self, lang: str, gold: Sequence[Part]) -> Sequence[str] | None:
+        if names := self._corpora[lang].scored:
+            return [TypeMap(self._types).require(name, f"ingest.corpora.{lang}.scored") for name in names]
+        return self._looked_for([part for part in gold if part.lang == lang])
 
     def training_documents(self, part: Part) -> list[Document]:
         entry, place = part.input, f"ingest.corpora.{part.lang}, covers of {part.input.path}"
         covers = tuple(TypeMap(self._types).require(name, place) for name in entry.covers) if entry.covers else None
         documents = self.documents(part)
+        covers = covers or self._looked_for([part])
         triggers = [trigger for document in documents for trigger in document.triggers or ()]
         roles = tuple(sorted({argument.role for trigger in triggers for argument in trigger.arguments or ()}))
         attributes = tuple(sorted({name for trigger in triggers for name in trigger.all_attributes}))
@@ -202,7 +228,7 @@ class _TypeMapper:
         type_map = self._type_map(levels)
         types: dict[str, str | None] = {}
         counts: Counter[str] = Counter()
-        roles: dict[str, str | None] = {}  # None: dropped
+        roles: dict[str, str | None] = {type_key(role): role for role in self._inherited.roles}  # None: dropped
         for rules in levels:
             roles |= {type_key(role): name for role, name in rules.map_roles.items()}
             roles |= dict.fromkeys(map(type_key, rules.drop_roles))
@@ -234,6 +260,7 @@ class _TypeMapper:
             replace(with_set_aside(d, mapped(set_aside(d), d)), triggers=mapped(d.triggers or (), d))
             for d in part.documents
         ]
+        self._found[id(part)] = {name for name in types.values() if name}
         for reason, count in counts.items():
             report_skipped(self._skipped, reason, count, f"{part.input.path} ({part.role})")
         return documents

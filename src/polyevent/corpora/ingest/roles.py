@@ -24,6 +24,7 @@ class Part:
     lang: str
     role: str
     documents: list[Document]
+    offered: tuple[str, ...] | None = None  # in a review: the types that the reviewer was offered. Empty if not known
 
     @property
     def name(self) -> str:
@@ -58,7 +59,7 @@ def _read(entry: Input, lang: str, role: str, skipped: Counter[str]) -> Part:
         read(downloads.locate(entry.path), entry.format, lang=lang, options=entry.options, log=ReadLog(skipped=skipped))
     )
     # `pt-BR` is Portuguese, but `zh-Hant` is not `zh-Hans`.
-    matching = [replace(document, lang=lang) for document in documents if _same_language(document.lang or lang, lang)]
+    matching = [replace(document, lang=lang) for document in documents if same_language(document.lang or lang, lang)]
     key = f"ingest.corpora.{lang}.{role}"
     if documents and not matching:
         raise PolyeventError(
@@ -71,7 +72,7 @@ def _read(entry: Input, lang: str, role: str, skipped: Counter[str]) -> Part:
     return Part(entry, lang, role, matching)
 
 
-def _same_language(first: str, second: str) -> bool:
+def same_language(first: str, second: str) -> bool:
     subtags = (code.lower().split("-") for code in (first, second))
     return all(a == b for a, b in zip(*subtags, strict=False))
 

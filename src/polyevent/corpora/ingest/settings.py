@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, StringConstraints, model_validator
 
@@ -159,11 +159,19 @@ class TypeHints(Settings):
     description: Annotated[Text, Field(max_length=MAX_DESCRIPTION)] | None = None
 
 
+class Inherited(NamedTuple):
+    """From the model that training starts from."""
+
+    types: tuple[str, ...] = ()  # those that are kept
+    roles: tuple[str, ...] = ()
+
+
 class IngestSettings(TypeRules):
     types: Annotated[dict[Text, Annotated[TypeHints, Blank]], Blank] = Field(default_factory=dict)
     event_schema: Annotated[str | list[str], PlainValidator(_schema)] = Field(FOUND, alias="schema")
     benchmark: Annotated[Literal["minion"] | None, AnyCase] = None
     corpora: Annotated[dict[Language, Annotated[CorpusSettings, Blank]], Blank] = Field(default_factory=dict)
+    reviewed: Inputs = Field(default_factory=list)  # corrected passages in any language. Need not exist yet
     target_labels: Annotated[int | Literal["all"], PlainValidator(_label_count)] = 0
     labelled_languages: Annotated[list[Language], Listed] = Field(default_factory=list)  # learnt from, targets or not
     heldout: Annotated[float, Field(gt=0, lt=1)] = 0.1
@@ -178,11 +186,11 @@ class IngestSettings(TypeRules):
             raise PolyeventError(f"{PARAMS}: ingest.types has two names for one type: {', '.join(self.types)}. Merge.")
         return hints
 
-    def corpus_for(self, lang: str, is_source: bool) -> CorpusSettings:
+    def corpus_for(self, lang: str, is_source: bool, needs_labels: bool = True) -> CorpusSettings:
         if lang not in self.corpora and self.benchmark:
             return CorpusSettings.model_validate(benchmarks.minion(lang, is_source))
         corpus = self.corpora.get(lang, CorpusSettings())
-        if is_source and not (corpus.train or corpus.all or self.types):
+        if is_source and needs_labels and not (corpus.train or corpus.all or self.types):
             raise PolyeventError(
                 f"{PARAMS}: the source, {lang}, has no labels to learn from. Name them in ingest.corpora.{lang}.train, "
                 "or give each type keywords in ingest.types."
@@ -194,12 +202,14 @@ def local_inputs(params: Params) -> list[Path]:
     """The files and folders on this machine that the stage reads, a mirror's among them. Nothing is downloaded."""
     settings = params.section("ingest", IngestSettings)
     names = [str(settings.event_schema)] if is_schema_file(settings.event_schema) else []
+    reviewed = [entry.path for entry in settings.reviewed if Path(entry.path).expanduser().exists()]
     for lang in settings.languages(params.source, params.targets):
-        corpus = settings.corpus_for(lang, lang == params.source)
+        corpus = settings.corpus_for(lang, lang == params.source, not (reviewed or params.train.get("start_from")))
         entries = [entry for role in ("all", *ROLES) for entry in getattr(corpus, role)]
         names += [entry.path for entry in entries]
         names += [str(entry.options.texts) for entry in entries if entry.options.texts]
         names += corpus.split.lists.values() if corpus.split else []
+    names += reviewed
     return [path for path in dict.fromkeys(map(_on_disk, names)) if path]
 
 

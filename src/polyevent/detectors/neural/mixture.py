@@ -18,10 +18,15 @@ def _lowercased(example: Example) -> Example:
     return replace(example, words=[word.lower() for word in example.words])
 
 
+def _lengths(examples: Sequence[Example]) -> np.ndarray:
+    return np.array([len(example.words) for example in examples])
+
+
 @dataclass
 class Mixture:
     translated: Sequence[Sequence[Example]]  # for each target: the source sentences, with that target's candidates
     labelled: Sequence[Example]  # in other languages than the source
+    rehearsed: Sequence[Example] = ()  # labelled by the model that training starts from
 
     @cached_property
     def _translations(self) -> list[list[Example]]:
@@ -51,6 +56,10 @@ class Mixture:
             source = [example for example in source if counts[example.target] < AMPLE_SENTENCES]
         pool = [*source, *list(self.labelled) * repeats]
         expected = np.array([example.expected_draws(settings.negatives) for example in pool])
+        if self.rehearsed:  # at most as many words as all the rest
+            again = np.array([example.expected_draws(settings.negatives) for example in self.rehearsed])
+            share = min(expected @ _lengths(pool) / (again @ _lengths(self.rehearsed)), 1)
+            pool, expected = [*pool, *self.rehearsed], np.append(expected, share * again)
         draws = np.ceil(expected - random.random(len(pool))).astype(int)
         examples = [example for example, count in zip(pool, draws, strict=True) for _ in range(count)]
         if settings.lowercase_share:

@@ -2,12 +2,13 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from polyevent.detectors.card import NetworkCard
 from polyevent.lexicon.settings import SMALL_ENCODER
-from polyevent.params import AnyCase, Settings
+from polyevent.params import AnyCase, Listed, Settings
 
 Share = Annotated[float, Field(ge=0, le=1)]
 AMPLE_SENTENCES = 1000  # labelled, with triggers
@@ -74,6 +75,8 @@ class TrainSettings(Settings):
     detector: str = "gcn"
     arguments: bool = True  # whether to learn them, where the labels have them
     attributes: bool = True
+    start_from: str | None = None  # a trained encoder model's folder or URL
+    keep_types: Annotated[list[str], Listed] | None = None  # of that model's. None keeps all
     liu2019: StaticSettings = StaticSettings()
     encoder: EncoderSettings = EncoderSettings()
 
@@ -86,6 +89,12 @@ class TrainSettings(Settings):
             raise ValueError(f"choose from {', '.join(DETECTORS)}, or name a class of yours as module:Class")
         return name
 
+    @model_validator(mode="after")
+    def _has_start(self) -> Self:
+        if self.keep_types is not None and not self.start_from:
+            raise ValueError("keep_types chooses among the types of a model: name that in start_from, or remove it")
+        return self
+
     @property
     def detector_file(self) -> Path | None:
         """The workspace's file that holds the detector, if it is the user's own."""
@@ -94,3 +103,17 @@ class TrainSettings(Settings):
 
     def of(self, method: str) -> StaticSettings | EncoderSettings:
         return self.encoder if method == "encoder" else self.liu2019
+
+
+class Start(NamedTuple):
+    """The model that training starts from."""
+
+    folder: Path
+    card: NetworkCard
+    types: list[str]  # those that are kept
+
+    def applied_to(self, settings: TrainSettings) -> TrainSettings:
+        """Its network's shape wins over the settings."""
+        shape = {"name": str(self.folder / "encoder"), "layer_share": 1.0, "graph_layers": self.card.graph_layers}
+        encoder = settings.encoder.model_copy(update=shape)
+        return settings.model_copy(update={"detector": self.card.detector, "encoder": encoder})

@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +17,20 @@ from polyevent.detectors.neural.arguments.head import ArgumentHead
 from polyevent.detectors.neural.arguments.inventory import attribute_counts, roles_by_type
 from polyevent.detectors.neural.exits import Exits
 from polyevent.detectors.neural.fitting import Trainer
+from polyevent.detectors.neural.inheritance import inherit_arguments, inherit_labels, inherit_network
 from polyevent.detectors.neural.mixture import Mixture
 from polyevent.detectors.neural.model import NeuralModel
 from polyevent.detectors.neural.network import PREDICTION_WORDS, Detector
 from polyevent.detectors.neural.plugins import body_of
 from polyevent.detectors.neural.readers import EncoderReader, VectorReader
+from polyevent.detectors.neural.rehearsal import Rehearsal, copy_labels
 from polyevent.detectors.neural.rewriting import ENDING_SHARE
 from polyevent.detectors.neural.selector import CandidateBatch, Selector
 from polyevent.detectors.neural.settings import (
     DEFAULT_THRESHOLDS,
     THRESHOLD_KEYS,
     EncoderSettings,
+    Start,
     StaticSettings,
     TrainSettings,
 )
@@ -46,6 +49,8 @@ class TrainingData:
     translated: dict[str, list[Example]]  # by target
     labelled: list[Parsed]  # source and target documents
     heldout: list[Parsed]  # source documents
+    start: Start | None = None
+    rehearsal: Rehearsal = field(default_factory=Rehearsal)  # labelled by the start model
 
     @property
     def other_languages(self) -> list[str]:
@@ -76,12 +81,17 @@ def train(
     method_settings = settings.of(method)
     _make_repeatable(seed, device)
     model = _untrained(data, space, method_settings, settings, load_parser, device)
+    if data.start:
+        inherit_network(model, data.start)
+        data = replace(data, labelled=list(data.rehearsal.labelled))
+        copy_labels(_examples(model, [*data.labelled, *data.rehearsal.guessed], data.source), data.translated.values())
     selector = Selector(space.dimensions(), settings.selector).to(device)
     if settings.detector == "features" or settings.detector_file:  # no other detector can read tags
         _copy_tags(_examples(model, data.labelled, data.source), data.translated.values())
     mixture = Mixture(
         list(data.translated.values()) if settings.translated_weight else [],
         [example for lang in data.other_languages for example in _examples(model, data.labelled, lang)],
+        [example for lang in model.dividers for example in _examples(model, data.rehearsal.unlabelled, lang)],
     )
     if not (mixture.translated or mixture.labelled):
         raise PolyeventError(
@@ -116,7 +126,7 @@ def covered_f1(heldout: Sequence[Document], found: Iterable[Iterable[Trigger]]) 
     def covered(document: Document, triggers: Iterable[Trigger] | None) -> Document:
         return with_triggers(document, (t for t in triggers or () if supervision_of(document).looked_for(t.type)))
 
-    return score([covered(d, d.triggers) for d in heldout], list(map(covered, heldout, found))).f1
+    return score([covered(d, d.triggers) for d in heldout], list(map(covered, heldout, found))).f1 if heldout else 0.0
 
 
 def _make_repeatable(seed: int, device: torch.device) -> None:
@@ -194,6 +204,8 @@ def _argument_head(
     documents = [document for document, _ in data.labelled if document.lang != data.source or mixture.translated]
     card.roles = roles_by_type(documents) if settings.arguments else {}
     card.attributes = attribute_counts(documents) if settings.attributes else {}
+    if data.start:
+        inherit_labels(card, data.start, settings)
     if not (card.roles or card.attributes):
         return None, 0
     originals = _examples(model, data.labelled, data.source) if mixture.translated else []
@@ -201,7 +213,10 @@ def _argument_head(
     labelled = sum(len(trigger.arguments or ()) for document in documents for trigger in document.triggers or ())
     outside = labelled - sum(len(event.arguments or ()) for event in events) if card.roles else 0
     mixture.labelled = [*mixture.labelled, *_copy_events(originals, mixture.translated)]
-    return ArgumentHead(card, reader.width, dropout).to(reader.device), outside
+    head = ArgumentHead(card, reader.width, dropout)
+    if data.start:
+        inherit_arguments(head, data.start)
+    return head.to(reader.device), outside
 
 
 def _copy_events(originals: list[Example], translations: Iterable[Sequence[Example]]) -> list[Example]:

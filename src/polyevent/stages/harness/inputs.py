@@ -26,6 +26,7 @@ from polyevent.params import Params
 from polyevent.parsing import parser_files
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.code_files import PACKAGE
+from polyevent.stages.harness.start_model import inherited, start_of, train_settings
 
 
 class Inputs(NamedTuple):
@@ -36,7 +37,7 @@ class Inputs(NamedTuple):
 
 def ingest(params: Params) -> Inputs:
     paths = [*local_inputs(params), *([NEWS] if expands(params) else [])]
-    return Inputs(paths, {"expands": expands(params)}, _corpus_readers())
+    return Inputs(paths, {"expands": expands(params), "inherited": inherited(params)}, _corpus_readers())
 
 
 def parse(params: Params) -> Inputs:
@@ -66,7 +67,8 @@ def index(params: Params) -> Inputs:
 
 def translate(params: Params) -> Inputs:
     encoder = _encoder_name(params)  # glossaries are weighted for it
-    settings = {"translate": params.translate, "encoder": encoder, "dictionaries": params.align["dictionaries"]}
+    name = None if start_of(params) else encoder  # a start model's is known by its files, wherever they lie
+    settings = {"translate": params.translate, "encoder": name, "dictionaries": params.align["dictionaries"]}
     paths = [*dictionary_files(params), *local_model(encoder)]
     if not params.section("translate", TranslateSettings).sentences:
         return Inputs(paths, settings)
@@ -96,11 +98,11 @@ def train(params: Params) -> Inputs:
         return Inputs(_parsers(params), without_thresholds(maxent.model_dump(mode="json")))
     settings = params.section("train", TrainSettings)
     paths = [*_parsers(params), *local_model(_encoder_name(params)), *filter(None, [settings.detector_file])]
-    return Inputs(paths, without_thresholds(settings.model_dump(mode="json")))
+    return Inputs([*paths, *_start_model(params)], without_thresholds(settings.model_dump(mode="json")))
 
 
 def package(params: Params) -> Inputs:
-    return Inputs()
+    return Inputs(_start_model(params))
 
 
 def distil(params: Params) -> Inputs:
@@ -132,8 +134,12 @@ INPUTS: dict[str, Callable[[Params], Inputs]] = {
 }
 
 
+def _start_model(params: Params) -> list[Path]:
+    return [start.folder] if (start := start_of(params)) else []
+
+
 def _encoder_name(params: Params) -> str | None:
-    method = params.section("train", TrainSettings).of(params.method)
+    method = train_settings(params).of(params.method)
     return method.name if isinstance(method, EncoderSettings) else None
 
 
