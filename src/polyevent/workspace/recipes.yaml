@@ -11,7 +11,8 @@ minion:
   index.dictionary_bonus: 0.15
   index.inflection_bonus: 0.35
   index.attested_bonus: 0.1
-  train.encoder: {name: sentence-transformers/LaBSE, ample_threshold: 0.7}
+  train.encoder: {name: sentence-transformers/LaBSE, layer_share: 0.67, frozen_share: 0.38, learning_rate: 0.00007,
+                  ample_threshold: 0.7}
 
 news:
   targets: [zh, hi, es, ar, fr, bn, pt, ru, id, ur, de, ja, vi, tr, ko, fa, it, pl, uk, th, sw, ha, ta, am]
@@ -75,8 +76,8 @@ news:
   index.inflection_bonus: 0.35
   index.attested_bonus: 0.1
   translate.targets_per_document: 3
-  train.encoder: {name: sentence-transformers/LaBSE, epochs: 3, target_epochs: 0, translated_share: [0, 0.8],
-                  lowercase_share: 0.1, threshold: 0.5}
+  train.encoder: {name: sentence-transformers/LaBSE, layer_share: 0.67, frozen_share: 0.38, learning_rate: 0.00007,
+                  epochs: 3, target_epochs: 0, translated_share: [0, 0.7], lowercase_share: 0.1}
 
 minion-liu2019:
   targets: [es]
@@ -147,7 +148,8 @@ custom:
   index.dictionary_bonus: 0.15
   index.inflection_bonus: 0.35
   index.attested_bonus: 0.1
-  train.encoder: {name: sentence-transformers/LaBSE, ample_threshold: 0.7}
+  train.encoder: {name: sentence-transformers/LaBSE, layer_share: 0.67, frozen_share: 0.38, learning_rate: 0.00007,
+                  ample_threshold: 0.7}
 
 minion-english:
   method: wei2017
