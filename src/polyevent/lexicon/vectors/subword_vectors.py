@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import torch
+from torch.nn import functional
 
 from polyevent.encoders.encoder import Encoder
 from polyevent.lexicon.vectors.table import Matrix
@@ -11,12 +12,12 @@ from polyevent.lexicon.vectors.table import Matrix
 class SubwordVectors:
     def __init__(self, name: str) -> None:
         self._encoder = Encoder.load(name, layer_share=0)
-        table = self._encoder.network.get_input_embeddings().weight.detach()
-        self._table = table - table.mean(dim=0)
+        self._table = self._encoder.network.get_input_embeddings().weight.detach()
+        self._mean = self._table.mean(dim=0)
 
     def __call__(self, words: Sequence[str]) -> Matrix:
         """The mean of each word's subwords, of unit length."""
         pieces = list(map(self._encoder.subwords, words))
         offsets = torch.tensor([0, *map(len, pieces[:-1])]).cumsum(dim=0)
         ids = torch.tensor([piece for subwords in pieces for piece in subwords])
-        return torch.nn.functional.normalize(torch.nn.functional.embedding_bag(ids, self._table, offsets)).numpy()
+        return functional.normalize(functional.embedding_bag(ids, self._table, offsets) - self._mean).numpy()
