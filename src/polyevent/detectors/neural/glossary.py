@@ -7,6 +7,7 @@ once it is glossed into the source language.
 
 import functools
 import itertools
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +37,19 @@ PAIR_MATCH = 0.85  # the cosine at which two words are read as one entry
 NAME_MATCH = 0.95  # a capitalised word below this is taken for a name
 TEXT_DISCOUNT, GLOSS_WEIGHT = 0.2, 0.4  # on the detector's probabilities, for a glossary of weight 1
 BLOCK = 512  # words compared with the entries at once
+
+
+@functools.cache
+def _plain_letter(letter: str) -> str:
+    if "\u1200" <= letter <= "\u135a":  # Unicode gives each consonant a row of eight vowels, of which the sixth is none
+        vowel = ord(letter) % 8
+        return chr(ord(letter) - vowel) + "aeiouywv"[vowel] * (vowel != 5)
+    return "" if "\u0300" <= letter <= "\u036f" else letter
+
+
+def plain_letters(word: str) -> str:
+    """Without accents and tone marks, which writers often omit, and with Ethiopic syllables as consonant and vowel."""
+    return "".join(map(_plain_letter, unicodedata.normalize("NFD", word)))
 
 
 class Match(NamedTuple):
@@ -71,7 +85,9 @@ class Glossary:
         entries = table["entry"].to_pylist()
         self._is_phrase = np.array([" " in entry for entry in entries])
         # Hashed, so that a word's n-grams that are in no entry still lower its cosines.
-        self._ngrams = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 4), alternate_sign=False, norm=None)
+        self._ngrams = HashingVectorizer(
+            analyzer="char_wb", ngram_range=(2, 4), preprocessor=plain_letters, n_features=1 << 18, alternate_sign=False, norm=None
+        )
         self._tfidf = TfidfTransformer().fit(counts := self._ngrams.transform(entries))
         self._entries = self._tfidf.transform(counts).T.tocsr()
 

@@ -1,5 +1,7 @@
 """Making a glossary: a dictionary turned round, with how often each entry's translations are triggers."""
 
+import functools
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -11,10 +13,12 @@ from polyevent.detectors.neural.glossary import GLOSSARY
 from polyevent.lexicon.dictionaries.inflection import lemmatiser
 from polyevent.lexicon.dictionaries.merging import Dictionary
 from polyevent.lexicon.vectors.privacy import common_words
+from polyevent.lexicon.vectors.table import list_column
 from polyevent.text.spelling import has_letters, is_translation, word_key
 
 RANKED_WORDS = 50_000
 LEMMA_COUNT = 10  # a word's rate starts as its lemma's, as if from this many occurrences
+DAMPING = 0.75  # the power to which a frequency is raised
 PHRASE_SHARE = 0.7  # of the rate of a phrase's likeliest word
 UNKNOWN, KNOWN = 10, 40  # an encoder's `familiarity` with a language
 
@@ -37,8 +41,9 @@ class TriggerRates:
                     counts[0] += covered * np.isin(types, label.types)
         for word, counts in self._words.items():
             self._lemmas[self._lemma(word)] += counts
+        self.of = functools.cache(self._of)
 
-    def of(self, phrase: str) -> np.ndarray:
+    def _of(self, phrase: str) -> np.ndarray:
         if len(words := phrase.split()) > 1:
             return PHRASE_SHARE * max(map(self.of, words), key=np.sum)
         triggers, seen = self._lemmas.get(self._lemma(phrase), self._none)
@@ -46,8 +51,8 @@ class TriggerRates:
         return (word_triggers + LEMMA_COUNT * triggers / (seen + 1)) / (word_seen + LEMMA_COUNT)
 
     def commonness(self, phrase: str) -> float:
-        """The square root of its frequency, by Zipf's law from a public list."""
-        return self._ranks.get(phrase, 2 * RANKED_WORDS) ** -0.5
+        """Its damped frequency, by Zipf's law from a public list."""
+        return self._ranks.get(phrase, 2 * RANKED_WORDS) ** -DAMPING
 
 
 def glossary_weight(familiarity: float) -> float:
@@ -61,10 +66,14 @@ def glossary_table(dictionary: Dictionary, rates: TriggerRates) -> pa.Table:
         for entry in entries:
             if is_translation(word, entry) and has_letters(entry) and has_letters(word):
                 sources[entry].append(word)
-    weights = [list(map(rates.commonness, words)) for words in sources.values()]
-    priors = np.log([sum(row) for row in weights]) / 2
-    events = [
-        np.average(list(map(rates.of, words)), 0, row) for words, row in zip(sources.values(), weights, strict=True)
-    ]
+    if not sources:
+        return GLOSSARY.empty_table()
+    words = list(itertools.chain.from_iterable(sources.values()))
+    firsts = np.cumsum([0, *map(len, sources.values())])[:-1]
+    weights = np.array(list(map(rates.commonness, words)))
+    totals = np.add.reduceat(weights, firsts)
+    events = np.add.reduceat(weights[:, None] * list(map(rates.of, words)), firsts) / totals[:, None]
+    priors = DAMPING * np.log(totals)
     glosses = [max(words, key=rates.commonness) for words in sources.values()]
-    return pa.table([list(sources), glosses, priors - np.median(priors) if sources else [], events], schema=GLOSSARY)
+    columns = [list(sources), glosses, priors - np.median(priors), list_column(events.round(3).astype(np.float32))]
+    return pa.table(columns, schema=GLOSSARY)
