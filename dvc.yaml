@@ -86,6 +86,7 @@ stages:
       - data/candidates
     outs:
       - data/translated: {persist: true}
+      - data/glossaries: {persist: true}
       - reports/gates/translate.json
 
   train:
@@ -113,7 +114,7 @@ stages:
     params: [train]
     deps:
       - .polyevent/fingerprints/package.json
-      - data/translated
+      - data/glossaries
       - models/trained/accurate.zip
     outs:
       - models/accurate: {persist: true}
@@ -142,7 +143,7 @@ stages:
     cmd: polyevent stage package_fast
     deps:
       - .polyevent/fingerprints/package_fast.json
-      - data/translated
+      - data/glossaries
       - models/trained/fast.zip
     outs:
       - models/fast: {persist: true}

@@ -130,7 +130,7 @@ def main():
         if model.card.method != "encoder" and base_language(lang) not in model.languages:
             continue
         if args.identify:
-            chosen = model.card.language_chooser().choose(texts, [None] * len(texts))
+            chosen = model.card.language_chooser(model.recogniser).choose(texts, [None] * len(texts))
             print(f"{code}: {statistics.mean(base_language(c.lang) == base_language(lang) for c in chosen):.1%}")
             continue
         if args.feeds:

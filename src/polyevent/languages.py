@@ -11,6 +11,8 @@ UNSPACED = re.compile(f"[{UNSPACED_RANGES}]")
 LANGUAGE_CODE = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{2,8})*)")
 # langcodes would turn these into `fil` and `sr-Latn`, which dictionaries and parsers keep apart from them.
 TWO_LETTER_CODES = {"tgl": "tl", "hbs": "sh"}
+# Near enough that one's dictionary helps to read another.
+CLOSE_RELATIVES = [("ba", "tt"), ("nd", "xh", "zu"), ("ndc", "sn"), ("nso", "st", "tn"), ("ny", "tum"), ("rn", "rw")]
 
 
 def _hyphenated(name: str) -> str:
@@ -57,6 +59,10 @@ def document_language(name: str | None) -> str | None:
 def base_language(lang: str) -> str:
     """`zh` for `zh-hant`."""
     return lang.partition("-")[0]
+
+
+def close_relatives(lang: str) -> list[str]:
+    return [other for group in CLOSE_RELATIVES if lang in group for other in group if other != lang]
 
 
 @functools.cache

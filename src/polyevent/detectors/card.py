@@ -11,9 +11,11 @@ from polyevent.detectors.decoding import Decoder
 from polyevent.detectors.examples import Divider
 from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json
+from polyevent.languages import base_language, normalise_language
 from polyevent.methods import find_method
 from polyevent.params import LanguageCode
 from polyevent.text.language_choice import LanguageChooser
+from polyevent.text.recognising import Recogniser
 
 CARD = "card.json"
 FORMAT_VERSION = 2
@@ -47,6 +49,7 @@ class Card(BaseModel):
     targets: list[LanguageCode]
     types: list[str]
     vocabularies: dict[LanguageCode, list[str]] = {}  # dictionary words, for targets that the identifier does not know
+    known_languages: list[LanguageCode] = []  # through its encoder, labels or glossaries; empty if not on record
     data: list[dict[str, Any]] = []  # the corpora, dictionaries, vectors and encoder behind it, with their licences
     training: dict[str, Any] = {}
 
@@ -54,12 +57,23 @@ class Card(BaseModel):
     def _without_paths(self, value: Any) -> Any:
         return without_paths(value)
 
-    def language_chooser(self) -> LanguageChooser:
+    def language_chooser(self, recogniser: Recogniser | None = None) -> LanguageChooser:
         """Other labelled languages count only for a model that reads any: the rest learnt their source and targets."""
         reads_any = bool((method := find_method(self.method)) and method.reads_any_language)
         languages = [self.source, *self.targets, *(getattr(self, "languages", ()) if reads_any else ())]
         default = self.targets[0] if len(self.targets) == 1 else self.source
-        return LanguageChooser(list(dict.fromkeys(languages)), default, reads_any, self.vocabularies)
+        return LanguageChooser(
+            list(dict.fromkeys(languages)),
+            default,
+            reads_any,
+            self.vocabularies,
+            getattr(self, "glossaries", ()),
+            recogniser,
+        )
+
+    def knows(self, lang: str) -> bool:
+        """True unless the model is on record as having no way to read the language."""
+        return not self.known_languages or base_language(normalise_language(lang) or lang) in self.known_languages
 
 
 class DecodedCard(Card):
@@ -88,7 +102,7 @@ class DecodedCard(Card):
 class NetworkCard(DecodedCard):
     detector: str = "gcn"
     exits: list[int] = []  # the numbers of encoder layers after which a sentence may leave
-    glossaries: dict[LanguageCode, Annotated[float, Field(ge=0, le=1)]] = {}  # the weight of each target that has one
+    glossaries: dict[LanguageCode, Annotated[float, Field(ge=0, le=1)]] = {}  # each one's weight
     int8: bool = False  # whether the encoder may tag in 8-bit integers
     graph_layers: Annotated[int, Field(ge=0, le=8)]
     hidden: Annotated[int, Field(ge=1, le=16384)]

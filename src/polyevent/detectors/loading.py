@@ -18,6 +18,7 @@ from polyevent.detectors.tagger import Tagger
 from polyevent.errors import PolyeventError
 from polyevent.io.remote import download_folder, is_url, redact_url
 from polyevent.methods import METHODS
+from polyevent.text import recognising
 
 # By the card's method: the module that has `load_model(folder, options)`.
 STORAGE = {name: f"polyevent.detectors.{method.detector}.storage" for name, method in METHODS.items()}
@@ -63,6 +64,8 @@ def _load_folder(folder: Path, options: LoadOptions, content: str | None) -> Tag
         hashing = pool.submit(content_hash, folder)  # while the libraries are imported
         model: Tagger = importlib.import_module(STORAGE[method]).load_model(folder, options)
     model.name, model.threshold = model_name(folder, hashing.result()), threshold
+    if (profiles := folder / "glossaries" / recognising.FILE).is_file():
+        model.recogniser = recognising.Recogniser(profiles, model.card.targets)
     if content and hashing.result() != content:
         raise PolyeventError(f"{folder}: holds another model, {model.name}.")
     return model

@@ -18,6 +18,7 @@ from polyevent.detectors.passage_stream import PassageStream
 from polyevent.detectors.tag_arguments import Languages, checked_documents, checked_threshold
 from polyevent.document import Document, Trigger
 from polyevent.errors import PolyeventError
+from polyevent.text.recognising import Recogniser
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,6 +33,7 @@ class Tagger(ABC):
 
     name = "unsaved"  # once loaded: its folder's name and a hash of its files
     threshold: float | None = None  # in place of the card's, for every language
+    recogniser: Recogniser | None = None  # of the languages that it has glossaries for, and the identifier lacks
     normalises = True
     keeps_triggers = False  # in one call of `tag`: `find` then adds to each passage's own triggers
 
@@ -114,8 +116,8 @@ class Tagger(ABC):
             yield [next(found[passage.lang or ""]) for passage in batch]
 
     def _tagged(self, documents: Iterator[Document], trust_lang: bool, warn: bool) -> Iterator[Document]:
-        settings, untagged = (self.card.language_chooser(), self.normalises, trust_lang), Counter[str]()
-        stream = PassageStream(*settings)
+        settings, untagged = (self.card.language_chooser(self.recogniser), self.normalises, trust_lang), Counter[str]()
+        stream, tagged = PassageStream(*settings), Counter[str]()
         if self.keeps_triggers:
             stream = KeptTriggers(*settings, self.types, bool(self.roles), self.attributes)
         for document, (lang, served), triggers in stream.gather(self.find_all(stream.batches(documents))):
@@ -127,10 +129,13 @@ class Tagger(ABC):
                 untagged[lang] += 1
                 result.triggers = result.triggers if self.keeps_triggers else None
                 result.fields[UNTAGGED] = f"in {lang}, but the model knows only {', '.join(self.languages)}"
+            else:
+                tagged[lang] += 1
             yield result
         stream.report(warn)
         if warn:
             warn_untagged(untagged)
+            warn_unknown(tagged, self.card)
 
 
 def with_triggers(document: Document, triggers: Iterable[Trigger] | None) -> Document:
@@ -138,6 +143,16 @@ def with_triggers(document: Document, triggers: Iterable[Trigger] | None) -> Doc
     fields = {key: value for key, value in document.fields.items() if key not in (SET_ASIDE, UNTAGGED)}
     labels = None if triggers is None else tuple(triggers)
     return Document(document.id, document.text, document.lang, labels, document.sentences, fields)
+
+
+def warn_unknown(tagged: Counter[str], card: Card) -> None:
+    if unknown := Counter({lang: count for lang, count in tagged.items() if not card.knows(lang)}):
+        log.warning(
+            "Records in a language that the encoder never saw and that has no glossary: %s (%s). Few of their events "
+            "will be found. Name the language in translate.glossaries, with a dictionary, and run `dvc repro`.",
+            f"{unknown.total():,}",
+            ", ".join(f"{lang} {count:,}" for lang, count in unknown.most_common(10)),
+        )
 
 
 def warn_untagged(languages: Counter[str]) -> None:

@@ -1,13 +1,17 @@
 """The `embed`, `align` and `index` sections of `params.yaml`."""
 
+import itertools
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from polyevent.io import downloads
-from polyevent.languages import base_language
+from polyevent.languages import CLOSE_RELATIVES, base_language, normalise_language
 from polyevent.lexicon.dictionaries.merging import Leg, route
+from polyevent.lexicon.dictionaries.published_lists import published_languages
+from polyevent.lexicon.translation.settings import TranslateSettings
+from polyevent.methods import METHODS
 from polyevent.params import AnyCase, LanguageOrDefault, Listed, Params, Settings, for_language
 
 SMALL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -71,13 +75,28 @@ class IndexSettings(Settings):
     attested_bonus: Annotated[float, Field(ge=0)] = 0.05
 
 
-def dictionary_files(params: Params, with_test: bool = False) -> list[Path]:
+def glossary_languages(params: Params) -> tuple[list[str], list[str]]:
+    """The languages that may get a glossary: those that `params.yaml` names, and the others that `all` stands for."""
+    wanted = params.section("translate", TranslateSettings).glossaries
+    if wanted is False or not METHODS[params.method].reads_any_language:
+        return [], []
+    further, published = wanted if isinstance(wanted, list) else [], []
+    if wanted == "all":
+        pairs = [pair for pair, lists in params.section("align", AlignSettings).dictionaries.items() if lists]
+        ends = (pair.removeprefix(f"{params.source}-").removesuffix(f"-{params.source}") for pair in pairs)
+        further = [lang for lang in ends if lang not in pairs]
+        codes = (*published_languages(), *itertools.chain(*CLOSE_RELATIVES))
+        published = [normalise_language(code) or code for code in codes]
+    named = [lang for lang in dict.fromkeys([*params.targets, *further]) if lang != params.source]
+    return named, [lang for lang in dict.fromkeys(published) if lang not in (params.source, *named)]
+
+
+def dictionary_files(params: Params, with_test: bool = False, with_glossaries: bool = False) -> list[Path]:
     """The word lists on this machine that the settings name, a mirror's among them."""
     settings = params.section("align", AlignSettings)
     routes = [settings.legs, settings.test_legs] if with_test else [settings.legs]
-    lists = [
-        entry for legs in routes for lang in params.targets for leg in legs(params.source, lang) for entry in leg.lists
-    ]
+    languages = dict.fromkeys(itertools.chain(params.targets, *glossary_languages(params) if with_glossaries else ()))
+    lists = [entry for legs in routes for lang in languages for leg in legs(params.source, lang) for entry in leg.lists]
     paths = (downloads.mirror_path(entry.name) if entry.published else entry.path for entry in lists)
     return [path for path in paths if path]
 

@@ -62,9 +62,9 @@ class TagShard:
         return part_bytes(pa.table([*tagged.columns, fields, [self.model.name] * len(fields), sources], schema=schema))
 
 
-def untagged_languages(part: bytes) -> list[str]:
+def languages_in(part: bytes, tagged: bool) -> list[str]:
     table = pq.read_table(pa.BufferReader(part), columns=["lang", "triggers"])
-    return table["lang"].filter(table["triggers"].is_null()).to_pylist()
+    return table["lang"].filter(table["triggers"].is_valid() if tagged else table["triggers"].is_null()).to_pylist()
 
 
 def part_bytes(table: pa.Table) -> bytes:

@@ -19,7 +19,7 @@ from polyevent.detectors.card import Card, read_card
 from polyevent.detectors.loading import LoadOptions, local_folder
 from polyevent.detectors.model_hash import FIELD, content_hash, model_name
 from polyevent.detectors.tag_arguments import checked_language, checked_threshold
-from polyevent.detectors.tagger import UNTAGGED, warn_untagged
+from polyevent.detectors.tagger import UNTAGGED, warn_unknown, warn_untagged
 from polyevent.errors import PolyeventError
 from polyevent.io.fingerprints import fingerprint
 from polyevent.io.remote import LocationError, is_url
@@ -27,7 +27,7 @@ from polyevent.shards.folder import Folder
 from polyevent.shards.output import LOCKS, MANIFEST, FileGroup, Manifest, Output, check_output_folder
 from polyevent.shards.output_lock import lock_output
 from polyevent.shards.splitting import encode_document, split_into_shards
-from polyevent.shards.tag_shard import PART, SOURCE, ModelSpec, TagShard, part_bytes, untagged_languages
+from polyevent.shards.tag_shard import PART, SOURCE, ModelSpec, TagShard, languages_in, part_bytes
 from polyevent.shards.versions import installed_versions
 from polyevent.shards.workers import Workers
 
@@ -106,6 +106,7 @@ def tag_corpus(
     if counts := [f"{reason}: {count:,}" for reason, count in corpus.skipped.items() if count]:
         log.warning("%s: skipped %s.", place, "; ".join(counts))
     warn_untagged(job.untagged)
+    warn_unknown(job.languages, card)
     groups = manifest.groups
     documents, rejected = sum(group.documents for group in groups), sum(group.rejected for group in groups)
     shards = sum(len(group.parts) for group in groups if group.files)
@@ -115,7 +116,7 @@ def tag_corpus(
 class _TaggingJob:
     def __init__(self, corpus: LenientCorpus, output: Output, model: ModelSpec, lang: str | None, size: int) -> None:
         self._corpus, self._output, self._model, self._lang = corpus, output, model, lang
-        self.untagged = Counter[str]()  # in this run, by language
+        self.untagged, self.languages = Counter[str](), Counter[str]()  # records of this run, by language
         self._files = {file.name: file for file in corpus.files}
         self._rejects: list[bytes] = []
         self.tagger = fingerprint(
@@ -130,7 +131,8 @@ class _TaggingJob:
             for shard, content in tqdm(results, desc="tag", unit="shard", leave=False, delay=2, disable=None):
                 self._output.add(shard.key, content, "parquet")
                 self.tagged += 1
-                self.untagged.update(untagged_languages(content))
+                self.untagged.update(languages_in(content, tagged=False))
+                self.languages.update(languages_in(content, tagged=True))
         groups = sorted([*kept, *stale], key=lambda group: list(group.files))
         if self._corpus.unread:
             groups.append(self._unread())

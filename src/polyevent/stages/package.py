@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 from polyevent.detectors.card import CARD
 from polyevent.detectors.neural import glossary
@@ -10,15 +11,13 @@ from polyevent.detectors.neural.model_files import ENCODER, RANGES
 from polyevent.detectors.thresholds import set_thresholds
 from polyevent.encoders.onnx_encoder import save_integers
 from polyevent.io.files import read_json, write_json
-from polyevent.io.tables import read_table
 from polyevent.languages import base_language
-from polyevent.lexicon.paths import table_path
 from polyevent.params import Params
 from polyevent.stages.harness import layout
 from polyevent.stages.harness.model_archive import extract_archive
 from polyevent.stages.harness.outputs import output_folder
 from polyevent.stages.harness.start_model import start_of
-from polyevent.text.identifying import identifier
+from polyevent.text import recognising
 
 
 def run(params: Params, model: str = "accurate") -> None:
@@ -27,22 +26,24 @@ def run(params: Params, model: str = "accurate") -> None:
         set_thresholds(folder, params)
         if (folder / RANGES).is_file():
             save_integers(folder / ENCODER, folder / RANGES)
-        if params.targets and any(layout.GLOSSARIES.glob("*.parquet")):
-            _add_glossaries(folder, with_tables=model == "accurate")
+        if layout.GLOSSARY_CARD.is_file() and (entries := read_json(layout.GLOSSARY_CARD)):
+            _add_glossaries(folder, entries, params, with_tables=model == "accurate")
         if model == "accurate" and (start := start_of(params)):
             keep_languages(folder, start)
 
 
-def _add_glossaries(folder: Path, with_tables: bool) -> None:
-    """Either model recognises a language by its glossary's words. Only the accurate one reads through the table."""
-    card, weights = read_json(folder / CARD), read_json(layout.GLOSSARY_WEIGHTS)
-    paths = {lang: table_path(layout.GLOSSARIES, lang) for lang in weights}
-    card["vocabularies"] = {
-        lang: sorted(set(" ".join(read_table(path, glossary.GLOSSARY)["entry"].to_pylist()).split()))
-        for lang, path in paths.items()
-        if base_language(lang) not in identifier().languages
-    }
-    if with_tables:
-        shutil.copytree(layout.GLOSSARIES, folder / glossary.FOLDER, ignore=shutil.ignore_patterns("*.json"))
-        card["glossaries"] = weights
+def _add_glossaries(folder: Path, entries: dict[str, Any], params: Params, with_tables: bool) -> None:
+    """Only the accurate model reads through them. The fast one just recognises its targets by their words."""
+    card, vocabularies = read_json(folder / CARD), entries["vocabularies"]
+    if not with_tables:
+        card["vocabularies"] = {lang: words for lang, words in vocabularies.items() if lang in params.targets}
+    else:
+        card |= entries | {"data": card["data"] + entries["data"]}
+        if known := card["known_languages"]:
+            labelled = (lang for lang, language in card["languages"].items() if language["labelled_sentences"])
+            card["known_languages"] = sorted({*known, *map(base_language, labelled)})
+        if (layout.GLOSSARIES / recognising.FILE).is_file():
+            card["vocabularies"] = {}
+        if entries["glossaries"]:
+            shutil.copytree(layout.GLOSSARIES, folder / glossary.FOLDER, ignore=shutil.ignore_patterns("*.json", ".*"))
     write_json(card, folder / CARD)

@@ -1,7 +1,7 @@
 """The `translate` stage: the source corpus, with each word's candidates, label and arc.
 
-For a target in `translate.sentences`, the table holds the translated sentences instead. A target that the encoder
-hardly knows also gets a glossary.
+For a target in `translate.sentences`, the table holds the translated sentences instead. The stage also makes
+the glossaries of languages that the encoder hardly knows.
 """
 
 import logging
@@ -15,9 +15,10 @@ import pyarrow.compute as pc
 
 from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.detectors.examples import Candidates, Divider, Example, Parsed, examples_of, training_examples
+from polyevent.detectors.neural.glossary_folder import GlossaryWriter
 from polyevent.detectors.neural.projection import project
 from polyevent.detectors.neural.translated import candidates_by_word, share_of, translate
-from polyevent.detectors.neural.trigger_rates import TriggerRates, glossary_table, glossary_weight
+from polyevent.detectors.neural.trigger_rates import TriggerRates
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json, write_json
@@ -25,7 +26,6 @@ from polyevent.io.tables import read_table, write_table
 from polyevent.lexicon.candidate_table import CANDIDATES
 from polyevent.lexicon.dictionaries.merging import load_dictionary
 from polyevent.lexicon.dictionaries.ranking import rank
-from polyevent.lexicon.familiarity import familiarity
 from polyevent.lexicon.paths import table_path
 from polyevent.lexicon.settings import AlignSettings
 from polyevent.lexicon.translation.cache import using_cache
@@ -80,29 +80,21 @@ def run(params: Params) -> None:
             )
             write_table(table, table_path(folder, lang))
             log.info("%s: %s words, %s of them in triggers", lang, f"{len(frame):,}", f"{len(triggers):,}")
-        if settings.glossaries and METHODS[params.method].reads_any_language:
-            examples = (example for _, group in documents for example in group)
-            _write_glossaries(params, examples, folder / layout.GLOSSARIES.name)
         gate.record()
+        _write_glossaries(params, (example for _, group in documents for example in group))
 
 
-def _write_glossaries(params: Params, examples: Iterable[Example], folder: Path) -> None:
-    """For each target that has a weak alignment, and that the detector's encoder does not know well."""
-    trust = read_json(layout.ALIGNMENT_CARD)["trust"]
-    if not (languages := [lang for lang in params.targets if trust[lang] < 1]):
-        return
-    from polyevent.lexicon.vectors.subword_vectors import SubwordVectors
-
-    embed = SubwordVectors(train_settings(params).encoder.name)
-    rates, weights = TriggerRates(examples, params.source, read_json(layout.CORPUS_CARD)["types"]), {}
-    for lang in languages:
-        dictionary = load_dictionary(params.section("align", AlignSettings).legs(params.source, lang))
-        weight = glossary_weight(familiarity(dictionary, params.source, embed))
-        if weight and len(table := glossary_table(dictionary, rates)):
-            write_table(table, table_path(folder, lang))
-            weights[lang] = weight
-            log.info("%s: a glossary of %s entries, with weight %.2f", lang, f"{len(table):,}", weight)
-    write_json(weights, folder / layout.GLOSSARY_WEIGHTS.name)
+def _write_glossaries(params: Params, examples: Iterable[Example]) -> None:
+    """In a folder of their own, which training does not read."""
+    writer = GlossaryWriter(
+        params,
+        train_settings(params).encoder.name,
+        read_json(layout.ALIGNMENT_CARD)["trust"],
+        lambda: TriggerRates(examples, params.source, read_json(layout.CORPUS_CARD)["types"]),
+    )
+    with output_folder(layout.GLOSSARIES) as folder:
+        entries = writer.write(folder) if METHODS[params.method].reads_any_language else {}
+        write_json(entries, folder / layout.GLOSSARY_CARD.name)
 
 
 def _machine_translated(

@@ -1,11 +1,14 @@
 """Which language a model reads a text in, from what the record states and what the identifier finds."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from polyevent.languages import LANGUAGE_CODE, base_language, normalise_language
 from polyevent.text.identifying import identifier
+from polyevent.text.recognising import Recogniser
 from polyevent.text.script import fallback_codes
 
 UNDETERMINED = "und"
@@ -80,12 +83,20 @@ def _may_be_japanese(text: str) -> bool:
 class LanguageChooser:
     """For one model. `languages` starts with its source, and `default` is the language of texts that say too little.
 
-    `vocabularies` are for those of its languages that the identifier does not know.
+    `glossed` are the languages that it has glossaries for. `vocabularies` and `recogniser` are for those that
+    the identifier does not know.
     """
 
     def __init__(
-        self, languages: Sequence[str], default: str, reads_any: bool, vocabularies: Mapping[str, Sequence[str]] = {}
+        self,
+        languages: Sequence[str],
+        default: str,
+        reads_any: bool,
+        vocabularies: Mapping[str, Sequence[str]] = {},
+        glossed: Container[str] = (),
+        recogniser: Recogniser | None = None,
     ) -> None:
+        self._glossed, self._recogniser = glossed, recogniser
         self._vocabularies = {lang: frozenset(words) for lang, words in vocabularies.items()}
         self.languages, self.default, self.reads_any = languages, default, reads_any
         self._has_one_target = default != languages[0] or len(languages) == 1
@@ -98,6 +109,8 @@ class LanguageChooser:
             return lang or None
         code = normalise_language(lang) or lang
         known = {normalise_language(name) or name: name for name in self.languages}
+        if glossed := next((other for other in fallback_codes(code) if other in self._glossed), None):
+            known.setdefault(glossed, glossed)
         related = (other for other in known if base_language(other) == base_language(code))
         served = next((known[other] for other in (*fallback_codes(code), *related) if other in known), None)
         return served or (language_code(lang) if self.reads_any else None)
@@ -117,7 +130,7 @@ class LanguageChooser:
         probabilities = identifier().probabilities([texts[n] for n in doubtful])
         for n, row, best in zip(doubtful, probabilities, probabilities.argmax(axis=1).tolist(), strict=True):
             found = identifier().languages[best]
-            if not stated[n] and (listed := self._by_vocabulary(texts[n], found, row[self._columns(found)].sum())):
+            if not stated[n] and (listed := self._by_dictionary(texts[n], found, row)):
                 choices[n] = ChosenLanguage(listed, listed)
             elif found != choices[n].served:
                 choices[n] = self._weighed(texts[n], stated[n], found, row.tolist()) or choices[n]
@@ -145,16 +158,21 @@ class LanguageChooser:
         probabilities = identifier().probabilities([text[start : start + PIECE] for start in starts])
         return bool((probabilities[:, self._columns(lang)].sum(axis=1) > LIKELY).mean() >= PARTLY)
 
-    def _by_vocabulary(self, text: str, found: str, probability: float) -> str | None:
-        """The language whose dictionary has most of the text's words, if that outweighs what the identifier found."""
-        if not self._vocabularies or (found in DISTINCT and probability > SURE):
+    def _by_dictionary(self, text: str, found: str, row: np.ndarray) -> str | None:
+        """The language whose dictionary best fits the text, if that outweighs what the identifier found."""
+        if not (self._vocabularies or self._recogniser):
             return None
+        if (probability := row[self._columns(found)].sum()) > SURE and found in DISTINCT:
+            return None
+        recognised = self._recogniser(text, found, row.max()) if self._recogniser else None
+        if not self._vocabularies:
+            return recognised
         words = [word.strip(PUNCTUATION) for word in text[:1000].lower().split()]
         listed = {lang: [word for word in words if word in known] for lang, known in self._vocabularies.items()}
         lang = max(listed, key=lambda lang: len("".join(listed[lang])))
         needed = LISTED_OVER_SURE if probability > SURE and found not in _relatives(lang) else LISTED_OVER_UNSURE
         is_enough = len(set(listed[lang])) >= 3 and len("".join(listed[lang])) > needed * len("".join(words))
-        return lang if is_enough else None
+        return lang if is_enough else recognised
 
     def _weighed(self, text: str, stated: str | None, found: str, row: list[float]) -> ChosenLanguage | None:
         """None keeps the stated language, or else the default."""

@@ -86,7 +86,12 @@ class Glossary:
         self._is_phrase = np.array([" " in entry for entry in entries])
         # Hashed, so that a word's n-grams that are in no entry still lower its cosines.
         self._ngrams = HashingVectorizer(
-            analyzer="char_wb", ngram_range=(2, 4), preprocessor=plain_letters, n_features=1 << 18, alternate_sign=False, norm=None
+            analyzer="char_wb",
+            ngram_range=(2, 4),
+            preprocessor=plain_letters,
+            n_features=1 << 18,
+            alternate_sign=False,
+            norm=None,
         )
         self._tfidf = TfidfTransformer().fit(counts := self._ngrams.transform(entries))
         self._entries = self._tfidf.transform(counts).T.tocsr()

@@ -1,5 +1,6 @@
 """A packaged model keeps the glossaries and word dividers of the model that it started from."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,9 @@ from polyevent.detectors.neural import glossary
 from polyevent.detectors.neural.settings import Start
 from polyevent.io.files import read_json, write_json
 from polyevent.io.tables import read_table, write_table
+from polyevent.languages import base_language
 from polyevent.lexicon.paths import table_path
+from polyevent.text import recognising
 
 
 def keep_languages(folder: Path, start: Start) -> None:
@@ -24,7 +27,18 @@ def keep_languages(folder: Path, start: Start) -> None:
         card.glossaries.setdefault(lang, start.card.glossaries[lang])
     card.glossaries = dict(sorted(card.glossaries.items()))
     card.vocabularies = start.card.vocabularies | card.vocabularies
-    changed = card.model_dump(include={"languages", "glossaries", "vocabularies"})
+    if start.card.known_languages:
+        card.known_languages = sorted(
+            {
+                *start.card.known_languages,
+                *card.known_languages,
+                *map(base_language, card.languages.keys() | card.glossaries.keys()),
+            }
+        )
+    earlier, path = (model / glossary.FOLDER / recognising.FILE for model in (start.folder, folder))
+    if earlier.is_file() and not path.is_file():
+        shutil.copyfile(earlier, path)
+    changed = card.model_dump(include={"languages", "glossaries", "vocabularies", "known_languages"})
     write_json(read_json(folder / CARD) | changed, folder / CARD)
 
 

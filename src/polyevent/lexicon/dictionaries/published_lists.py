@@ -32,6 +32,12 @@ def _lists_by_language() -> dict[str, list[tuple[str, str]]]:
     return dict(lists)
 
 
+def published_languages() -> list[str]:
+    """The first code of each list."""
+    with open_text(LISTS) as stream:
+        return [code for row in csv.DictReader(stream, delimiter="\t") for code in row["languages"].split()[:1]]
+
+
 def lists_for(publisher: str, lang: str) -> list[tuple[str, str]]:
     """The name of each list from English to `lang`, with the script to keep from it, if it has two.
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from polyevent.corpora.ingest.settings import Blank, Text
 from polyevent.params import AnyCase, Language, Settings
@@ -28,10 +28,18 @@ class SentenceSource(Settings):
         return self
 
 
+def _one_or_several(value: object) -> object:
+    """A lone code is a list of one. Otherwise `no`, which is Norwegian, would be read as false."""
+    if not isinstance(value, str):
+        return value
+    return word if (word := value.strip().lower()) in ("all", "true", "false") else [value]
+
+
 class TranslateSettings(Settings):
     sentences: Annotated[dict[Language, SentenceSource], Blank] = Field(default_factory=dict)
     targets_per_document: Annotated[int, Field(ge=1)] = 8  # more targets take the documents in turn
-    glossaries: bool = True  # whether a target that the encoder hardly knows is also read through its dictionary
+    # Whether a target that the encoder hardly knows is also read through its dictionary; or the further languages too.
+    glossaries: Annotated[bool | Literal["all"] | list[Language], BeforeValidator(_one_or_several)] = True
 
     def local_inputs(self) -> list[Path]:
         """The files of translations, and the models that are folders."""

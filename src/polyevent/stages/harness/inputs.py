@@ -69,7 +69,7 @@ def translate(params: Params) -> Inputs:
     encoder = _encoder_name(params)  # glossaries are weighted for it
     name = None if start_of(params) else encoder  # a start model's is known by its files, wherever they lie
     settings = {"translate": params.translate, "encoder": name, "dictionaries": params.align["dictionaries"]}
-    paths = [*dictionary_files(params), *local_model(encoder)]
+    paths = [*dictionary_files(params, with_glossaries=True), *local_model(encoder)]
     if not params.section("translate", TranslateSettings).sentences:
         return Inputs(paths, settings)
     return _translating(params, [*_parsers(params), *paths], settings | {"parser": params.parser})
