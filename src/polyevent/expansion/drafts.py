@@ -71,7 +71,7 @@ def with_keywords(drafts: Sequence[Draft], keywords: Mapping[str, Sequence[str]]
         for number, word in enumerate(words):
             for turn in range(uses[name][word.lower()], KEYWORD_SENTENCES):
                 if turn >= len(slots):
-                    yield Draft(word, None, [Trigger(0, len(word), word, name, 1.0)])
+                    yield Draft(word, None, [Trigger(0, len(word), word, name)])
                 else:
                     draft, trigger = slots[(number * KEYWORD_SENTENCES + turn) % len(slots)]
                     yield draft.with_word((trigger.start, trigger.end), word)

@@ -21,7 +21,7 @@ from polyevent.expansion.terms import Lemmas, Terms, lemmas_of, trigger_lemmas
 from polyevent.lexicon.vectors.table import Matrix
 from polyevent.parsing.parsers import NeighbourParser
 
-LABELLED, DOUBTED = 0.45, 0.15  # probabilities. Between them, a word is taught neither as a trigger nor as none
+LABELLED, DOUBTED = 1.2, 1.0  # scores. Between them, a word is taught neither as a trigger nor as none
 MAX_SENTENCE_WORDS = 80  # a longer one is more likely a list or a table
 
 
@@ -47,7 +47,7 @@ class Guesses(NamedTuple):
     sentences: list[TextSentence]  # unlabelled, in random order. They are the first sentences of `terms`
     terms: Terms
     types: list[str]
-    probabilities: Matrix  # terms × types
+    scores: Matrix  # terms × types
 
 
 def expand(data: ExpansionData, encoder: Encoder, limit: int) -> list[Document]:
@@ -131,8 +131,7 @@ def _sample_of_text(
 
 
 def _drafts(guesses: Guesses, scarce: Sequence[str]) -> Iterator[Draft]:
-    terms, probabilities = guesses.terms, guesses.probabilities
-    best, sure = probabilities.argmax(axis=1), probabilities.sum(axis=1)
+    terms, best, score = guesses.terms, guesses.scores.argmax(axis=1), guesses.scores.max(axis=1)
     is_name = terms.capitalised & ~terms.usually_lower
     firsts = np.searchsorted(terms.sentence, np.arange(len(guesses.sentences) + 1)).tolist()
     for (text, tree, example), (first, stop) in zip(guesses.sentences, itertools.pairwise(firsts), strict=True):
@@ -142,9 +141,9 @@ def _drafts(guesses: Guesses, scarce: Sequence[str]) -> Iterator[Draft]:
         for row in range(first, stop):
             start, end = example.spans[terms.start[row]][0] - offset, example.spans[terms.stop[row] - 1][1] - offset
             name = guesses.types[best[row]]
-            if sure[row] >= LABELLED and name in scarce:
-                draft.triggers.append(Trigger(start, end, draft.text[start:end], name, round(float(sure[row]), 3)))
-            elif sure[row] >= DOUBTED:
+            if score[row] >= LABELLED and name in scarce:
+                draft.triggers.append(Trigger(start, end, draft.text[start:end], name))
+            elif score[row] >= DOUBTED:
                 draft.doubted |= {name}
             elif row > first and is_name[row - 1] and is_name[row] and not is_name[row + 1 : stop][:1].any():
                 draft.surname = (start, end)

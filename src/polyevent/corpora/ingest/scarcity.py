@@ -10,8 +10,8 @@ AMPLE_PER_TYPE = 25  # triggers
 AMPLE_IN_ALL = 200
 
 
-def trigger_counts(documents: Iterable[Document]) -> Counter[str]:
-    return Counter(trigger.type for document in documents for trigger in document.triggers or ())
+def trigger_counts(documents: Iterable[Document], left_out: Collection[str] = ()) -> Counter[str]:
+    return Counter(t.type for document in documents for t in document.triggers or () if t.type not in left_out)
 
 
 def are_few(counts: Counter[str]) -> bool:
