@@ -88,7 +88,7 @@ def matcher(params):
 
     def tag(documents, lang):
         dictionary, types = load_dictionary(params.section("align", AlignSettings).legs("en", lang)), {}
-        for name, keyword in ((name, word) for name in hints for word in hints[name].keywords["default"]):
+        for name, keyword in [(each, word) for each in hints for word in hints[each].keywords["default"]]:
             entries = [entry for entry, _ in dictionary.get(keyword, Counter()).most_common()]
             for entry in [entry for entry in entries if is_translation(keyword, entry)][:MATCHED_TRANSLATIONS]:
                 words = [entry[start:end] for spans in segment(entry, lang) for start, end in spans]

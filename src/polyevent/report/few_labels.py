@@ -16,7 +16,7 @@ def few_labels_advice(
     train: Sequence[Document],
     heldout: Sequence[Document],
     corpus_card: Mapping[str, Any],
-    heldout_f1: float | None,
+    heldout_f1: float,
     unmeasured: Collection[str],
 ) -> list[str]:
     """Paragraphs, or none if labels are ample. `unmeasured` are the languages to be tagged that have no gold data."""
@@ -25,7 +25,7 @@ def few_labels_advice(
     if not (scarce or (counts and are_few(counts))):
         return []
     advice = []
-    if are_few(counts):
+    if counts and are_few(counts):
         advice.append(f"Labels are few: {_counted(counts.total(), 'trigger')} of {_counted(len(counts), 'type')}.")
         advice += _heldout_advice(labelled, heldout, heldout_f1)
     if rare := [name for name in scarce if not (counts[name] and are_few(counts))]:
@@ -41,18 +41,19 @@ def few_labels_advice(
     if unmeasured:
         advice.append(
             f"Nothing here measures real text in {', '.join(unmeasured)}. Next, run `{REVIEW} --sample 100 -o "
-            "round1.json`. Correct the passages and train on them. Label the sample, and name it as dev data."
+            "review/round1.json`. Correct the passages, label the random sample, and list the exports in "
+            "ingest.reviewed."
         )
     else:
         advice.append(
-            f"Go by the scores on gold data, and their intervals. Next, run `{REVIEW} -o round1.json`, correct the "
-            "passages and train on them."
+            f"Go by the scores on gold data, and their intervals. Next, run `{REVIEW} -o review/round1.json`, correct "
+            "the passages, and list the export in ingest.reviewed."
         )
     return advice
 
 
-def _heldout_advice(labelled: Sequence[Document], heldout: Sequence[Document], f1: float | None) -> list[str]:
-    if f1 is None or not (triggers := trigger_counts(heldout).total()):
+def _heldout_advice(labelled: Sequence[Document], heldout: Sequence[Document], f1: float) -> list[str]:
+    if not (triggers := trigger_counts(heldout).total()):
         return ["No trigger was held out, so there is no held-out F1 to go by."]
     low, high = binomtest(round(triggers * f1 / 100), triggers).proportion_ci(method="wilson")
     advice = (

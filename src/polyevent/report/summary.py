@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from polyevent.io.files import read_json
+from polyevent.report.terminal import printable
 
 AMPLE_WORDS = 100_000
 FEW_DOCUMENTS = 20  # too few for a bootstrap interval to be trusted
@@ -11,9 +12,8 @@ FEW_DOCUMENTS = 20  # too few for a bootstrap interval to be trusted
 
 def describe_scores(reports: Path) -> str:
     summary, scores = read_json(reports / "summary.json"), read_json(reports / "scores.json")
-    lines = [f"{summary['source']} held out: F1 {summary['heldout_source_f1']:.1f}"]
-    if summary.get("source_triggers_per_10000_characters", 0) is None:
-        lines = [f"{summary['source']}: no labelled document was held out."]
+    source, f1 = summary["source"], summary["heldout_source_f1"]
+    lines = [f"{source}: no labelled document was held out." if f1 is None else f"{source} held out: F1 {f1:.1f}"]
     for lang, about in summary["languages"].items():
         measured = {model: by_language[lang] for model, by_language in scores.items() if lang in by_language}
         for model, figures in measured.items():
@@ -37,7 +37,9 @@ def describe_scores(reports: Path) -> str:
             lines.append(
                 _describe_agreement(lang, measured, about["agreement_f1"], summary["unlabelled_words"].get(lang, 0))
             )
-    return "\n".join([*lines, *_describe_gain(summary["gain"], summary["split"])] if "gain" in summary else lines)
+    lines += _describe_gain(summary["gain"], summary["split"]) if "gain" in summary else []
+    lines += ["", *map(printable, summary["few_labels"])] if "few_labels" in summary else []
+    return "\n".join(lines)
 
 
 def _describe_gain(gain: dict[str, Any], split: str) -> list[str]:

@@ -35,13 +35,14 @@ def run(params: Params) -> None:
     settings = params.section("ingest", IngestSettings)
     corpus = assemble(params.source, params.targets, settings, kept := inherited(params))
     new = [name for name in corpus.types if name not in kept.types]
-    counts = Counter({name: n for name, n in trigger_counts(corpus.train + corpus.heldout).items() if name in new})
+    counts = trigger_counts(corpus.train + corpus.heldout, left_out=kept.types)
     if expands(params) and (scarce := scarce_types(new, counts, settings.hints_for(corpus.types))):
         corpus = replace(corpus, card=corpus.card | {"scarce_types": scarce})
     if expands(params) and (scarce or kept.types):
         corpus = with_spare_text(corpus, params.source)
     if kept.types:
         logger.info("Types kept: %s. New: %s.", ", ".join(kept.types), ", ".join(new) or "none")
+        corpus = replace(corpus, card=corpus.card | {"kept_types": list(kept.types)})
         corpus = _with_source_to_rehearse(corpus, params.source)
     gate = Gate("ingest")
     gate.skipped.update(corpus.skipped)

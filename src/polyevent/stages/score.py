@@ -17,6 +17,7 @@ from polyevent.io.files import read_json, write_json
 from polyevent.lexicon.translation.cache import using_cache
 from polyevent.methods import METHODS
 from polyevent.params import Params
+from polyevent.report.few_labels import few_labels_advice
 from polyevent.report.summary import describe_scores
 from polyevent.report.terminal import excerpt
 from polyevent.scoring import score
@@ -60,13 +61,18 @@ def run(params: Params) -> None:
             predictions += tagged[ACCURATE] if labelled else ()
             languages[lang] = _described(tagged) | ({"note": about.get("note")} if labelled else {})
         gate.record()
+    train, heldout = read_documents(layout.TRAIN), read_documents(layout.HELDOUT)
+    heldout_f1 = models[ACCURATE].card.training["heldout_f1"]
     summary = {
         "split": split,
         "source": params.source,
-        "heldout_source_f1": models[ACCURATE].card.training["heldout_f1"],
-        "source_triggers_per_10000_characters": _rate(read_documents(layout.HELDOUT)),
+        "heldout_source_f1": heldout_f1 if heldout else None,
+        "source_triggers_per_10000_characters": _rate(heldout),
         "languages": languages,
     }
+    unmeasured = [lang for lang in params.scored_languages if lang not in scores[ACCURATE]]
+    if advice := few_labels_advice(train, heldout, read_json(layout.CORPUS_CARD), heldout_f1, unmeasured):
+        summary["few_labels"] = advice
     count = labelled_count(models[ACCURATE].card.data)
     if gained := gain(gold, predictions, count, {lang: about.get("types") for lang, about in notes.items()}):
         summary["gain"] = gained

@@ -30,6 +30,7 @@ ARGUMENT_RATE = 1e-3
 RANGE_BATCHES = 8
 WEIGHT_DECAY = 0.01
 DRIFT_WEIGHT = 0.02  # the detection loss alone would soon make the selector always take the easiest candidate
+MIN_HELDOUT_TRIGGERS = 40  # with fewer, a trigger or two moves F1 by more than F1_NOISE
 F1_NOISE = 5.0  # held-out F1 must fall by more than this before an earlier epoch is preferred
 
 
@@ -44,6 +45,7 @@ class Trainer:
     heldout_f1: Callable[[], float]
     checkpoint: Path | None = None
     arguments: ArgumentHead | None = None
+    heldout_triggers: int = 0
 
     def __post_init__(self) -> None:
         self.network = torch.nn.ModuleDict({"detector": self.detector, "selector": self.selector})
@@ -66,7 +68,8 @@ class Trainer:
             f1 = self.heldout_f1()
             best = max((row["heldout_f1"] for row in progress.history), default=0.0)
             # Without translated text nothing is learnt of the source, so its score says nothing.
-            progress.kept = before if f1 < best - F1_NOISE and self.translated_weight else {}
+            is_telling = self.translated_weight and self.heldout_triggers >= MIN_HELDOUT_TRIGGERS
+            progress.kept = before if f1 < best - F1_NOISE and is_telling else {}
             progress.history.append({"epoch": epoch + 1, "loss": round(loss, 5), "heldout_f1": round(f1, 2)})
             log.info("epoch %d of %d: loss %.4f, held-out source F1 %.1f", epoch + 1, epochs, loss, f1)
             if path:

@@ -111,6 +111,7 @@ def train(
     trainer = Trainer(
         model.detector, selector, space, method_settings, settings.translated_weight, seed, heldout_f1, checkpoint, head
     )
+    trainer.heldout_triggers = sum(len(document.triggers or ()) for document in heldout)
     history = trainer.fit(mixture)
     if model.card.int8:
         trainer.measure_ranges(mixture)
