@@ -4,12 +4,12 @@ import sys
 
 import numpy as np
 
-from polyevent.compute.onnx_graphs import INPUT, Graph
+from polyevent.compute.onnx_graphs import Graph
 
 
 def test_constants_and_each_kind_of_attribute_reach_the_runtime():
     graph, weight = Graph(), np.arange(600, dtype=np.float32).reshape(2, 300)
-    leaked = graph.add("LeakyRelu", graph.linear(INPUT, weight, np.float32([-1, -45_000])), alpha=0.25)
+    leaked = graph.add("LeakyRelu", graph.linear(*graph.inputs, weight, np.float32([-1, -45_000])), alpha=0.25)
     doubled = graph.add("Concat", leaked, leaked, axis=-1)
     padded = graph.add("Pad", doubled, np.int64([0, 0, 0, 1]), mode="edge")
     found = graph.function(padded)(np.eye(300, dtype=np.float32)[[0, 299]])

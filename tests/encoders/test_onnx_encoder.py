@@ -7,7 +7,7 @@ import torch
 from safetensors.torch import save_file
 from transformers import AutoConfig, AutoModel
 
-from polyevent.compute.onnx_graphs import INPUT, Graph
+from polyevent.compute.onnx_graphs import Graph
 from polyevent.encoders import quantised
 from polyevent.encoders.adapters import ADAPTERS
 from polyevent.encoders.encoder import Encoder
@@ -37,7 +37,8 @@ def saved(tiny_encoder, tmp_path):
 
 def states_of(folder, ranges=None):
     encoder = OnnxEncoder(folder, runnable_config(folder), ranges)
-    return functools.reduce(lambda states, layer: layer(states), encoder.layers, encoder.embedded(IDS))
+    sequences = [encoder.embedded(IDS[:3]), encoder.embedded(IDS)]
+    return functools.reduce(lambda states, layer: layer(states), encoder.layers, sequences)[1][None]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_integers_bear_an_outlier_column_and_are_the_same_where_signed_sums_over
 
     def product(rows):
         graph, weights = Graph(), quantised.IntegerWeights.of(weight, np.abs(states).max(axis=0))
-        return graph.function(quantised.integer_product(graph, INPUT, weights))(rows)
+        return graph.function(quantised.integer_product(graph, *graph.inputs, weights))(rows)
 
     found = product(states)
     np.testing.assert_allclose(found, states @ weight.T, atol=0.04)

@@ -16,9 +16,8 @@ import onnxruntime
 
 onnxruntime.disable_telemetry_events()  # for builds that use Windows' event tracing instead
 
-Function = Callable[[np.ndarray], np.ndarray]
+Function = Callable[..., np.ndarray]
 
-INPUT = "input"
 IR_VERSION, OPERATOR_SETS = 10, {"": 21, "com.microsoft": 1}
 ELEMENT_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int64": 7}
 ATTRIBUTE_FIELDS = {float: (2, 1), int: (3, 2), str: (4, 3)}  # the field that holds the value, and the type's code
@@ -43,9 +42,10 @@ def _message(*fields: tuple[int, int | float | str | bytes]) -> bytes:
 
 
 class Graph:
-    """From one fp32 array of any shape, which is named `INPUT`, to another."""
+    """From fp32 arrays of any shape to one such array."""
 
-    def __init__(self) -> None:
+    def __init__(self, inputs: int = 1) -> None:
+        self.inputs = [f"input{number}" for number in range(inputs)]
         self._fields: list[tuple[int, bytes]] = []
 
     def add(self, operator: str, *inputs: str | np.ndarray | np.generic, **attributes: int | float | str) -> str:
@@ -71,9 +71,10 @@ class Graph:
         """`weight` has a row for each output, as in torch."""
         return self.add("Add", self.add("MatMul", value, weight.T), bias)
 
-    def serialised(self, output: str) -> bytes:
+    def _serialised(self, output: str) -> bytes:
         floats = _message((1, _message((1, ELEMENT_TYPES["float32"]))))
-        ends = [(number, _message((1, name), (2, floats))) for number, name in ((11, INPUT), (12, output))]
+        names = [*((11, name) for name in self.inputs), (12, output)]
+        ends = [(number, _message((1, name), (2, floats))) for number, name in names]
         operator_sets = [(8, _message((1, domain), (2, version))) for domain, version in OPERATOR_SETS.items()]
         return _message((1, IR_VERSION), (7, _message((2, "graph"), *self._fields, *ends)), *operator_sets)
 
@@ -83,12 +84,13 @@ class Graph:
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # its fusions are slower
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # each graph would keep its largest buffers
-        session = onnxruntime.InferenceSession(self.serialised(output), options, ["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(self._serialised(output), options, ["CPUExecutionProvider"])
         session._model_bytes = None  # a second copy of the weights, kept only for changing providers
-        return lambda array: session.run([output], {INPUT: array})[0]
+        inputs = self.inputs  # the function must not hold the graph, which is a third
+        return lambda *arrays: session.run([output], dict(zip(inputs, arrays, strict=True)))[0]
 
 
 def linear_function(weight: np.ndarray, bias: np.ndarray) -> Function:
     """Unlike NumPy's product, it starts no threads."""
     graph = Graph()
-    return graph.function(graph.linear(INPUT, weight, bias))
+    return graph.function(graph.linear(graph.inputs[0], weight, bias))

@@ -1,6 +1,6 @@
 """A saved encoder of BERT's architecture, run on the CPU by ONNX Runtime, with neither torch nor Transformers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from pydantic import BaseModel, PositiveInt
 from safetensors import safe_open
 from safetensors.numpy import load_file, save
 
-from polyevent.compute.onnx_graphs import INPUT, Function, Graph
+from polyevent.compute.onnx_graphs import Function, Graph
 from polyevent.encoders.quantised import IntegerWeights, integer_product
 from polyevent.encoders.subwords import load_splitter, max_length_of
 from polyevent.errors import PolyeventError
@@ -28,6 +28,8 @@ PRODUCTS = {
     "projections": [f"attention.self.{name}" for name in ("query", "key", "value")],
     **{name: [f"{name}.dense"] for name in ("attention.output", "intermediate", "output")},
 }
+
+Layer = Callable[[Sequence[np.ndarray]], list[np.ndarray]]  # for each sequence, tokens × width
 
 
 class EncoderConfig(BaseModel):
@@ -107,7 +109,7 @@ def save_integers(folder: Path, ranges: Path) -> None:
 
 
 class OnnxEncoder:
-    """Reads one sequence at a time, so nothing is padded, and no sequence affects another. Safe for several threads."""
+    """Safe to call from several threads."""
 
     def __init__(self, folder: Path, config: EncoderConfig, ranges: Path | None = None) -> None:
         """With the file of its linear layers' input `ranges`, those layers compute in 8-bit integers."""
@@ -121,13 +123,14 @@ class OnnxEncoder:
             first = config.pad_token_id + 1 if config.model_type in ROBERTAS else 0
             segment = weights.floats("embeddings.token_type_embeddings.weight")[0]
             self._positions = weights.floats("embeddings.position_embeddings.weight")[first:] + segment
-            self._normalise = graph.function(_layer_norm(graph, INPUT, weights, "embeddings", config))
-            self.layers = [_layer(weights, depth, self.width, config) for depth in range(config.num_hidden_layers)]
+            self._normalise = graph.function(_layer_norm(graph, graph.inputs[0], weights, "embeddings", config))
+            attend = _attention(self.width, config.num_attention_heads)
+            self.layers = [_layer(weights, depth, attend, config) for depth in range(config.num_hidden_layers)]
 
     def embedded(self, ids: Sequence[int]) -> np.ndarray:
-        """What the first of `layers` reads, and each of them gives: 1 × tokens × width."""
+        """One sequence, as the first of `layers` reads it."""
         rows = np.concatenate([self._table[row : row + 1] for row in ids], dtype=np.float32)
-        return self._normalise((rows + self._positions[: len(ids)])[None])
+        return self._normalise(rows + self._positions[: len(ids)])
 
 
 def _layer_norm(graph: Graph, states: str, weights: _Weights, block: str, config: EncoderConfig) -> str:
@@ -135,25 +138,36 @@ def _layer_norm(graph: Graph, states: str, weights: _Weights, block: str, config
     return graph.add("LayerNormalization", states, scale, shift, epsilon=config.layer_norm_eps)
 
 
-def _layer(weights: _Weights, depth: int, width: int, config: EncoderConfig) -> Function:
+def _attention(width: int, heads: int) -> Function:
+    """From 1 × tokens × (query, key and value), to 1 × tokens × width."""
     graph = Graph()
+    bounds = [np.array([[part * width], [(part + 1) * width], [2]], np.int64) for part in range(3)]
+    parts = [graph.add("Slice", graph.inputs[0], *start_stop_axis) for start_stop_axis in bounds]
+    return graph.function(graph.add("com.microsoft.MultiHeadAttention", *parts, num_heads=heads))
 
-    def linear(states: str, product: str) -> str:
+
+def _layer(weights: _Weights, depth: int, attend: Function, config: EncoderConfig) -> Layer:
+    """Attention reads each sequence alone, and all else each token alone. So no bit depends on the other sequences."""
+
+    def linear(graph: Graph, states: str, product: str) -> str:
         bias = weights.joined(depth, product, "bias")
         if integers := weights.integers(depth, product):
             return graph.add("Add", integer_product(graph, states, integers), bias)
         return graph.linear(states, weights.joined(depth, product, "weight"), bias)
 
-    def added(states: str, update: str, product: str) -> str:
-        total = graph.add("Add", linear(update, product), states)
+    def added(graph: Graph, states: str, update: str, product: str) -> str:
+        total = graph.add("Add", linear(graph, update, product), states)
         return _layer_norm(graph, total, weights, f"encoder.layer.{depth}.{product}", config)
 
-    projections = linear(INPUT, "projections")
-    query, key, value = (
-        graph.add("Slice", projections, *np.array([[part * width], [(part + 1) * width], [2]], np.int64))
-        for part in range(3)
-    )
-    attended = graph.add("com.microsoft.MultiHeadAttention", query, key, value, num_heads=config.num_attention_heads)
-    states = added(INPUT, attended, "attention.output")
-    activation, attributes = ACTIVATIONS[config.hidden_act]
-    return graph.function(added(states, graph.add(activation, linear(states, "intermediate"), **attributes), "output"))
+    before, after, (activation, attributes) = Graph(), Graph(inputs=2), ACTIVATIONS[config.hidden_act]
+    project = before.function(linear(before, before.inputs[0], "projections"))
+    middle = added(after, after.inputs[0], after.inputs[1], "attention.output")
+    inner = after.add(activation, linear(after, middle, "intermediate"), **attributes)
+    finish = after.function(added(after, middle, inner, "output"))
+
+    def layer(sequences: Sequence[np.ndarray]) -> list[np.ndarray]:
+        states, cuts = np.concatenate(sequences), np.cumsum(list(map(len, sequences[:-1])), dtype=int)
+        attended = [attend(projections[None])[0] for projections in np.split(project(states), cuts)]
+        return np.split(finish(states, np.concatenate(attended)), cuts)
+
+    return layer

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyevent.compute.onnx_graphs import INPUT, Graph
+from polyevent.compute.onnx_graphs import Graph
 
 LIMIT = 127
 ZERO = np.uint8(128)  # of unsigned integers
@@ -44,5 +44,5 @@ def _product(graph: Graph, states: str, weights: IntegerWeights, signed: bool) -
 def _signed_sums_are_exact() -> bool:
     """x86 without VNNI adds pairs of such products in 16 bits, which overflow. Unsigned weights are slower but safe."""
     graph, ones = Graph(), np.ones((64, 64), np.float32)
-    multiply = graph.function(_product(graph, INPUT, IntegerWeights.of(ones, ones[0]), signed=True))
+    multiply = graph.function(_product(graph, graph.inputs[0], IntegerWeights.of(ones, ones[0]), signed=True))
     return np.allclose(multiply(ones), ones @ ones)

@@ -54,7 +54,7 @@ def test_trained_exits_drop_sentences_without_events_and_keep_the_others(workspa
     assert workspace.report("scores")["accurate"]["es"]["f1"] > 95
     model, lengths = polyevent.load(workspace.model, device="cpu"), []
     layers = model.detector.encoder.layers
-    last, layers[-1] = layers[-1], lambda states: lengths.append(states.shape[1]) or last(states)
+    last, layers[-1] = layers[-1], lambda sequences: lengths.extend(map(len, sequences)) or last(sequences)
     assert [len(document.triggers) for document in model.tag([DULL, EVENTFUL, SHORT], "es")] == [0, 1, 0]
     assert len(lengths) == 2  # the sentence with an event, and the short one
     assert model.detector.read(examples(DULL))[0].states.shape == (15, 32)

@@ -1,7 +1,7 @@
 """Tagging with an encoder on the CPU, without torch.
 
-Each sentence goes through each layer alone and on one thread, so its scores depend on neither the batch nor the number
-of threads. A thread takes a group of sentences through one layer after another, which keeps that layer in the cache.
+A thread takes a group of sentences through the layers. Nothing is padded, and no step mixes two sentences or is shared
+between threads, so a sentence's scores depend on neither the batch nor the number of threads.
 """
 
 import functools
@@ -19,7 +19,7 @@ from polyevent.detectors.neural.exit_rule import exit_floors, leaves
 from polyevent.detectors.neural.reading import Reading, SentenceDetector
 from polyevent.encoders.onnx_encoder import OnnxEncoder
 
-GROUP_WORDS = 512
+GROUP_WORDS = 256
 EXIT_WEIGHTS, EXIT_BIASES = "reader.exits.weights", "reader.exits.biases"
 
 Classifier = Callable[[Example, np.ndarray], Probabilities]  # from a sentence and its words' states
@@ -36,7 +36,7 @@ class _Sentence:
 
     def subword_states(self) -> np.ndarray:
         pairs = zip(self.windows, self._kept, strict=True)
-        return np.concatenate([states[0, rows.start : rows.stop] for states, rows in pairs])
+        return np.concatenate([states[rows.start : rows.stop] for states, rows in pairs])
 
     def pooled(self, values: np.ndarray) -> np.ndarray:
         """From a row for each subword, each word's mean."""
@@ -57,7 +57,7 @@ class OnnxDetector(SentenceDetector):
 
     def read(self, examples: Sequence[Example], threshold: float | None = None) -> list[Reading]:
         words = sum(len(example.words) for example in examples)
-        batches = batches_of(examples, min(words // (2 * self._threads), GROUP_WORDS))[::-1]  # the longest go first
+        batches = batches_of(examples, min(words // self._threads, GROUP_WORDS))[::-1]  # the longest go first
         read_group = functools.partial(self._read_group, exit_floors(self.card.exits, threshold))
         groups = ([examples[at] for at in batch] for batch in batches)
         with ThreadPoolExecutor(self._threads) as pool:
@@ -71,8 +71,11 @@ class OnnxDetector(SentenceDetector):
             if depth in self.card.exits:
                 number = self.card.exits.index(depth)
                 going = {at: each for at, each in going.items() if not leaves(self._exit(each, number), floors[number])}
+            if not going:
+                break
+            outputs = iter(layer([states for sentence in going.values() for states in sentence.windows]))
             for sentence in going.values():
-                sentence.windows = list(map(layer, sentence.windows))
+                sentence.windows = [next(outputs) for _ in sentence.windows]
         states = {at: sentence.pooled(sentence.subword_states()) for at, sentence in going.items()}
         return [
             Reading(self._classify(example, states[at]), states[at])
