@@ -3,7 +3,7 @@ import string
 
 import pytest
 
-from polyevent import Document, PolyeventError, review
+from polyevent import Document, PolyeventError, Trigger, review
 
 NEWS = "The mayor of the small northern town died on Tuesday after a long illness, his family said."
 
@@ -23,7 +23,7 @@ def last_words(texts):
 
 
 def test_doubt_comes_before_certainty_and_a_faint_trigger_is_not_suggested(model):
-    texts = texts_with("slept", 5) + texts_with("died", 5) + texts_with("faded", 1) + texts_with("perished", 1)
+    texts = texts_with("slept", 5) + texts_with("died", 1) + texts_with("faded", 1) + texts_with("perished", 1)
     passages = review.choose(model, texts, 3, lang="en").passages
     assert last_words(passage.text for passage in passages) == ["perished", "faded", "died"]
     assert [len(passage.triggers) for passage in passages] == [1, 0, 1]
@@ -34,7 +34,15 @@ def test_another_word_comes_before_the_same_word_again(model):
 
 
 def test_a_rare_type_comes_first(model):
-    assert last_words(chosen(model, texts_with("perished", 30) + texts_with("wed", 1), 1)) == ["wed"]
+    texts = [text for word in ("perished", "expired", "faded", "died", "wed") for text in texts_with(word, 2)]
+    assert last_words(chosen(model, texts, 1)) == ["wed"]
+
+
+def test_a_common_word_comes_first_unless_it_has_labels(model):
+    texts = texts_with("perished", 1) + texts_with("expired", 3)
+    assert last_words(chosen(model, texts, 1)) == ["expired"]
+    labelled = Document("a", "Expired.", "en", (Trigger(0, 7, "Expired", "Life:Die"),))
+    assert last_words(chosen(model, texts, 1, exclude=[labelled])) == ["perished"]
 
 
 def test_a_tenth_is_drawn_at_random(model):

@@ -62,7 +62,9 @@ def test_the_round_trip(label_studio, toy, distilled, cli, caplog):
         first.api("PATCH", f"annotations/{better['id']}/", json={"ground_truth": True})
         first.export(project, export)
         meeting = [("cantó", "Contact:Meet")]
-        corrected = {ACCEPTED: [("murió", "Life:Die")], ADDED: meeting, REMOVED: [], DISPUTED: meeting}
+        accepted = labels(polyevent.load(workspace.model).tag(ACCEPTED, "es"))
+        assert ("murió", "Life:Die") in accepted[ACCEPTED]
+        corrected = accepted | {ADDED: meeting, REMOVED: [], DISPUTED: meeting}
         assert labels(corpora.read(export)) == corrected | {SAMPLE: meeting * 2}
 
     workspace.run()

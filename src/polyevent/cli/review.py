@@ -101,16 +101,16 @@ def _fast_model_beside(location: str, types: list[str]) -> Path | None:
     return folder if card.method == "fast" and card.types == types else None
 
 
-def _excluded(files: list[str], outputs: list[Path]) -> Iterator[str]:
+def _excluded(files: list[str], outputs: list[Path]) -> "Iterator[str | Document]":
     from polyevent.params import PARAMS
-    from polyevent.review import workspace_texts
+    from polyevent.review import workspace_documents
     from polyevent.review.batch_files import batches_in
 
     earlier = []
     if PARAMS.is_file():
         earlier = [path for path in batches_in(outputs[0].parent) if path not in outputs]
         log.info("Leaving out: %s.", ", ".join([f"the labelled corpora of {PARAMS}", *map(str, earlier)]))
-        yield from workspace_texts()
+        yield from workspace_documents()
     for path in [*map(str, earlier), *files]:
         try:
             yield from (document.text for document in corpora.read(path, options=corpora.ReadOptions(labels=False)))

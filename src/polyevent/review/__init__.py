@@ -2,6 +2,6 @@
 
 from polyevent.review.batch_files import write
 from polyevent.review.choosing import Batch, choose
-from polyevent.review.known_texts import workspace_texts
+from polyevent.review.known_texts import workspace_documents, workspace_texts
 
-__all__ = ["Batch", "choose", "workspace_texts", "write"]
+__all__ = ["Batch", "choose", "workspace_documents", "workspace_texts", "write"]

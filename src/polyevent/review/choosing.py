@@ -4,7 +4,7 @@ import heapq
 import itertools
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from polyevent.detectors.tag_arguments import Languages, checked_documents
@@ -45,15 +45,14 @@ def choose(
 ) -> Batch:
     """The `n` passages of `texts` that are most worth correcting, and `sample` others at random.
 
-    Copies, near-copies and parts of `exclude` are left out. A fast model reads every passage. Any other reads a
-    shortlist, of which the fast model `screen` picks half; the rest of it is drawn at random.
+    Copies, near-copies and parts of `exclude` are left out, and the words that are triggers there count for less. A
+    fast model reads every passage. Any other reads a shortlist, of which the fast model `screen` picks half; the rest
+    of it is drawn at random.
     """
     if min(n, sample) < 0 or n + sample == 0:
         raise PolyeventError(f"{n} passages and a sample of {sample} were asked for. Give a count such as -n 100.")
-    known = KnownTexts(
-        text if isinstance(text, str) else text.text
-        for text in ([exclude] if isinstance(exclude, str | Document) else exclude)
-    )
+    labelled = Counter[str]()
+    known = KnownTexts(_counting_triggers([exclude] if isinstance(exclude, str | Document) else exclude, labelled))
     left_out = Counter[str]()
     passages = new_passages(checked_documents(model.card, texts, lang), known, left_out)
     screen = model if model.card.method == "fast" else screen
@@ -64,7 +63,7 @@ def choose(
     read = [passage for passage in tagged if passage.triggers is not None]
     left_out[UNREAD] += len(tagged) - len(read)
     at_random = [passage for passage in tagged[: len(drawn)] if passage.triggers is not None]
-    ranking = Ranking(read, model, Counter(trigger.type for p in at_random for trigger in p.triggers or ()))
+    ranking = Ranking(read, model, at_random, labelled)
 
     chosen_texts = ChosenTexts()
     new_at_random = (passage for passage in at_random if chosen_texts.add_if_new(passage.text))
@@ -85,6 +84,13 @@ def choose(
         log.warning("Only %s of the %s passages asked for differ enough. Give more text.", found, n + sample)
     suggested = map(_with_bare_triggers, model.tag([*best, *explored], trust_lang=True))
     return Batch(list(suggested), [replace(passage, triggers=None) for passage in set_aside], model.types, model.name)
+
+
+def _counting_triggers(texts: Iterable[str | Document], words: Counter[str]) -> Iterator[str]:
+    for text in texts:
+        if isinstance(text, Document):
+            words.update(trigger.text.casefold() for trigger in text.triggers or ())
+        yield text if isinstance(text, str) else text.text
 
 
 def _shortlist(

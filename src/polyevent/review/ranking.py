@@ -1,9 +1,9 @@
-"""What a passage is worth to a reviewer: doubt, variety and rare types."""
+"""What a passage is worth to a reviewer: doubt, common words, variety and rare types."""
 
 import heapq
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from polyevent.detectors.card import DecodedCard
@@ -11,7 +11,7 @@ from polyevent.detectors.tagger import Tagger
 from polyevent.document import Document
 
 FAINT = 0.1  # the lowest score that counts as a candidate trigger
-LEAST_DOUBT = 0.1  # a sure trigger may still be wrong
+LEAST_DOUBT = 0.5  # a model of few labels is often sure and wrong
 OVERHEAD = 100  # the time to open and submit a passage, as characters to read
 
 
@@ -46,10 +46,15 @@ def per_effort(worth: float, passage: Document) -> float:
 class Ranking:
     """Passages, best first. Each one that is `taken` lowers the worth of its trigger words, types and language."""
 
-    def __init__(self, passages: Iterable[Document], model: Tagger, type_counts: Mapping[str, int]) -> None:
+    def __init__(
+        self, passages: Iterable[Document], model: Tagger, at_random: Sequence[Document], labelled: Counter[str]
+    ) -> None:
+        """`at_random` shows how common each type and word is. `labelled` counts the trigger words that have labels."""
         self._passages = {passage.id: (passage, doubts_of(passage, model)) for passage in passages}
-        self._rarity = {name: (1 + type_counts.get(name, 0)) ** -0.25 for name in model.types}
-        self._types, self._words = Counter[tuple[str | None, str]](), Counter[str]()
+        types = Counter(trigger.type for passage in at_random for trigger in passage.triggers or ())
+        self._rarity = {name: (1 + types[name]) ** -0.25 for name in model.types}
+        self._uses = Counter(doubt.words for passage in at_random for doubt in self._passages[passage.id][1])
+        self._types, self._words = Counter[tuple[str | None, str]](), labelled.copy()
 
     def __iter__(self) -> Iterator[Document]:
         # Worth only falls, so a passage whose stored worth still holds is the best.
@@ -68,8 +73,9 @@ class Ranking:
 
     def _worth(self, key: str) -> float:
         passage, doubts = self._passages[key]
-        worth = sum(
-            amount * self._rarity[name] / math.sqrt(1 + self._types[passage.lang, name]) / (1 + self._words[words]) ** 2
-            for amount, name, words in doubts
-        )
+        worth = 0.0
+        for amount, name, words in doubts:
+            of_type = self._rarity[name] / math.sqrt(1 + self._types[passage.lang, name])
+            of_words = math.sqrt(self._uses[words] or 1) / (1 + self._words[words]) ** 2
+            worth += amount * of_type * of_words
         return per_effort(worth, passage)
