@@ -1,5 +1,6 @@
 """A saved encoder of BERT's architecture, run on the CPU by ONNX Runtime, with neither torch nor Transformers."""
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ from safetensors.numpy import load_file, save
 
 from polyevent.compute.onnx_graphs import Function, Graph
 from polyevent.encoders.quantised import IntegerWeights, integer_product
+from polyevent.encoders.subword_table import SubwordTable
 from polyevent.encoders.subwords import load_splitter, max_length_of
 from polyevent.errors import PolyeventError
 
@@ -117,9 +119,8 @@ class OnnxEncoder:
             self.splitter = load_splitter(path, max_length_of(config))
         with _reading(folder):
             weights, graph = _Weights(folder, ranges), Graph()
-            # The table is mapped into memory, so only the rows that a text needs are read.
-            self._table = safe_open(folder / WEIGHTS, "numpy").get_slice("embeddings.word_embeddings.weight")
-            self.width: int = self._table.get_shape()[1]
+            self._table = SubwordTable(folder / WEIGHTS)
+            self.width: int = self._table.width
             first = config.pad_token_id + 1 if config.model_type in ROBERTAS else 0
             segment = weights.floats("embeddings.token_type_embeddings.weight")[0]
             self._positions = weights.floats("embeddings.position_embeddings.weight")[first:] + segment
@@ -129,8 +130,7 @@ class OnnxEncoder:
 
     def embedded(self, ids: Sequence[int]) -> np.ndarray:
         """One sequence, as the first of `layers` reads it."""
-        rows = np.concatenate([self._table[row : row + 1] for row in ids], dtype=np.float32)
-        return self._normalise(rows + self._positions[: len(ids)])
+        return self._normalise(self._table.rows(ids) + self._positions[: len(ids)])
 
 
 def _layer_norm(graph: Graph, states: str, weights: _Weights, block: str, config: EncoderConfig) -> str:
@@ -166,8 +166,10 @@ def _layer(weights: _Weights, depth: int, attend: Function, config: EncoderConfi
     finish = after.function(added(after, middle, inner, "output"))
 
     def layer(sequences: Sequence[np.ndarray]) -> list[np.ndarray]:
-        states, cuts = np.concatenate(sequences), np.cumsum(list(map(len, sequences[:-1])), dtype=int)
-        attended = [attend(projections[None])[0] for projections in np.split(project(states), cuts)]
-        return np.split(finish(states, np.concatenate(attended)), cuts)
+        bounds = itertools.pairwise(itertools.accumulate(map(len, sequences), initial=0))
+        states, spans = np.concatenate(sequences), list(itertools.starmap(slice, bounds))
+        projections = project(states)
+        states = finish(states, np.concatenate([attend(projections[None, span])[0] for span in spans]))
+        return [states[span] for span in spans]
 
     return layer
