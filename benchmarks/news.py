@@ -115,11 +115,14 @@ def main():
     parser.add_argument("--feeds", action="store_true")
     parser.add_argument("--baseline", action="store_true")
     parser.add_argument("--identify", action="store_true")
+    parser.add_argument("--no-exits", action="store_true", help="every sentence passes every layer of the encoder")
     parser.add_argument("--threads", type=int)
     parser.add_argument("--out", type=Path)
     args = parser.parse_args()
     random.seed(13)
     model = Baseline(args.model) if args.baseline else polyevent.load(args.model, threads=args.threads)
+    if args.no_exits:
+        model.card.exits.clear()
     labels = labelled_sentences()
     names = {"eng": "English"} | dict(
         line.split(maxsplit=1) for line in (NTREX / "LANGUAGES.tsv").read_text(encoding="utf-8").splitlines()
