@@ -114,7 +114,7 @@ def _sample_of_labelled(examples: list[Example], random: np.random.Generator) ->
 def _sample_of_text(
     data: ExpansionData, divider: Divider, phrases: set[Lemmas], limit: int, random: np.random.Generator
 ) -> list[TextSentence]:
-    """Distinct sentences in random order. Of a text over the limit, those with known trigger words come first."""
+    """Distinct sentences in random order. Half the limit is kept for those with known trigger words."""
     seen = {tuple(each.example.words) for each in _sentences(data.labelled + data.heldout, divider)}
     distinct = {tuple(each.example.words): each for each in _sentences(data.unlabelled, divider)}
     pool = [each for words, each in distinct.items() if words not in seen and len(words) <= MAX_SENTENCE_WORDS]
@@ -123,10 +123,12 @@ def _sample_of_text(
 
     def is_wanted(sentence: TextSentence) -> bool:
         uses.update(found := openings.intersection(lemmas_of(sentence.example.words, data.source)))
-        return any(uses[lemma] <= AMPLE_PER_TYPE for lemma in found)
+        return any(uses[lemma] <= drafts.SENTENCES_PER_WORD for lemma in found)
 
-    order = np.argsort([not is_wanted(sentence) for sentence in pool], kind="stable")
-    taken = order[np.cumsum([len(pool[number].example.words) for number in order]) <= limit]
+    lengths = np.array([len(sentence.example.words) for sentence in pool], dtype=int)
+    wanted = np.array(list(map(is_wanted, pool)), dtype=bool)
+    order = np.argsort(~(wanted & (np.cumsum(lengths * wanted) <= limit / 2)), kind="stable")
+    taken = order[np.cumsum(lengths[order]) <= limit]
     return [pool[number] for number in np.sort(taken)]
 
 

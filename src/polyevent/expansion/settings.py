@@ -11,7 +11,7 @@ from polyevent.params import PARAMS, Params, Settings
 
 
 class ExpandSettings(Settings):
-    words: Annotated[int, Field(ge=0)] = 200_000  # of unlabelled source text that are read, at most. 0 labels none
+    words: Annotated[int, Field(ge=0)] = 100_000  # of unlabelled source text that are read, at most. 0 labels none
     encoder: str = SMALL_ENCODER  # compares words. The thresholds in `expanding` suit a sentence encoder
 
 
