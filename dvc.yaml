@@ -95,6 +95,7 @@ stages:
     deps:
       - .polyevent/fingerprints/train.json
       - data/corpus/card.json
+      - data/corpus/text.parquet
       - data/corpus/train.parquet
       - data/corpus/heldout.parquet
       - data/parsed/tokens.parquet

@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-VARIABLE, DEFAULT = "POLYEVENT_LABEL_STUDIO", Path(__file__).parents[1] / ".label-studio"
+VARIABLE, DEFAULT = "POLYEVENT_LABEL_STUDIO", "~/.cache/label-studio-venv"
 PASSWORD = "only-for-this-test"
 START_SECONDS = 600  # it first makes its database
 SETTINGS = {
@@ -61,9 +61,9 @@ class User:
 @contextlib.contextmanager
 def running(folder, **settings):
     """Yields a function that signs up a user by e-mail address. `settings` are further ones of Label Studio's."""
-    environment = Path(os.environ.get(VARIABLE) or DEFAULT)
+    environment = Path(os.environ.get(VARIABLE) or DEFAULT).expanduser()
     if not (program := environment / "bin" / "label-studio").exists():
-        pytest.skip(f"needs Label Studio: install it in a virtual environment at {DEFAULT.name}, or at {VARIABLE}")
+        pytest.skip(f"needs Label Studio: install it in a virtual environment at {DEFAULT}, or at {VARIABLE}")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     variables = {"PATH": os.environ["PATH"], "HOME": str(folder)}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from polyevent.detectors.card import CARD, NetworkCard, read_card
 from polyevent.detectors.neural import glossary
@@ -44,11 +45,19 @@ def keep_languages(folder: Path, start: Start) -> None:
 
 def _merged(path: Path | None, earlier: Path, types: list[str], start: Start) -> pa.Table:
     """The entries of both glossaries. The kept types' trigger rates are the earlier one's, which had more labels."""
-    rows = {row["entry"]: row for row in read_table(path, glossary.GLOSSARY).to_pylist()} if path else {}
-    for row in read_table(earlier, glossary.GLOSSARY).to_pylist():
-        rates = dict(zip(start.card.types, row["events"], strict=True))
-        merged = rows.setdefault(row["entry"], row | {"events": np.zeros(len(types))})
-        merged["events"] = [
-            rates[name] if name in start.types else rate for name, rate in zip(types, merged["events"], strict=True)
-        ]
-    return pa.Table.from_pylist(list(rows.values()), schema=glossary.GLOSSARY)
+    table = read_table(earlier, glossary.GLOSSARY)
+    rates, kept = np.zeros((len(table), len(types)), np.float32), [types.index(name) for name in start.types]
+    rates[:, kept] = _rates(table)[:, [start.card.types.index(name) for name in start.types]]
+    if path:
+        later = read_table(path, glossary.GLOSSARY)
+        rows = pc.index_in(later["entry"], table["entry"]).fill_null(-1).to_numpy()
+        later_rates, is_shared = _rates(later), rows >= 0
+        later_rates[np.ix_(is_shared, kept)] = rates[np.ix_(rows[is_shared], kept)]
+        rest = np.setdiff1d(np.arange(len(table)), rows)
+        table, rates = pa.concat_tables([later, table.take(rest)]), np.vstack([later_rates, rates[rest]])
+    events = pa.FixedSizeListArray.from_arrays(rates.ravel(), len(types)).cast(table["events"].type)
+    return table.set_column(table.column_names.index("events"), table.field("events"), events)
+
+
+def _rates(table: pa.Table) -> np.ndarray:
+    return pc.list_flatten(table["events"]).to_numpy().reshape(len(table), -1).copy()
