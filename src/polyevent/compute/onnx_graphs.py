@@ -57,8 +57,8 @@ class Graph:
             for name, value in attributes.items()
         ]
         output = f"value{len(self._fields)}"
-        node = [*((1, name) for name in names), (2, output), (4, kind), *((5, part) for part in described), (7, domain)]
-        self._fields.append((1, _message(*node)))
+        ends = [*((1, name) for name in names), (2, output)]
+        self._fields.append((1, _message(*ends, (4, kind), *((5, part) for part in described), (7, domain))))
         return output
 
     def _constant(self, array: np.ndarray | np.generic) -> str:

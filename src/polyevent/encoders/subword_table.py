@@ -1,4 +1,4 @@
-"""An encoder's table of subword vectors, left on disk. It is most of a multilingual model, and a text needs few rows."""
+"""An encoder's subword vectors, left on disk. They are most of a multilingual model, and a text needs few of them."""
 
 import os
 import weakref
