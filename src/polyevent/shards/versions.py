@@ -7,7 +7,8 @@ from pathlib import Path
 from polyevent.io.fingerprints import fingerprint_files
 
 PACKAGE = Path(__file__).resolve().parents[1]
-LIBRARIES = ("icu4py", "opencc", "sentencex", "stanza", "tokenizers", "torch", "transformers")  # they decide results
+# They decide results.
+LIBRARIES = ("icu4py", "onnxruntime", "opencc", "sentencex", "stanza", "tokenizers", "torch", "transformers")
 
 
 @functools.cache
