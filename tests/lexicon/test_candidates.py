@@ -42,6 +42,16 @@ def test_a_form_of_a_lemmas_translation_gets_its_bonus():
     assert (best["candidate"], best["prior"]) == ("murió", pytest.approx(best["csls"] + 9))
 
 
+@pytest.mark.parametrize(("lang", "common", "lead"), [("es", "de", 0.1 * np.log(100_000 / 300)), ("vi", "là", 0)])
+def test_a_common_word_gets_a_capped_bonus_unless_the_list_has_only_syllables(lang, common, lead):
+    source, target = vectors("zzz", 5), vectors("zzz", 4)
+    target.lang, target.words[2] = lang, common
+    index = CslsIndex.build(source.matrix, target.matrix, 10)
+    rows = rank_candidates(source, [0], IDENTITY, target, index, 4, frequency_bonus=0.1).to_pylist()
+    bonuses = {row["candidate"]: row["prior"] - row["csls"] for row in rows}
+    assert bonuses == pytest.approx({"zzz0": 0, "zzz1": 0, common: lead, "zzz3": 0}, abs=1e-5)
+
+
 def test_a_dictionary_translation_can_win_from_anywhere_and_keeps_its_true_csls():
     source, target = vectors("s", 50), vectors("t", 60)
     scores = brute_force(source, target, 10)[0]

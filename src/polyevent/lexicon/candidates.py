@@ -9,13 +9,24 @@ import pyarrow as pa
 from polyevent.lexicon.alignment.csls import CslsIndex
 from polyevent.lexicon.candidate_table import CANDIDATES
 from polyevent.lexicon.dictionaries.merging import Dictionary
+from polyevent.lexicon.vectors.privacy import common_words
 from polyevent.lexicon.vectors.table import Matrix, WordVectors
+from polyevent.text.script import has_spaces_in_words
 
 # With bonuses, a word further down the CSLS order may win.
 POOL_FACTOR = 4
 NO_ENTRY: Counter[str] = Counter()
 COMMON = 10  # uses in the target's text that always count
 ADDED_LEAD = 0.45  # of a translation that the user added, over the word's best prior
+RANKED_WORDS, UNRANKED = 50_000, 100_000  # of wordfreq's list, and the rank of any other word
+TOP_RANK = 300  # being more frequent than this counts no further, or else function words would win
+
+
+def commonness(keys: Sequence[str], lang: str | None) -> np.ndarray:
+    """ln(UNRANKED / rank) in a public list. Where words have spaces, the list has only syllables, and is not used."""
+    listed = () if lang is None or has_spaces_in_words(lang) else common_words(lang, RANKED_WORDS)
+    ranks = {word: rank for rank, word in reversed(list(enumerate(listed, 1)))}
+    return np.log(UNRANKED / np.maximum([ranks.get(key, UNRANKED) for key in keys], TOP_RANK))
 
 
 def rank_candidates(
@@ -31,6 +42,7 @@ def rank_candidates(
     inflection_bonus: float = 0.0,
     added: Dictionary | None = None,
     trust: float = 1.0,
+    frequency_bonus: float = 0.0,
 ) -> pa.Table:
     """The `count` best candidates of the source words in `rows`: by CSLS alone, unless bonuses are given.
 
@@ -39,7 +51,8 @@ def rank_candidates(
     """
     queries = source.matrix[list(rows)] @ matrix.T
     nearest, crowding = index.best_and_crowding(
-        queries, count * POOL_FACTOR if dictionary_bonus or attested_bonus or inflection_bonus else count
+        queries,
+        count * POOL_FACTOR if dictionary_bonus or attested_bonus or inflection_bonus or frequency_bonus else count,
     )
     forms: dict[str, list[str]] = {}
     if dictionary and inflection_bonus:
@@ -67,6 +80,8 @@ def rank_candidates(
         + inflection_bonus * is_form
         + attested_bonus * np.log1p(uses)
     )
+    if frequency_bonus:
+        prior += frequency_bonus * commonness(target.keys, target.lang)[target_rows]
     best = np.full(len(rows), -np.inf)
     np.maximum.at(best, query_rows, prior)
     prior = np.where(is_added, best[query_rows] + ADDED_LEAD, prior)

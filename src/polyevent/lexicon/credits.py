@@ -41,11 +41,12 @@ def lemma_credits(lang: str) -> list[Credit]:
 def with_credits(data: list[Credit], params: Params) -> list[Credit]:
     """A card's `data`, with the terms of the known encoders, and an entry for each package's data that was used."""
     data = list(map(_with_encoder_details, data))
-    embed, inflects = params.section("embed", EmbedSettings), params.section("index", IndexSettings).inflection_bonus
+    embed, index = params.section("embed", EmbedSettings), params.section("index", IndexSettings)
     for lang in params.languages:
-        if embed.source_for(lang).kind == "encoder" and common_words(lang, embed.frequent_words):
+        lists_words = embed.source_for(lang).kind == "encoder" and embed.frequent_words
+        if (lists_words or index.frequency_bonus) and common_words(lang):
             data.append({"role": "word list", "lang": lang, "name": "wordfreq", "terms": WORDFREQ_LICENCE})
-        if inflects:
+        if index.inflection_bonus:
             data += [credit for credit in lemma_credits(lang) if credit not in data]
         if parser_files(parser := params.parser_for(lang), lang):
             data.append({"role": "parser", "lang": lang, "name": "local Stanza models", "terms": None})

@@ -72,6 +72,7 @@ class IndexSettings(Settings):
     candidates: Annotated[int, Field(ge=1, le=50)] = 3
     dictionary_bonus: Annotated[float, Field(ge=0)] = 0.3
     inflection_bonus: Annotated[float, Field(ge=0)] = 0.0
+    frequency_bonus: Annotated[float, Field(ge=0)] = 0.0
     attested_bonus: Annotated[float, Field(ge=0)] = 0.05
 
 

@@ -45,6 +45,7 @@ def run(params: Params) -> None:
                     settings.inflection_bonus,
                     added,
                     trust,
+                    settings.frequency_bonus,
                 )
             else:
                 words = (source.keys[row] for row in rows)

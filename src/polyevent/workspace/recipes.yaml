@@ -75,6 +75,7 @@ news:
   index.dictionary_bonus: 0.15
   index.inflection_bonus: 0.35
   index.attested_bonus: 0.1
+  index.frequency_bonus: 0.1
   translate.targets_per_document: 3
   translate.glossaries: all
   train.encoder: {name: sentence-transformers/LaBSE, layer_share: 0.67, frozen_share: 0.38, learning_rate: 0.00007,
