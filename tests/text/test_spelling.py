@@ -1,6 +1,6 @@
 import pytest
 
-from polyevent.detectors.fast.features import bags_of
+from polyevent.detectors.fast.features import Spellings, bags_of
 from polyevent.text.spelling import loose_key, simplified, word_key
 
 OPTIONAL = [
@@ -19,7 +19,9 @@ MEANINGFUL = [("أعلن", "ar"), ("می\u200cرود", "fa"), ("ـ", "ar"), ("в
 @pytest.mark.parametrize(("form", "lang", "plain"), OPTIONAL)
 def test_optional_marks_reach_neither_the_lexicon_nor_a_model(form, lang, plain):
     assert word_key(form, lang) == word_key(form, None) == simplified(form, lang) == plain
-    assert bags_of([form], lang, 20).rows.tolist() == bags_of([plain], lang, 20).rows.tolist()
+    assert (
+        bags_of(Spellings.of([form], lang), 20).rows.tolist() == bags_of(Spellings.of([plain], lang), 20).rows.tolist()
+    )
 
 
 @pytest.mark.parametrize(("form", "lang"), MEANINGFUL)
@@ -28,7 +30,7 @@ def test_other_marks_stay(form, lang):
 
 
 def test_a_word_of_marks_alone_keeps_its_place_in_a_batch():
-    alone, among = bags_of(["قتل"], "ar", 20), bags_of(["ــ", "\u200f", "قتل"], "ar", 20)
+    alone, among = (bags_of(Spellings.of(forms, "ar"), 20) for forms in (["قتل"], ["ــ", "\u200f", "قتل"]))
     assert len(among.sizes) == 3
     assert among.sizes.all()
     assert among.rows[-among.sizes[-1] :].tolist() == alone.rows.tolist()

@@ -18,7 +18,7 @@ from polyevent.text.language_choice import LanguageChooser
 from polyevent.text.recognising import Recogniser
 
 CARD = "card.json"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def without_paths(value: Any, key: str = "") -> Any:
@@ -116,6 +116,8 @@ class NetworkCard(DecodedCard):
 
 class FastCard(DecodedCard):
     bits: Annotated[int, Field(ge=1, le=30)]  # the table has 2**bits rows
+    gate_bits: Annotated[int, Field(ge=0, le=8)] = 0  # with any, the gate has its own table, 2**gate_bits times as long
+    subwords: Annotated[int, Field(ge=0)] = 0  # of the teacher's encoder
     width: Annotated[int, Field(ge=1)]
     reach: Annotated[int, Field(ge=0)]
     hidden: int
@@ -125,7 +127,16 @@ class FastCard(DecodedCard):
         inputs, outputs = (2 * self.reach + 1) * self.width, len(self.types) + 2
         layers = {"hidden": (inputs, self.hidden), "output": (self.hidden, outputs)}
         biases = {f"{name}_bias": shape[1:] for name, shape in layers.items()}
-        return {"table": (2**self.bits, self.width), "scales": (self.width,), **layers, **biases}
+        tables: dict[str, tuple[int, ...]] = {"table": (2**self.bits, self.width), "scales": (self.width,)}
+        if self.gate_bits:
+            tables["gate"] = (2 ** (self.bits + self.gate_bits), 1)
+        if count := self.subwords:
+            tables |= {
+                "subword_table": (count, self.width),
+                "subword_scales": (self.width,),
+                "subword_hashes": (count,),
+            }
+        return tables | layers | biases
 
 
 C = TypeVar("C", bound=Card)

@@ -10,9 +10,11 @@ import pyarrow.compute as pc
 from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.detectors.examples import Parsed
 from polyevent.detectors.fast.distillation import DistillationData, distil
+from polyevent.detectors.fast.embeddings import Embeddings
 from polyevent.detectors.fast.settings import DistilSettings
 from polyevent.detectors.fast.storage import save_model
 from polyevent.detectors.loading import LoadOptions
+from polyevent.detectors.neural.model_files import ENCODER
 from polyevent.detectors.neural.rewriting import ENDING_SHARE
 from polyevent.detectors.neural.settings import TrainSettings
 from polyevent.detectors.neural.storage import load_model
@@ -29,7 +31,6 @@ from polyevent.stages.harness import layout
 from polyevent.stages.harness.gate import Gate, between, not_empty
 from polyevent.stages.harness.model_archive import extract_archive, write_archive
 from polyevent.stages.train import read_data
-from polyevent.text.spelling import has_letters
 
 
 def run(params: Params) -> None:
@@ -39,8 +40,9 @@ def run(params: Params) -> None:
     layout.TEACHER.parent.mkdir(exist_ok=True)
     with scratch_folder(layout.TEACHER) as (unpacked, _):
         extract_archive(layout.TRAINED["accurate"], unpacked)
+        embeddings = Embeddings.load(unpacked / ENCODER) if (unpacked / ENCODER).is_dir() else Embeddings.none()
         teacher = load_model(unpacked, LoadOptions(params.device, trust_code=trust_code))
-        model, history = distil(teacher, data, distillation, settings, params.seed)
+        model, history = distil(teacher, embeddings, data, distillation, settings, params.seed)
     gate.check(
         "training curve",
         pd.DataFrame(history),
@@ -63,12 +65,9 @@ def read_distillation_data(
     distillation = DistillationData(_unlabelled(params, data, settings.words, gate), {}, {}, {})
     for lang in params.targets:
         vectors = WordVectors.load(table_path(layout.VECTORS, lang))
-        unmet = [
-            word for word, count in zip(vectors.words, vectors.counts, strict=True) if not count and has_letters(word)
-        ]
         distillation.weights[lang] = _padded(choices.filter(pc.field("lang") == lang)["weights"])
         distillation.endings[lang] = vectors.frequent(ENDING_SHARE)
-        distillation.vocabulary[lang] = unmet[: settings.listed_words]
+        distillation.counts[lang] = dict(zip(vectors.words, vectors.counts.tolist(), strict=True))
     return data, distillation
 
 

@@ -83,3 +83,12 @@ def test_threads_and_batches_change_nothing(distilled, monkeypatch):
     assert list(polyevent.load(folder, threads=3).tag(documents)) == expected
     endless = polyevent.load(folder, threads=3).tag(itertools.cycle(documents))
     assert list(itertools.islice(endless, 50)) == expected[:50]
+
+
+def test_an_encoders_subwords_are_stored_and_used(trained):
+    model = polyevent.load(trained.folder / "models" / "fast")
+    assert bool(model.card.subwords) == (trained.model / "encoder").is_dir()
+    model.weights["table"][:] = 0
+    without_spellings = type(model)(model.card, model.weights | {"gate": 0 * model.weights["gate"]})
+    (document,) = without_spellings.tag("Ella murió hoy.", lang="es")
+    assert [trigger.text for trigger in document.triggers] == (["murió"] if model.card.subwords else [])

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyevent.detectors.examples import Divider
-from polyevent.detectors.fast.features import bags_of, sum_bags
+from polyevent.detectors.fast.features import Spellings, bags_of, sum_bags
 from polyevent.detectors.fast.words import words_of
 from polyevent.text.segment import segment
 
@@ -21,7 +21,7 @@ def spans(words, number):
 
 
 def rows(forms, lang):
-    bags = bags_of(forms, lang, 20)
+    bags = bags_of(Spellings.of(forms, lang), 20)
     return [bag.tolist() for bag in np.split(bags.rows, np.cumsum(bags.sizes))[:-1]]
 
 
@@ -59,5 +59,5 @@ def test_related_words_share_features_and_case_changes_one():
 
 def test_sums_are_exact_for_a_word_of_any_length():
     table = np.full((2**8, 2), 127, dtype=np.int8)
-    bags = bags_of(["a", "b" * 5000, ""], "en", 8)
+    bags = bags_of(Spellings.of(["a", "b" * 5000, ""], "en"), 8)
     assert sum_bags(table, bags)[:, 0].tolist() == (127 * bags.sizes).tolist()

@@ -4,8 +4,7 @@ import itertools
 import logging
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,29 +12,26 @@ import torch
 from tqdm import tqdm
 
 from polyevent.detectors.card import DecodedCard, FastCard
-from polyevent.detectors.examples import Parsed, examples_of, gold_targets, training_examples
+from polyevent.detectors.examples import Parsed, training_examples
 from polyevent.detectors.fast.completion import complete_labels
-from polyevent.detectors.fast.encoded_batches import Passage, encode_passages, passage_of, teacher_targets
-from polyevent.detectors.fast.fitting import BATCHES_PER_STEP, Student
+from polyevent.detectors.fast.embeddings import Embeddings
+from polyevent.detectors.fast.fitting import RUN_WORDS, STEP_RUNS, Student
+from polyevent.detectors.fast.labelling import Labelled, gold_texts, teacher_texts
 from polyevent.detectors.fast.model import FastModel
 from polyevent.detectors.fast.network import REACH
 from polyevent.detectors.fast.settings import DistilSettings
+from polyevent.detectors.fast.texts import Forms, Text
+from polyevent.detectors.fast.translations import Translations
+from polyevent.detectors.fast.word_lists import listed_text
 from polyevent.detectors.neural.model import NeuralModel
-from polyevent.detectors.neural.rewriting import rewritten_with
 from polyevent.detectors.neural.settings import DEFAULT_THRESHOLDS, THRESHOLD_KEYS
 from polyevent.detectors.neural.training import TrainingData, covered_f1
-from polyevent.document import Document
-from polyevent.parsing.parsers import NeighbourParser
 
 log = logging.getLogger(__name__)
 
-WIDTH, HIDDEN = 48, 192
-ROWS_PER_WORD, MIN_ROWS, MAX_BITS = 16, 8192, 20
-MIN_UPDATES = 400
-TEACHER_DOCUMENTS = 64  # read at once
-LIST_WORDS = 8  # of a word list that the teacher reads as one line
-TRANSLATED_SHARE = 0.9
-NEGATIVES = 0.4  # the share of translated sentences without triggers in each epoch
+WIDTH, HIDDEN = 32, 192
+ROWS_PER_WORD, MIN_ROWS, MAX_BITS, GATE_BITS = 16, 8192, 20, 2
+MIN_UPDATES = 300
 
 
 @dataclass
@@ -45,85 +41,80 @@ class DistillationData:
     unlabelled: list[Parsed]
     weights: dict[str, np.ndarray]  # by target: for each translated word, the selector's weight for each candidate
     endings: dict[str, frozenset[str]]
-    vocabulary: dict[str, list[str]]  # by target: words that its text lacks
+    counts: dict[str, dict[str, int]]  # by target: its vocabulary, with each word's count in its text
 
 
-def _label_passages(
-    teacher: NeuralModel, data: TrainingData, distillation: DistillationData, seed: int
-) -> dict[str, list[Passage]]:
-    random, passages = np.random.default_rng(seed), {}
-    for lang in teacher.languages:
-        labelled, unlabelled = (
-            [p for p in group if p[0].lang == lang] for group in (data.labelled, distillation.unlabelled)
-        )
-        words = distillation.vocabulary.get(lang, [])
-        shuffled = [words[number] for number in random.permutation(len(words))]
-        lines = [Document("", " ".join(shuffled[n : n + LIST_WORDS]), lang) for n in range(0, len(words), LIST_WORDS)]
-        listed = list(zip(lines, NeighbourParser(lang).parse(lines), strict=True))
-        passages[lang] = [*_gold(teacher, labelled, lang), *_teacher_labelled(teacher, unlabelled + listed, lang)]
-    return passages
+@dataclass
+class Corpus:
+    """All the student's text, labelled."""
+
+    forms: Forms = field(default_factory=Forms)
+    fixed: list[Text] = field(default_factory=list)
+    translations: dict[str, Translations] = field(default_factory=dict)
+    frequent: dict[str, Text] = field(default_factory=dict)  # by target: words to put into its translated text
+
+    def draw(self, random: np.random.Generator) -> Text:
+        translated = {lang: translations.draw(random) for lang, translations in self.translations.items()}
+        translated |= {lang: translated[lang].sprinkled(words, random) for lang, words in self.frequent.items()}
+        return Text.concatenate([*self.fixed, *translated.values()])
 
 
-def _gold(teacher: NeuralModel, parsed: Sequence[Parsed], lang: str) -> Iterator[Passage]:
-    groups = [training_examples(document, sentences, lang, teacher.dividers[lang]) for document, sentences in parsed]
-    complete_labels(teacher, list(itertools.chain(*groups)))
-    for (document, _), examples in zip(parsed, groups, strict=True):
-        yield passage_of(document.text, examples, gold_targets(examples, teacher.types), lang, teacher.dividers[lang])
+def _corpus(
+    teacher: NeuralModel,
+    data: TrainingData,
+    distillation: DistillationData,
+    subwords: list[str],
+    settings: DistilSettings,
+    random: np.random.Generator,
+) -> Corpus:
+    gold: dict[str, list[Labelled]] = {lang: [] for lang in teacher.languages}
+    for document, sentences in data.labelled:
+        if (lang := document.lang or "") in gold:
+            gold[lang].append((document, training_examples(document, sentences, lang, teacher.dividers[lang])))
+    originals = (examples for labelled in gold.values() for _, examples in labelled)
+    complete_labels(teacher, list(itertools.chain(*originals, *data.translated.values())))
+    corpus = Corpus()
+    for lang, labelled in gold.items():
+        unlabelled = [parsed for parsed in distillation.unlabelled if parsed[0].lang == lang]
+        corpus.fixed += gold_texts(teacher, labelled, lang, corpus.forms)
+        corpus.fixed += teacher_texts(teacher, unlabelled, lang, corpus.forms)
+    for lang, examples in data.translated.items():
+        weights, endings, counts = distillation.weights[lang], distillation.endings[lang], distillation.counts[lang]
+        divider = teacher.dividers[lang]
+        corpus.translations[lang] = Translations(examples, weights, endings, divider, data.types, corpus.forms)
+        if listed := listed_text(teacher, lang, counts, subwords, settings.listed_words, corpus.forms, random):
+            once, corpus.frequent[lang] = listed
+            corpus.fixed.append(once)
+    return corpus
 
 
-def _teacher_labelled(teacher: NeuralModel, parsed: Sequence[Parsed], lang: str) -> Iterator[Passage]:
-    divider, empty = teacher.dividers[lang], np.empty((0, len(teacher.types) + 1))
-    decoder = teacher.card.decoder(lang, DEFAULT_THRESHOLDS[teacher.card.method])
-    for start in tqdm(range(0, len(parsed), TEACHER_DOCUMENTS), desc=f"teach {lang}", unit="batch", leave=False):
-        batch = parsed[start : start + TEACHER_DOCUMENTS]
-        groups = [examples_of(document, sentences, lang, divider) for document, sentences in batch]
-        found = iter(teacher.detector.predict([example for group in groups for example in group], decoder.threshold))
-        for (document, _), group in zip(batch, groups, strict=True):
-            targets = np.concatenate([empty, *(teacher_targets(example, next(found), decoder) for example in group)])
-            yield passage_of(document.text, group, targets, lang, divider)
-
-
-def _translated(
-    data: TrainingData, distillation: DistillationData, lang: str, random: np.random.Generator
-) -> Iterator[Passage]:
-    """The source's sentences, with translations drawn by the selector's weights."""
-    cumulative = distillation.weights[lang].cumsum(axis=1)
-    picked = 1 + (cumulative < random.random((len(cumulative), 1)) * cumulative[:, -1:]).sum(axis=1)
-    picked *= (cumulative[:, -1] > 0) & (random.random(len(picked)) < TRANSLATED_SHARE)
-    first = 0
-    for example in data.translated[lang]:
-        picks = picked[first : (first := first + len(example.words))]
-        if example.has_trigger or random.random() < NEGATIVES:
-            written, _ = rewritten_with([example], picks.tolist(), distillation.endings)
-            yield Passage.of(written[0].words, gold_targets(written, data.types))
-
-
-def _card(teacher: DecodedCard, words: int) -> FastCard:
+def _card(teacher: DecodedCard, words: int, subwords: int) -> FastCard:
     shared = teacher.model_dump(include={"source", "targets", "types", "several_types", "languages", "data"})
     for language in shared["languages"].values():
         language |= {"parser": "none", "threshold": DEFAULT_THRESHOLDS["fast"]}
     bits = min((words * ROWS_PER_WORD + MIN_ROWS).bit_length(), MAX_BITS)
-    return FastCard(**shared, method="fast", bits=bits, width=WIDTH, reach=REACH, hidden=HIDDEN)
+    sizes = {"bits": bits, "gate_bits": GATE_BITS, "subwords": subwords, "width": WIDTH, "hidden": HIDDEN}
+    return FastCard(**shared, **sizes, method="fast", reach=REACH)
 
 
 def distil(
-    teacher: NeuralModel, data: TrainingData, distillation: DistillationData, settings: DistilSettings, seed: int
+    teacher: NeuralModel,
+    embeddings: Embeddings,
+    data: TrainingData,
+    distillation: DistillationData,
+    settings: DistilSettings,
+    seed: int,
 ) -> tuple[FastModel, list[dict[str, Any]]]:
     """The fast model, and each epoch's figures."""
-    complete_labels(teacher, list(itertools.chain(*data.translated.values())))
-    passages = _label_passages(teacher, data, distillation, seed)
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
-    words = sum(len({word for passage in group for word in passage.words}) for group in passages.values())
-    card = _card(teacher.card, words)
-    fixed = [batch for lang, group in passages.items() for batch in encode_passages(group, lang, card.bits)]
-    student, history, heldout = Student(card), [], [document for document, _ in data.heldout]
+    corpus = _corpus(teacher, data, distillation, embeddings.subwords, settings, random)
+    card = _card(teacher.card, len(corpus.forms.ids), len(embeddings.hashes))
+    student, history, heldout = Student(card, corpus.forms, embeddings), [], [document for document, _ in data.heldout]
     for epoch in tqdm(range(settings.epochs), desc="distil", unit="epoch", leave=False):
-        batches = list(fixed)
-        for lang in distillation.weights:
-            batches += encode_passages(_translated(data, distillation, lang, random), lang, card.bits)
-        batches *= math.ceil(MIN_UPDATES * BATCHES_PER_STEP / settings.epochs / len(batches))
-        loss = student.learn(batches, (epoch / settings.epochs, (epoch + 1) / settings.epochs), random)
+        text = corpus.draw(random)
+        passes = math.ceil(MIN_UPDATES * STEP_RUNS * RUN_WORDS / settings.epochs / len(text.form_ids))
+        loss = student.learn(text, passes, (epoch / settings.epochs, (epoch + 1) / settings.epochs), random)
         model = FastModel(card, student.weights(), threads=1)
         f1 = covered_f1(heldout, (document.triggers or () for document in model.tag(heldout, trust_lang=True)))
         history.append({"epoch": epoch + 1, "loss": round(loss, 5), "heldout_f1": round(f1, 2)})

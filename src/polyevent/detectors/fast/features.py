@@ -19,14 +19,37 @@ class Bags(NamedTuple):
     rows: Integers  # each word's, one word after another
     sizes: Integers
 
+    @classmethod
+    def concatenate(cls, parts: Sequence["Bags"]) -> "Bags":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-def bags_of(forms: Sequence[str], lang: str, bits: int) -> Bags:
+    def take(self, form_ids: Integers, firsts: Integers | None = None) -> "Bags":
+        """`firsts` is `firsts_of(self.sizes)`, for a caller that takes often."""
+        firsts, sizes = firsts_of(self.sizes) if firsts is None else firsts, self.sizes[form_ids]
+        return Bags(self.rows[ranges(firsts[form_ids], sizes)], sizes)
+
+
+class Spellings(NamedTuple):
+    """The keys of words, with `EDGE` before, between and after them."""
+
+    lang: str
+    codes: np.ndarray
+    edges: Integers
+    is_lower: np.ndarray
+
+    @classmethod
+    def of(cls, forms: Sequence[str], lang: str) -> "Spellings":
+        keys = word_key(EDGE.join(["", *forms, ""]).replace("\0", "\1"), lang)
+        codes = np.frombuffer(keys.encode("utf-32-le", "replace"), dtype=np.uint32).astype(np.uint64)
+        codes[(codes > ord("0")) & (codes <= ord("9"))] = ord("0")
+        is_lower = np.fromiter(map(str.islower, forms), bool, len(forms))
+        return cls(lang, codes, np.flatnonzero(codes == ord(EDGE)), is_lower)
+
+
+def bags_of(spellings: Spellings, bits: int) -> Bags:
     """For a table of 2**bits rows. Stored models depend on every detail of this."""
-    keys = word_key(EDGE.join(["", *forms, ""]).replace("\0", "\1"), lang)
-    codes = np.frombuffer(keys.encode("utf-32-le", "replace"), dtype=np.uint32).astype(np.uint64)
-    codes[(codes > ord("0")) & (codes <= ord("9"))] = ord("0")
-    is_edge = codes == ord(EDGE)
-    edges, form_ids = np.flatnonzero(is_edge), np.cumsum(is_edge) - 1
+    lang, codes, edges, is_lower = spellings
+    form_ids = np.cumsum(codes == ord(EDGE)) - 1
     starts, lengths = edges[:-1], np.diff(edges)  # with the edge before the word
     salt = np.uint64(zlib.crc32(lang.encode()))
 
@@ -39,18 +62,22 @@ def bags_of(forms: Sequence[str], lang: str, bits: int) -> Bags:
     for size in range(1, max(SIZES) + 1):
         hashes[:, size - 1] = rolling = rolling * BASE + padded[size - 1 : size - 1 + count]
         wanted[:, size - 1] = room >= size if size in SIZES else padded[size - 1 : size - 1 + count] >= SYLLABLES
-    if len(forms):
+    if len(starts):
         places = ranges(np.ones_like(lengths), lengths).astype(np.uint64)
-        hashes[starts, -2] = np.add.reduceat(_mixed(_mixed(codes[:-1] + salt) + places), starts)
-        hashes[starts, -1] = salt + np.fromiter(map(str.islower, forms), bool, len(forms))
+        hashes[starts, -2] = np.add.reduceat(mixed(mixed(codes[:-1] + salt) + places), starts)
+        hashes[starts, -1] = salt + is_lower
         wanted[starts, -2:] = True
-    sizes = np.bincount(form_ids[:-1], wanted.sum(axis=1), len(forms)).astype(np.int64)
-    return Bags((_mixed(hashes[wanted]) >> np.uint64(64 - bits)).astype(np.int64), sizes)
+    sizes = np.bincount(form_ids[:-1], wanted.sum(axis=1), len(starts)).astype(np.int64)
+    return Bags((mixed(hashes[wanted]) >> np.uint64(64 - bits)).astype(np.int64), sizes)
 
 
-def _mixed(hashes: np.ndarray) -> np.ndarray:
+def mixed(hashes: np.ndarray) -> np.ndarray:
     hashes = hashes * MIXER
     return (hashes ^ (hashes >> np.uint64(32))) * MIXER
+
+
+def vectors_of(table: np.ndarray, scales: np.ndarray, bags: Bags) -> np.ndarray:
+    return sum_bags(table, bags) * scales / np.sqrt(bags.sizes.clip(min=1))[:, None]
 
 
 def sum_bags(table: np.ndarray, bags: Bags) -> np.ndarray:

@@ -10,8 +10,9 @@ import numpy as np
 
 from polyevent.detectors.card import FastCard
 from polyevent.detectors.fast import network
-from polyevent.detectors.fast.features import Bags, bags_of, sum_bags
-from polyevent.detectors.fast.words import Words, firsts_of, ranges, words_of
+from polyevent.detectors.fast.features import Bags, Spellings, bags_of, vectors_of
+from polyevent.detectors.fast.subwords import subwords_of
+from polyevent.detectors.fast.words import Words, words_of
 from polyevent.detectors.tagger import Found, Tagger
 from polyevent.document import Document, Trigger
 
@@ -26,7 +27,9 @@ class FastModel(Tagger):
         self.weights = weights
         self.threads = threads or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count())
         self.dividers = card.dividers()
-        self._gate = np.ascontiguousarray(weights["table"][:, :1])
+        self._gate = np.ascontiguousarray(weights.get("gate", weights["table"])[:, :1])
+        self._subword_gate = np.ascontiguousarray(weights.get("subword_table", weights["table"][:0])[:, :1])
+        self._subword_hashes = weights.get("subword_hashes", np.empty(0, dtype=np.uint64))
         # BLAS rounds a row by its place in the batch. In double precision that is too little to change a trigger.
         self._layers = {name: weights[name].astype(np.float64) for name in LAYERS}
 
@@ -51,19 +54,21 @@ class FastModel(Tagger):
 
     def _logits(self, words: Words, lang: str) -> tuple[np.ndarray, np.ndarray]:
         """The words that pass the gate, and their logits."""
-        bags = bags_of(words.forms, lang, self.card.bits)
-        centres = np.flatnonzero((network.gate_logits(self._vectors(self._gate, bags)) > network.GATE)[words.form_ids])
-        windows = network.window_form_ids(
-            words.form_ids, words.document_ids, centres, self.card.reach, len(words.forms)
-        )
+        card, weights, spellings = self.card, self.weights, Spellings.of(words.forms, lang)
+        bags, subwords = bags_of(spellings, card.bits + card.gate_bits), subwords_of(spellings, self._subword_hashes)
+        gates = vectors_of(self._gate, weights["scales"][:1], bags)
+        if card.subwords:
+            gates += vectors_of(self._subword_gate, weights["subword_scales"][:1], subwords)
+        centres = np.flatnonzero((network.gate_logits(gates) > network.GATE)[words.form_ids])
+        windows = network.window_form_ids(words.form_ids, words.document_ids, centres, card.reach, len(words.forms))
         needed = np.flatnonzero(np.bincount(windows.ravel(), minlength=len(words.forms))[: len(words.forms)])
-        needed_bags = Bags(bags.rows[ranges(firsts_of(bags.sizes)[needed], bags.sizes[needed])], bags.sizes[needed])
-        vectors = np.zeros((len(words.forms) + 1, self.weights["table"].shape[1]))
-        vectors[needed] = self._vectors(self.weights["table"], needed_bags)
+        rows, sizes = bags.take(needed)
+        vectors = np.zeros((len(words.forms) + 1, card.width))
+        vectors[needed] = vectors_of(weights["table"], weights["scales"], Bags(rows >> card.gate_bits, sizes))
+        if card.subwords:
+            vectors[needed] += vectors_of(weights["subword_table"], weights["subword_scales"], subwords.take(needed))
+        vectors[:-1, :1] = gates
         return centres, network.logits(self._layers, vectors[windows].reshape(-1, len(self._layers["hidden"])))
-
-    def _vectors(self, table: np.ndarray, bags: Bags) -> np.ndarray:
-        return sum_bags(table, bags) * self.weights["scales"][: table.shape[1]] / np.sqrt(bags.sizes)[:, None]
 
     def find_all(self, batches: Iterator[list[Document]]) -> Iterator[Found]:
         """A batch for each thread, in order. NumPy lets them run side by side."""

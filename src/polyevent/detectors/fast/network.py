@@ -1,7 +1,7 @@
 """The student's arithmetic, on NumPy's arrays for tagging and on torch's for training.
 
-A word's vector is the sum of its features' rows. The first number of it says whether the word can be a trigger at all.
-Only the few words that can are read in their context, by a two-layer network.
+A word's vector is the sum of its features' rows and its subwords' rows. The first number of it says whether the word
+can be a trigger at all. Only the few words that can are read in their context, by a two-layer network.
 """
 
 from collections.abc import Mapping

@@ -13,6 +13,7 @@ from polyevent.errors import PolyeventError
 from polyevent.io.files import write_json
 
 WEIGHTS = "student.safetensors"
+INTEGERS = {"table": np.int8, "gate": np.int8, "subword_table": np.int8, "subword_hashes": np.uint64}
 
 
 def save_model(model: FastModel, folder: Path) -> None:
@@ -27,7 +28,8 @@ def load_model(folder: Path, options: LoadOptions) -> FastModel:
         raise PolyeventError(f"device is {options.device!r}, but the fast model runs on the CPU. Leave device out.")
     try:
         weights = load_file(folder / WEIGHTS)
-        if {name: array.shape for name, array in weights.items()} != card.shapes or weights["table"].dtype != np.int8:
+        has_types = all(array.dtype == INTEGERS.get(name, array.dtype) for name, array in weights.items())
+        if {name: array.shape for name, array in weights.items()} != card.shapes or not has_types:
             raise ValueError("its layers are not the card's")
     except (SafetensorError, ValueError, TypeError, OSError) as error:
         raise PolyeventError(f"{folder / WEIGHTS}: cannot be loaded ({error}). Copy the whole model again.") from error
