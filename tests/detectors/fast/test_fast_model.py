@@ -12,7 +12,7 @@ from polyevent.report.summary import describe_scores
 
 # As docs/tagging.md lists them, with what they import in turn.
 SERVICE = {"icu4py", "numpy", "opencc", "orjson", "pydantic", "ruamel", "safetensors", "sentencex", "tqdm"}
-SERVICE |= {"langcodes", "language_data", "marisa_trie", "py3langid"}
+SERVICE |= {"langcodes", "language_data", "marisa_trie", "platformdirs", "py3langid"}
 THEIRS = {"annotated_types", "pydantic_core", "typing_extensions", "typing_inspection", "polyevent"}
 ONLY_THOSE = f"""
 import sys
