@@ -6,13 +6,15 @@ minion:
   method: encoder
   ingest.benchmark: minion
   ingest.corpora: {}
+  embed.vectors.default.layer_share: 0.6
   align.dictionaries: {default: [muse, wiktionary]}
+  align.search_words: 10000
   index.candidates: 8
   index.dictionary_bonus: 0.15
   index.inflection_bonus: 0.35
   index.attested_bonus: 0.1
   train.encoder: {name: sentence-transformers/LaBSE, layer_share: 0.67, frozen_share: 0.38, learning_rate: 0.00007,
-                  ample_threshold: 0.7}
+                  epochs: 3, ample_threshold: 0.7}
 
 news:
   targets: [zh, hi, es, ar, fr, bn, pt, ru, id, ur, de, ja, vi, tr, ko, fa, it, pl, uk, th, sw, ha, ta, am]
@@ -79,7 +81,7 @@ news:
   translate.targets_per_document: 3
   translate.glossaries: all
   train.encoder: {name: sentence-transformers/LaBSE, layer_share: 0.67, frozen_share: 0.38, learning_rate: 0.00007,
-                  epochs: 3, target_epochs: 0, translated_share: [0, 0.7], lowercase_share: 0.1}
+                  epochs: 2, target_epochs: 0, translated_share: [0, 0.7], lowercase_share: 0.1}
 
 minion-liu2019:
   targets: [es]
