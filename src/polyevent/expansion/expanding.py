@@ -21,7 +21,7 @@ from polyevent.expansion.terms import Lemmas, Terms, lemmas_of, trigger_lemmas
 from polyevent.lexicon.vectors.table import Matrix
 from polyevent.parsing.parsers import NeighbourParser
 
-LABELLED, DOUBTED = 1.2, 1.0  # scores. Between them, a word is taught neither as a trigger nor as none
+LABELLED, DOUBTED = 1.15, 1.0  # scores. Between them, a word is taught neither as a trigger nor as none
 MAX_SENTENCE_WORDS = 80  # a longer one is more likely a list or a table
 
 
@@ -62,12 +62,12 @@ def expand(data: ExpansionData, encoder: Encoder, limit: int) -> list[Document]:
 def guess_triggers(data: ExpansionData, encoder: Encoder, limit: int, random: np.random.Generator) -> Guesses:
     divider = Divider.learn(parsed for parsed in data.labelled if parsed[0].lang == data.source)
     labelled = _sample_of_labelled([each.example for each in _sentences(data.labelled, divider)], random)
-    # Each keyword is also a sentence, so that it occurs at least once.
     keywords = [(name, _example(word, data.source)) for name, words in data.keywords.items() for word in words]
     keyword_lemmas = [lemmas_of(example.words, data.source) for _, example in keywords]
     phrases = {*keyword_lemmas, *itertools.chain.from_iterable(map(trigger_lemmas, labelled))}
     sentences = _sample_of_text(data, divider, phrases, limit, random)
-    examples = [*(each.example for each in sentences), *labelled, *(example for _, example in keywords)]
+    examples = [*(each.example for each in sentences), *labelled]
+    examples += _absent([example for _, example in keywords], examples, phrases)
     terms = Terms.of(examples, phrases)
 
     evidence = {
@@ -98,6 +98,15 @@ def _example(keyword: str, lang: str) -> Example:
     document = Document("", keyword, lang)
     tokens = tuple(itertools.chain.from_iterable(NeighbourParser(lang).parse([document])[0]))
     return examples_of(document, [tokens], lang, Divider())[0]
+
+
+def _absent(keywords: list[Example], examples: list[Example], phrases: set[Lemmas]) -> list[Example]:
+    """The keywords that the examples have only in names, or not at all. Each must then be read as a sentence."""
+    if not (keywords and examples):
+        return keywords
+    terms = Terms.of(examples, phrases)
+    present = set(terms.lemmas[~terms.capitalised])
+    return [each for each in keywords if " ".join(lemmas_of(each.words, each.lang)) not in present]
 
 
 def _sample_of_labelled(examples: list[Example], random: np.random.Generator) -> list[Example]:

@@ -18,6 +18,9 @@ WORDING_WEIGHT = 0.5  # of a type's name and description, against 1 for its seed
 NAME_LIKENESS = 0.8  # of a word that is the type's name
 APT_NAME = 0.3  # a name that is less like the type's seeds, such as "Other", says nothing of them
 NAME_PENALTY = 0.3  # for an ordinary word that serves as a name
+TOPIC_WEIGHT = 0.5  # of a sentence's similarity to the seeds' sentences, in telling a word's senses apart
+SAME_SENSE = 0.3  # a use that fits worse than the word's best by more than this may have another sense
+SENSE_PENALTY = 0.8  # times the rest of that gap
 LEFT_OUT_PENALTY = 0.15  # for a word that the labelled sentences always leave unlabelled
 EVENT_WEIGHT = 0.8  # of how much a term is like the seeds of any type, and unlike other words
 RANDOM_TERMS = 1000
@@ -64,11 +67,22 @@ def _likeness(known: Evidence, seeds: np.ndarray, terms: Terms, vectors: TermVec
     name, *wording = vectors.of_texts([known.name, *known.wording])
     centre = vectors.alone[seeds].mean(axis=0)
     alone = similarity(vectors.alone, centre + WORDING_WEIGHT * np.mean(wording, axis=0))
-    likeness = (alone + similarity(vectors.in_context, vectors.in_context[seeds].mean(axis=0))) / 2
+    in_context = similarity(vectors.in_context, vectors.in_context[seeds].mean(axis=0))
+    likeness = (alone + in_context) / 2
     if name @ unit(centre) > APT_NAME:
         likeness = np.maximum(likeness, NAME_LIKENESS * (vectors.alone @ name))
+    topic = vectors.topics @ unit(vectors.topics[terms.sentence[seeds]].mean(axis=0))
+    fit = in_context + TOPIC_WEIGHT * topic[terms.sentence]
+    likeness -= SENSE_PENALTY * _sense_gap(fit, seeds, terms)
     # Some types' triggers are often in names, as in "the Battle of Hastings".
     return likeness if terms.in_name[known.triggers].any() else likeness - NAME_PENALTY * terms.in_name
+
+
+def _sense_gap(fit: np.ndarray, seeds: np.ndarray, terms: Terms) -> np.ndarray:
+    """How much worse each term fits than the best use of the same word, as "fired" does beside "fire broke out"."""
+    best = np.full(terms.lemma_ids.max() + 1, -np.inf, dtype=fit.dtype)
+    np.maximum.at(best, np.delete(terms.lemma_ids, seeds), np.delete(fit, seeds))  # a seed fits itself too well
+    return np.maximum(best[terms.lemma_ids] - fit - SAME_SENSE, 0)
 
 
 def _eventfulness(

@@ -30,7 +30,7 @@ class TermVectors:
         table = np.vstack([self._vocabulary.matrix, np.zeros((1, encoder.width), dtype=np.float32)])
         keys, lemmas = ([rows.get(text, -1) for text in column] for column in (terms.keys, terms.lemmas))
         self.alone = unit(table[keys] + table[lemmas])
-        self.in_context = _in_context(encoder, examples, terms)
+        self.in_context, self.topics = _in_context(encoder, examples, terms)
 
     def of_texts(self, texts: Sequence[str]) -> Matrix:
         """Comparable with `alone`."""
@@ -38,14 +38,16 @@ class TermVectors:
 
 
 @torch.inference_mode()
-def _in_context(encoder: Encoder, examples: Sequence[Example], terms: Terms) -> Matrix:
+def _in_context(encoder: Encoder, examples: Sequence[Example], terms: Terms) -> tuple[Matrix, Matrix]:
+    """A row for each term, and a row for each sentence."""
     reader, vectors = EncoderReader(encoder, None).eval(), np.empty((len(terms.keys), encoder.width), dtype=np.float32)
+    topics = np.empty((len(examples), encoder.width), dtype=np.float32)
     firsts = np.searchsorted(terms.sentence, np.arange(len(examples) + 1))
     for batch in tqdm(batches_of(examples, PREDICTION_WORDS), desc="expand", unit="batch", leave=False):
         states = reader(reader.featurise([examples[number] for number in batch])).states.cpu()
         for number, words in zip(batch, states.split([len(examples[n].words) for n in batch]), strict=True):
             rows = slice(firsts[number], firsts[number + 1])
             means = np.add.reduceat(words.numpy(), terms.start[rows]) / (terms.stop[rows] - terms.start[rows])[:, None]
-            # A sentence encoder spreads the sentence's topic over all its words.
-            vectors[rows] = means - words.numpy().mean(axis=0) / 2
-    return unit(vectors - vectors.mean(axis=0))
+            topics[number] = words.numpy().mean(axis=0)
+            vectors[rows] = means - topics[number] / 2  # a sentence encoder spreads the topic over all the words
+    return unit(vectors - vectors.mean(axis=0)), unit(topics - topics.mean(axis=0))

@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -43,6 +44,11 @@ class Terms:
     def in_name(self) -> np.ndarray:
         """Whether it is an ordinary word that serves as a name here, as in "Mr Flood"."""
         return self.capitalised & self.usually_lower
+
+    @cached_property
+    def lemma_ids(self) -> np.ndarray:
+        numbers: dict[str, int] = {}
+        return np.array([numbers.setdefault(lemma, len(numbers)) for lemma in self.lemmas])
 
     @classmethod
     def of(cls, examples: Sequence[Example], phrases: Iterable[Lemmas]) -> "Terms":
