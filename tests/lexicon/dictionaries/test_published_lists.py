@@ -51,6 +51,14 @@ def test_a_list_in_two_scripts_gives_the_one_asked_for(tmp_path, monkeypatch):
     assert load_dictionary(route(DEFAULT, "sr-cyrl", "en", "key")) == {"рат": {"war": 1}}
 
 
+@pytest.mark.parametrize(("lang", "name", "word"), [("vi", "vietnamese", "chính quyền"), ("ko", "korean", "정부")])
+def test_a_script_that_is_no_longer_written_is_left_out(tmp_path, monkeypatch, lang, name, word):
+    monkeypatch.setenv("POLYEVENT_MIRROR", str(tmp_path))
+    (tmp_path / "wiktionary").mkdir()
+    (tmp_path / f"wiktionary/{name}.txt").write_text(f"government\t政府\ngovernment\t{word}\n", encoding="utf-8")
+    assert load_dictionary(route({"default": ["wiktionary"]}, "en", lang, "key")) == {"government": {word: 1}}
+
+
 @pytest.mark.parametrize(
     ("english", "cell", "expected"),
     [

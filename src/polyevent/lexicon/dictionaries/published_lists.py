@@ -1,7 +1,7 @@
 """Which published word lists serve a language, and how their entries are read.
 
 `published_lists.tsv` gives the language codes of each Wiktionary and GATITOS list. Where a list mixes two scripts, it
-has a row for each.
+has a row for each that is worth keeping.
 """
 
 import csv
