@@ -82,6 +82,7 @@ stages:
       - data/corpus/train.parquet
       - data/parsed/tokens.parquet
       - data/model_labelled.parquet
+      - data/vectors
       - models/alignment
       - data/candidates
     outs:

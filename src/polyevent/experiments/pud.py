@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 
 from polyevent.detectors.examples import NO_EVENT, Candidates, Example
+from polyevent.detectors.neural.context_priors import ContextPriors
 from polyevent.detectors.neural.selector import Selector
 from polyevent.detectors.neural.settings import TrainSettings
 from polyevent.detectors.neural.torch_storage import load_selector
@@ -20,6 +21,7 @@ from polyevent.languages import base_language
 from polyevent.lexicon.alignment.space import SharedSpace
 from polyevent.lexicon.candidate_table import CANDIDATES
 from polyevent.lexicon.paths import table_path
+from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.params import Params
 from polyevent.parsing.treebank import Tree, read_treebank
 from polyevent.stages.harness import layout
@@ -35,8 +37,9 @@ def run(params: Params, output: str) -> None:
     settings, figures = params.section("train", TrainSettings), []
     if settings.translated_weight and settings.of(params.method).translated_share[1]:  # or else nothing is chosen
         space = SharedSpace(layout.VECTORS, layout.ALIGNMENT, params.source, torch.device("cpu"))
+        bonus = params.section("translate", TranslateSettings).context_bonus
         for lang in params.targets:
-            figures += _measure(params.source, lang, load_selector(Path(output).parent), space)
+            figures += _measure(params.source, lang, load_selector(Path(output).parent), space, bonus)
     write_json(figures, Path(output))
 
 
@@ -44,11 +47,18 @@ def _treebank(lang: str) -> str:
     return f"ud/{base_language(lang)}_pud-test.conllu.gz"
 
 
-def _measure(source: str, target: str, selector: Selector, space: SharedSpace) -> list[Figure]:
+def _measure(
+    source: str, target: str, selector: Selector, space: SharedSpace, context_bonus: float = 0
+) -> list[Figure]:
     if lacking := [lang for lang in (source, target) if not is_pinned(_treebank(lang))]:
         return [Figure(target, MEASURES[0], None, note=f"No PUD treebank for {lacking[0]}: choices were not measured")]
     sentences, left_out = judged_sentences(source, target)
-    weights = selector_weights(selector, [example for example, _ in sentences], space)
+    examples = [example for example, _ in sentences]
+    if context_bonus:
+        context = ContextPriors(examples, source, space, context_bonus)
+        for example in examples:
+            example.candidates = context.rescored(example, example.candidates, target)
+    weights = selector_weights(selector, examples, space)
     verdicts = (right for _, judged in sentences for right in judged)
     hits = [
         (right[row.index(max(row))], right[0], any(right))

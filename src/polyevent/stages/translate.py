@@ -4,11 +4,13 @@ For a target in `translate.sentences`, the table holds the translated sentences 
 the glossaries of languages that the encoder hardly knows.
 """
 
+import functools
 import logging
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -42,6 +44,9 @@ from polyevent.stages.harness.outputs import output_folder
 from polyevent.stages.harness.start_model import train_settings
 from polyevent.text.spelling import word_key
 
+if TYPE_CHECKING:
+    from polyevent.detectors.neural.context_priors import ContextPriors
+
 log = logging.getLogger(__name__)
 
 
@@ -52,6 +57,7 @@ def run(params: Params) -> None:
     parsed += [(document, document.sentences or ()) for document in model_labelled()]
     documents = [(document.id, training_examples(document, trees, source, divider)) for document, trees in parsed]
     gate, settings = Gate("translate"), params.section("translate", TranslateSettings)
+    context = _context_priors(params, documents, settings.context_bonus) if settings.context_bonus else None
     with output_folder(layout.TRANSLATED) as folder:
         for number, lang in enumerate(params.targets):
             if sentences := settings.sentences.get(lang):
@@ -61,6 +67,7 @@ def run(params: Params) -> None:
                 table = translate(
                     share_of(documents, number, len(params.targets), settings.targets_per_document),
                     candidates_by_word(candidates),
+                    functools.partial(context.rescored, target=lang) if context else None,
                 )
             frame = table.select(["doc_id", "sentence", "position", "word", "head"]).to_pandas()
             for column in ("candidates", "types"):
@@ -82,6 +89,15 @@ def run(params: Params) -> None:
             log.info("%s: %s words, %s of them in triggers", lang, f"{len(frame):,}", f"{len(triggers):,}")
         gate.record()
         _write_glossaries(params, (example for _, group in documents for example in group))
+
+
+def _context_priors(params: Params, documents: list[tuple[str, list[Example]]], bonus: float) -> "ContextPriors":
+    from polyevent.compute.devices import choose_device
+    from polyevent.detectors.neural.context_priors import ContextPriors
+    from polyevent.lexicon.alignment.space import SharedSpace
+
+    space = SharedSpace(layout.VECTORS, layout.ALIGNMENT, params.source, choose_device(params.device))
+    return ContextPriors([example for _, examples in documents for example in examples], params.source, space, bonus)
 
 
 def _write_glossaries(params: Params, examples: Iterable[Example]) -> None:

@@ -1,7 +1,7 @@
 """The translated corpus: each source word with its candidates, label and arc."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -20,7 +20,7 @@ TRANSLATED = declare(
         ("sentence", pa.int32()),
         ("position", pa.int32()),
         ("word", pa.string()),
-        ("candidates", pa.list_(pa.string())),  # best first; empty where the word stays as it is
+        ("candidates", pa.list_(pa.string())),  # best first, out of context; empty where the word stays as it is
         ("priors", pa.list_(pa.float32())),
         ("types", pa.list_(pa.string())),
         ("continues", pa.bool_()),
@@ -57,13 +57,21 @@ def share_of(
     return [document for number, document in enumerate(documents) if (number + target) % targets < turns]
 
 
-def translate(documents: Iterable[tuple[str, list[Example]]], candidates: dict[str, Candidates]) -> pa.Table:
+def translate(
+    documents: Iterable[tuple[str, list[Example]]],
+    candidates: dict[str, Candidates],
+    rescored: Callable[[Example, list[Candidates]], list[Candidates]] | None = None,
+) -> pa.Table:
+    def options(example: Example) -> list[Candidates]:
+        found = [candidates.get(word_key(word, example.lang), Candidates()) for word in example.words]
+        return rescored(example, found) if rescored else found
+
     rows = [
-        (doc_id, number, position, word, *candidates.get(word_key(word, example.lang), Candidates()), *label, head)
+        (doc_id, number, position, word, *entry, *label, head)
         for doc_id, examples in documents
         for number, example in enumerate(examples)
-        for position, (word, label, head) in enumerate(
-            zip(example.words, example.labels, example.heads, strict=True), 1
+        for position, (word, entry, label, head) in enumerate(
+            zip(example.words, options(example), example.labels, example.heads, strict=True), 1
         )
     ]
     return pa.table(list(zip(*rows, strict=True)), schema=TRANSLATED) if rows else TRANSLATED.empty_table()
@@ -83,6 +91,9 @@ def translated_examples(
     distinct = table.take(list(rows.values()))
     lists = (map(tuple, distinct[name].to_pylist()) for name in ("candidates", "priors"))
     candidates = dict(zip(rows, map(Candidates, *lists), strict=True))
+    options, priors = [candidates[word] for word in words], table["priors"]
+    if words and not priors.equals(priors.take([rows[word] for word in words])):  # they were rescored in context
+        options = [Candidates(entry.words, tuple(row)) for entry, row in zip(options, priors.to_pylist(), strict=True)]
     firsts = np.flatnonzero(table["position"].to_numpy() == 1).tolist()
     places = (
         zip(*(table[name].take(firsts).to_pylist() for name in ("doc_id", "sentence")), strict=True) if firsts else ()
@@ -94,7 +105,7 @@ def translated_examples(
             heads[start:end],
             labels[start:end],
             target=target,
-            candidates=[candidates[word] for word in words[start:end]],
+            candidates=options[start:end],
             supervision=(supervision or {}).get(place[0], FULL),
             place=place,
         )

@@ -55,6 +55,10 @@ class SharedSpace:
     def origin(self, lang: str) -> dict[str, Any]:
         return self._language(lang).vectors.origin
 
+    def encoder(self, lang: str) -> "Encoder":
+        """The one that made the language's vectors."""
+        return self._encoder(*_encoder_of(self.origin(lang)))
+
     def frequent(self, lang: str, share: float) -> frozenset[str]:
         return self._language(lang).vectors.frequent(share)
 
@@ -109,7 +113,7 @@ class SharedSpace:
     def _load_embedder(self, lang: str) -> Embedder | None:
         origin = self.origin(lang)
         if origin["from"] == "encoder":
-            return self._encoder(*_encoder_of(origin)).word_vectors
+            return self.encoder(lang).word_vectors
         if origin["from"] == "skipgram":
             from polyevent.lexicon.vectors.skipgram import ngram_vectors
 

@@ -38,6 +38,7 @@ def _one_or_several(value: object) -> object:
 class TranslateSettings(Settings):
     sentences: Annotated[dict[Language, SentenceSource], Blank] = Field(default_factory=dict)
     targets_per_document: Annotated[int, Field(ge=1)] = 8  # more targets take the documents in turn
+    context_bonus: Annotated[float, Field(ge=0)] = 0.0  # for a candidate that suits the word's state in its sentence
     # Whether a target that the encoder hardly knows is also read through its dictionary; or the further languages too.
     glossaries: Annotated[bool | Literal["all"] | list[Language], BeforeValidator(_one_or_several)] = True
 
