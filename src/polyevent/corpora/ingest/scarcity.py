@@ -30,6 +30,9 @@ def not_covering_unlabelled(documents: list[Document], types: Sequence[str], hin
     counts = trigger_counts(documents)
     if not (counts and (unlabelled := {name for name in hinted if not counts[name]})):
         return documents
-    covers = tuple(name for name in types if name not in unlabelled)
-    pairs = ((document, supervision_of(document)) for document in documents)
-    return [with_supervision(document, known._replace(covers=known.covers or covers)) for document, known in pairs]
+    narrowed = []
+    for document in documents:
+        known = supervision_of(document)
+        covers = tuple(name for name in known.covers or types if name not in unlabelled)
+        narrowed.append(with_supervision(document, known._replace(covers=covers or known.covers)))
+    return narrowed
