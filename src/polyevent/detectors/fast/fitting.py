@@ -16,11 +16,10 @@ from polyevent.detectors.fast.texts import Forms, Text
 from polyevent.detectors.fast.words import Integers, firsts_of
 
 RUN_WORDS, STEP_RUNS = 128, 32  # a step reads runs of words from all over the text
-TABLE_RATE, GATE_RATE, LAYER_RATE = 0.15, 0.5, 2.5e-3
+TABLE_RATE, GATE_RATE, LAYER_RATE = 0.15, 0.5, 3e-3
 FEATURE_DROPOUT, WINDOW_DROPOUT, CONTEXT_DROPOUT = 0.2, 0.1, 0.2
-SPELLING_DROPOUT = 0.15  # the share of words that only their subwords speak for, as they must for a new word
+SPELLING_DROPOUT = 0.25  # the share of words that only their subwords speak for, as they must for a new word
 SUBWORD_GATE_SCALE = 3.0  # lets the subwords' part of the gate learn as quickly as the hashed part
-WEIGHT_POWER = 0.5  # on a corpus's weight: the student needs more text than its teacher does
 GATE_MARGIN = 1.0  # words a little below the gate are trained on too
 OTHER_WORDS = 0.02  # and this share of the rest
 
@@ -101,7 +100,7 @@ class Student:
         return (embeddings.float() @ self._projection + self._projection_bias) * scales
 
     def _loss(self, batch: Text, random: np.random.Generator) -> Tensor:
-        targets, weights = batch.word_targets(), torch.from_numpy(batch.weights**WEIGHT_POWER)
+        targets = batch.word_targets()
         event_probability = targets[:, :-1].sum(axis=1).clip(0, 1)
         forms, form_ids = np.unique(batch.form_ids, return_inverse=True)
         bags, subwords = self._bags.take(forms, self._firsts), self._subwords.take(forms, self._first_subwords)
@@ -112,7 +111,7 @@ class Student:
         gates = self._gate.vectors(bags, spelt, random) + shared[:, :1]
         gate_logits = network.gate_logits(gates).index_select(0, torch.from_numpy(form_ids))
         loss = functional.binary_cross_entropy_with_logits(
-            gate_logits, torch.from_numpy(event_probability), weights, reduction="sum"
+            gate_logits, torch.from_numpy(event_probability), reduction="sum"
         )
 
         passed = gate_logits.detach().numpy() > network.GATE - GATE_MARGIN
@@ -128,12 +127,11 @@ class Student:
         inputs = inputs.index_select(0, torch.from_numpy(windows.ravel())).view(-1, len(self._layers["hidden"]))
         logits = network.logits(self._layers, functional.dropout(inputs, WINDOW_DROPOUT))
         wanted = torch.from_numpy(np.column_stack([1 - event_probability[centres], targets[centres]]))
-        losses = functional.cross_entropy(logits[:, :-1], wanted[:, :-1], reduction="none")
+        loss = loss + functional.cross_entropy(logits[:, :-1], wanted[:, :-1], reduction="sum")
         after_event = torch.from_numpy((event_probability * np.append(0, event_probability[:-1]))[centres]).float()
-        losses = losses + functional.binary_cross_entropy_with_logits(
-            logits[:, -1], wanted[:, -1], after_event, reduction="none"
+        return loss + functional.binary_cross_entropy_with_logits(
+            logits[:, -1], wanted[:, -1], after_event, reduction="sum"
         )
-        return loss + losses @ weights[centres]
 
     @torch.no_grad()
     def weights(self) -> dict[str, np.ndarray]:

@@ -65,5 +65,4 @@ def _text_of(labelled: Sequence[Labelled], targets: np.ndarray, lang: str, divid
     word_targets = np.zeros((len(starts), targets.shape[1]), dtype=np.float32)
     word_targets[inside] = targets[tokens[inside]]
     word_targets[1:, -1][tokens[1:] == tokens[:-1]] = 1
-    weights = np.array([examples[0].supervision.weight if examples else 1 for _, examples in labelled])
-    return Text.of(forms.in_order(words, lang), words.document_ids, weights, word_targets)
+    return Text.of(forms.in_order(words, lang), words.document_ids, word_targets)

@@ -30,26 +30,25 @@ class Text(NamedTuple):
 
     form_ids: Integers
     opens: np.ndarray  # for each word, whether it is the first of a passage
-    weights: np.ndarray  # its corpus's
     rows: Integers  # its row, or -1
     targets: np.ndarray
 
     @classmethod
-    def of(cls, form_ids: Integers, passage_ids: Integers, weights: np.ndarray, targets: np.ndarray) -> "Text":
-        """From a weight for each passage, and targets for each word."""
+    def of(cls, form_ids: Integers, passage_ids: Integers, targets: np.ndarray) -> "Text":
+        """From targets for every word."""
         marked = targets[:, :-1].sum(axis=1) > FAINT
         opens, rows = np.diff(passage_ids, prepend=-1) != 0, np.where(marked, np.cumsum(marked) - 1, -1)
-        return cls(form_ids, opens, weights.astype(np.float32)[passage_ids], rows, targets[marked].astype(np.float32))
+        return cls(form_ids, opens, rows, targets[marked].astype(np.float32))
 
     @classmethod
     def concatenate(cls, texts: Sequence["Text"]) -> "Text":
-        form_ids, opens, weights, rows, targets = zip(*texts, strict=True)
+        form_ids, opens, rows, targets = zip(*texts, strict=True)
         firsts = firsts_of(lengths_of(targets))
         shifted = [np.where(part < 0, -1, part + first) for part, first in zip(rows, firsts, strict=True)]
-        return cls(*map(np.concatenate, (form_ids, opens, weights, shifted, targets)))
+        return cls(*map(np.concatenate, (form_ids, opens, shifted, targets)))
 
     def take(self, places: Integers) -> "Text":
-        return Text(self.form_ids[places], self.opens[places], self.weights[places], self.rows[places], self.targets)
+        return Text(self.form_ids[places], self.opens[places], self.rows[places], self.targets)
 
     def word_targets(self) -> np.ndarray:
         targets = np.zeros((len(self.rows), self.targets.shape[1]), dtype=np.float32)

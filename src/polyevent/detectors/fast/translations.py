@@ -46,8 +46,7 @@ class Translations:
         self._cumulative = weights.cumsum(axis=1)
         self._has_trigger = np.array([example.has_trigger for example in examples])
         sentence_ids = np.repeat(np.arange(len(examples)), lengths_of([example.words for example in examples]))
-        corpus_weights = np.array([example.supervision.weight for example in examples])
-        self._source = Text.of(word_ids, sentence_ids, corpus_weights, gold_targets(examples, types))
+        self._source = Text.of(word_ids, sentence_ids, gold_targets(examples, types))
 
     def draw(self, random: np.random.Generator) -> Text:
         source, totals = self._source, self._cumulative[:, -1]
@@ -64,7 +63,6 @@ class Translations:
         return Text(
             self._form_ids[firsts_of(self._sizes)[wordings[origins]] + positions],
             text.opens & (positions == 0),
-            text.weights,
             np.where((text.rows >= 0) & (positions < self._stem_sizes[wordings[origins]]), rows, -1),
             np.concatenate([source.targets, continuing]),
         )

@@ -67,5 +67,5 @@ def listed_text(
     each = once.take(np.array([places[forms.ids[lang, word]] for word in repeated], dtype=np.int64))
     doubts = np.minimum(np.array([ranks[word] for word in repeated]) / GRAMMAR_RANK, 1) ** 2
     numbers = np.arange(len(repeated))
-    each = Text.of(each.form_ids, numbers, each.weights, each.word_targets() * doubts[:, None])
+    each = Text.of(each.form_ids, numbers, each.word_targets() * doubts[:, None])
     return once, each.take(np.repeat(numbers, np.array([lacking[word] for word in repeated], dtype=np.int64)))
