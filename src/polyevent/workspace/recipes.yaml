@@ -80,6 +80,7 @@ news:
   index.frequency_bonus: 0.1
   translate.targets_per_document: 3
   translate.glossaries: all
+  distil.listed_words: 5000
   train.encoder: {name: sentence-transformers/LaBSE, layer_share: 0.67, frozen_share: 0.38, learning_rate: 0.00007,
                   epochs: 2, target_epochs: 0, translated_share: [0, 0.7], lowercase_share: 0.1}
 
