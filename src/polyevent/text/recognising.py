@@ -56,7 +56,7 @@ def save_profiles(new: Mapping[str, Profile], known: Sequence[Profile], path: Pa
     columns = np.repeat(np.arange(len(profiles), dtype=np.uint16), [len(profile[0]) for profile in profiles])
     order = trigrams.argsort(kind="stable")
     starts = np.searchsorted(trigrams[order], np.arange(2**BITS + 1)).astype(np.int32)
-    arrays = {"starts": starts, "columns": columns[order], "logs": logs[order]}
+    arrays: dict[str, np.ndarray] = {"starts": starts, "columns": columns[order], "logs": logs[order]}
     path.write_bytes(save(arrays, {"languages": " ".join(new)}))
 
 

@@ -12,7 +12,7 @@ from polyevent.detectors.examples import Candidates, Example, batches_of
 from polyevent.encoders.encoder import Encoder
 from polyevent.errors import PolyeventError
 from polyevent.lexicon.alignment.space import SharedSpace
-from polyevent.lexicon.vectors.table import Matrix, unit
+from polyevent.lexicon.vectors.table import unit
 
 BATCH_WORDS = 1024
 
@@ -45,7 +45,7 @@ class ContextPriors:
 
 
 @torch.inference_mode()
-def _word_states(encoder: Encoder, examples: Sequence[Example]) -> list[Matrix]:
+def _word_states(encoder: Encoder, examples: Sequence[Example]) -> list[np.ndarray]:
     """For each sentence, the mean state of each word's subwords."""
     sentences = [encoder.splitter.sentence(example.words, example.lang) for example in examples]
     sequences = [sequence for sentence in sentences for sequence in sentence.sequences]
