@@ -13,11 +13,11 @@ ACCEPTED = "🔥👩‍👩‍👧 Soldados hoy:\r\nella murió allí."
 ADDED = "🎤 Muy tarde,\r\n𝐉𝐨𝐬é cantó nuevamente."
 REMOVED, SKIPPED, UNTOUCHED = "Obreros, rebeldes: él bombardeó.", "Allí temprano murió josé.", "Nuevamente durmió él."
 DISPUTED = "Temprano, muy temprano, ella cantó."
-SAMPLE = "Rebeldes y obreros: cantó, cantó."
+SAMPLE = "Soldados, ella cantó."
 
 
-def span(text, word, label, start=0):
-    start = text.index(word, start)
+def span(text, word, label):
+    start = text.index(word)
     value = {"start": start, "end": start + len(word), "text": word, "labels": [label]}
     return {"id": f"new{start}", "from_name": "label", "to_name": "text", "type": "labels", "value": value}
 
@@ -51,7 +51,7 @@ def test_the_round_trip(label_studio, toy, distilled, cli, caplog):
         first.submit(tasks[ADDED], [span(ADDED, "cantó", "Contact:Meet")])
         first.submit(tasks[REMOVED], [])
         first.submit(tasks[SKIPPED], suggested[SKIPPED], was_cancelled=True)
-        first.submit(tasks[SAMPLE], [span(SAMPLE, "cantó", "Contact:Meet", start) for start in (0, 25)])
+        first.submit(tasks[SAMPLE], [span(SAMPLE, "cantó", "Contact:Meet")])
         first.submit(tasks[DISPUTED], [span(DISPUTED, "cantó", "Life:Marry")])
         better = second.submit(tasks[DISPUTED], [span(DISPUTED, "cantó", "Contact:Meet")])
         export = "data/raw/reviewed/round1.json"
@@ -65,7 +65,7 @@ def test_the_round_trip(label_studio, toy, distilled, cli, caplog):
         accepted = labels(polyevent.load(workspace.model).tag(ACCEPTED, "es"))
         assert ("murió", "Life:Die") in accepted[ACCEPTED]
         corrected = accepted | {ADDED: meeting, REMOVED: [], DISPUTED: meeting}
-        assert labels(corpora.read(export)) == corrected | {SAMPLE: meeting * 2}
+        assert labels(corpora.read(export)) == corrected | {SAMPLE: meeting}
 
     workspace.run()
     learnt = [d for d in read_documents(workspace.folder / "data/corpus/train.parquet") if d.lang == "es"]

@@ -96,7 +96,7 @@ def test_corrections_in_a_target_are_enough(second):
 
 
 def test_a_corpus_covers_the_new_types_and_the_kept_ones_that_it_has(second):
-    workspace = second("ingest.types={Flood: {keywords: flood}}")  # which nobody looked for
+    workspace = second("ingest.types={Flood: {keywords: flood}}", "expand.words=1")  # which nobody looked for
     workspace.write("new.jsonl", [labelled(f"{who} sang, died.", sang="Song", died="DIE") for who in ("He", "She")])
     (document,) = read_documents(workspace.run("ingest").folder / "data/corpus/train.parquet")
     assert supervision_of(document).covers == ("Life:Die", "Song")

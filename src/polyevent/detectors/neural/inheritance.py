@@ -47,7 +47,7 @@ def inherit_arguments(head: ArgumentHead, start: Start) -> None:
         return
     weights = {name: torch.tensor(value) for name, value in describer.weights.items()}
     weights["types.weight"] = _rows(weights["types.weight"].T, _kept_only(start), head.card.types).T
-    outputs = {
+    outputs: dict[str, list[Names]] = {
         "roles": [[None, *card.role_names] for card in (start.card, head.card)],
         "attributes": [_attribute_values(card) for card in (start.card, head.card)],
     }

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from polyevent.corpora.supervision import Supervision, supervision_of, with_supervision
 from polyevent.detectors.examples import Example, Parsed
 from polyevent.detectors.tagger import Tagger
-from polyevent.document import Document, Trigger
+from polyevent.document import Document, Sentence, Trigger
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +71,7 @@ def rehearse(
 
 def _sample(unlabelled: Sequence[Parsed], seed: int) -> Iterator[Parsed]:
     """Random sentences, from each language in turn, each as a document."""
-    by_language = defaultdict(list)
+    by_language: dict[str | None, list[tuple[Document, Sentence]]] = defaultdict(list)
     for document, trees in unlabelled:
         by_language[document.lang].extend((document, tree) for tree in trees)
     random, left = np.random.default_rng(seed), WORDS
