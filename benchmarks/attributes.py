@@ -39,7 +39,7 @@ def e3c_settings(out):
         ids.write_text("\n".join(re.findall(rf"{lang.upper()}\d+", listed)), encoding="utf-8")
         split = {"train" if lang == "en" else "dev": str(ids), "test": "rest"}
         corpora[lang] = {"all": str(E3C / f"{name}.tar.gz"), "split": split}
-    return {"targets": ["es", "fr"], "ingest.corpora": corpora}
+    return {"targets": ["es", "fr"], "ingest.corpora": corpora, "train.encoder.min_updates": 150}
 
 
 def measure_e3c(out, split):

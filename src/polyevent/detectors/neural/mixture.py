@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from polyevent.detectors.examples import Example, batches_of
+from polyevent.detectors.neural.reordering import reordered
 from polyevent.detectors.neural.settings import AMPLE_SENTENCES, MethodSettings
 
 MAX_REPEATS = 3
@@ -27,6 +28,7 @@ class Mixture:
     translated: Sequence[Sequence[Example]]  # for each target: the source sentences, with that target's candidates
     labelled: Sequence[Example]  # in other languages than the source
     rehearsed: Sequence[Example] = ()  # labelled by the model that training starts from
+    movable: frozenset[str] = frozenset()  # source words that may change places in translated text
 
     @cached_property
     def _translations(self) -> list[list[Example]]:
@@ -49,6 +51,8 @@ class Mixture:
         A `closing` pass has none for a target with ample labels, whose own conventions then have the last word.
         """
         source = [versions[(number + turn) % len(versions)] for number, versions in enumerate(self._translations)]
+        if self.movable:
+            source = [reordered(example, self.movable, random) for example in source]
         # A few target sentences are repeated, or the source would drown them.
         repeats = min(max(len(source) // max(len(self.labelled), 1), 1), MAX_REPEATS)
         if closing:

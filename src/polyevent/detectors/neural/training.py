@@ -24,6 +24,7 @@ from polyevent.detectors.neural.network import PREDICTION_WORDS, Detector
 from polyevent.detectors.neural.plugins import body_of
 from polyevent.detectors.neural.readers import EncoderReader, VectorReader
 from polyevent.detectors.neural.rehearsal import Rehearsal, copy_labels
+from polyevent.detectors.neural.reordering import movable_words
 from polyevent.detectors.neural.rewriting import ENDING_SHARE
 from polyevent.detectors.neural.selector import CandidateBatch, Selector
 from polyevent.detectors.neural.settings import (
@@ -213,6 +214,7 @@ def _argument_head(
     events = [event for example in (*originals, *mixture.labelled) for event in example.events]
     labelled = sum(len(trigger.arguments or ()) for document in documents for trigger in document.triggers or ())
     outside = labelled - sum(len(event.arguments or ()) for event in events) if card.roles else 0
+    mixture.movable = movable_words(originals)
     mixture.labelled = [*mixture.labelled, *_copy_events(originals, mixture.translated)]
     head = ArgumentHead(card, reader.width, dropout)
     if data.start:
