@@ -3,8 +3,8 @@
     python benchmarks/arguments.py OUT en|vi [--split test]     # learn from this language; score the other, and BKEE
     python benchmarks/arguments.py OUT en|vi --speed MODEL      # against the baseline that OUT holds
 
-OUT keeps the workspace and the baseline's weights, which a second run reuses. Only BKEE has a dev split. With its own
-triggers, the baseline is given those that Polyevent found, since it finds none itself.
+OUT keeps the workspace and the baseline's weights, which a second run reuses. Only BKEE has a dev split. The baseline
+finds no triggers, so it is scored with gold ones alone.
 """
 
 import argparse
@@ -26,7 +26,7 @@ M2E2 = "m2e2/m2e2_annotations.zip/m2e2_annotations/text_only_event.json"
 BKEE = {split: {"path": f"bkee/data.tar.gz/{split}", "format": "bkee"} for split in ("train", "dev", "test")}
 SHARED_TYPES = ["Conflict:Attack", "Conflict:Demonstrate", "Contact:Meet", "Contact:Phone-Write"]
 SHARED_TYPES += ["Justice:Arrest-Jail", "Life:Die", "Movement:Transport", "Transaction:Transfer-Money"]
-EPOCHS = {"en": 4, "vi": 2}  # for both systems
+BASELINE_EPOCHS = {"en": 4, "vi": 1}
 # Changes to the custom recipe, by source.
 SETTINGS = {
     "en": {
@@ -36,6 +36,9 @@ SETTINGS = {
         "ingest.heldout": 0.03,
         "ingest.corpora": {"en": {"train": M2E2}, "vi": {"dev": BKEE["dev"], "test": BKEE["test"]}},
         "train.encoder.negatives": 0.1,
+        "train.encoder.layer_share": 1,
+        "train.encoder.frozen_share": 0.34,
+        "train.encoder.learning_rate": 5e-5,
     },
     "vi": {
         "source": "vi",
@@ -44,6 +47,7 @@ SETTINGS = {
         "ingest.heldout": 0.01,
         "ingest.corpora": {"vi": BKEE, "en": {"test": M2E2}},
         "train.encoder.negatives": 0.1,
+        "train.encoder.epochs": 2,
         "train.encoder.translated_share": [0, 0.5],  # the model is scored in its source too
     },
 }
@@ -72,12 +76,14 @@ def measure_accuracy(model, baseline, workspace, source, split):
     for lang in ("en", "vi"):
         if not (gold := gold_documents(workspace, lang, split)):
             continue
-        found = keep_types(model.tag(gold, trust_lang=True), SHARED_TYPES if lang != source else None)
-        kept = list(model.tag(gold, keep_triggers=True, trust_lang=True))
-        for triggers, documents in (("gold", kept), ("found", found)):
-            for system, predicted in (("polyevent", documents), ("baseline", baseline.add_arguments(documents))):
-                corpora.write(predicted, workspace / "predictions" / f"{lang}.{split}.{triggers}.{system}.jsonl")
-                report(f"{source} to {lang}, {triggers} triggers, {system}", gold, predicted)
+        systems = {
+            "gold-triggers": list(model.tag(gold, keep_triggers=True, trust_lang=True)),
+            "baseline": baseline.add_arguments(gold),
+            "end-to-end": keep_types(model.tag(gold, trust_lang=True), SHARED_TYPES if lang != source else None),
+        }
+        for name, predicted in systems.items():
+            corpora.write(predicted, workspace / "predictions" / f"{lang}.{split}.{name}.jsonl")
+            report(f"{source} to {lang}, {name}", gold, predicted)
 
 
 def measure_speed(model, baseline):
@@ -115,9 +121,10 @@ def main():
     if args.speed:
         measure_speed(polyevent.load(args.speed), argument_baseline.ArgumentBaseline(weights))
         return
-    model = trained_model(workspace, SETTINGS[args.source] | {"train.encoder.epochs": EPOCHS[args.source]})
+    model = trained_model(workspace, SETTINGS[args.source])
     if not weights.exists():
-        argument_baseline.train(read_documents(workspace / "data/corpus/train.parquet"), EPOCHS[args.source], weights)
+        documents = read_documents(workspace / "data/corpus/train.parquet")
+        argument_baseline.train(documents, BASELINE_EPOCHS[args.source], weights)
     measure_accuracy(model, argument_baseline.ArgumentBaseline(weights), workspace, args.source, args.split)
 
 

@@ -133,6 +133,7 @@ def spans_of(inside, starts, ends):
 def test_an_argument_grows_to_its_edges_through_doubtful_words():
     assert spans_of([0.01, 0.5, 0.25, 0.6, 0.25, 0.01], [0, 1, 0, 0, 0, 0], [0, 0, 0, 0, 1, 0]) == [(1, 4)]
     assert spans_of([0.9, 0.01, 0.8], [1, 0, 1], [1, 0, 1]) == [(0, 0), (2, 2)]
+    assert spans_of([0.25, 0.9, 0.1], [1, 1, 1], [1, 1, 1]) == [(0, 1)]
     assert spans_of([0.1, 0.1], [1, 0], [0, 1]) == []
 
 

@@ -7,40 +7,36 @@ import numpy as np
 from polyevent.detectors.neural.arguments.inventory import ABSENT
 from polyevent.detectors.neural.arguments.layers import softmax
 
-THRESHOLD = 0.4  # on the probability that a word has any role
-FADING = 0.5  # how far a drop in the role's probability counts as an edge
+THRESHOLD = 0.3  # on the probability that a word has any role
+SPILL_RATIO = 0.15  # of the surest word's probability: a neighbour with this much of the same role is taken in
 MAX_BOOST = 3.0  # of a rare value's odds
 
 
 def argument_spans(role_logits: np.ndarray, edge_logits: np.ndarray) -> Iterator[tuple[int, int, int, float]]:
     """Each argument's first and last word, its role's number and its probability. No two overlap.
 
-    An argument grows from its surest word to its likeliest edges. Doubt about its role, which is usual in a language
-    without labels, therefore does not break it into pieces.
+    An argument grows from its surest word to its likeliest edges, and then over neighbours of the same role. Doubt
+    about its role or its edges, which is usual in a language without labels, therefore does not break it into pieces.
     """
     roles, edges = softmax(role_logits)[:, 1:], (1 + np.tanh(edge_logits / 2)) / 2
     any_role, best = roles.sum(axis=1), roles.argmax(axis=1)
-    free, spent = np.ones(len(roles), dtype=bool), any_role < THRESHOLD
+    free = np.ones(len(roles), dtype=bool)
     for peak in np.argsort(-any_role, kind="stable").tolist():
-        if spent[peak]:
+        if any_role[peak] < THRESHOLD or not free[peak]:
             continue
         role = int(best[peak])
-        support = free * np.minimum(roles[:, role] / roles[peak, role], 1) ** FADING
-        first = peak - _reach(edges[peak::-1, 0], support[peak::-1])
-        last = peak + _reach(edges[peak:, 1], support[peak:])
-        free[first : last + 1], spent[first : last + 1] = False, True
-        for beyond in (range(first - 1, -1, -1), range(last + 1, len(roles))):  # spill is no further argument
-            for position in beyond:
-                if spent[position] or best[position] != role:
-                    break
-                spent[position] = True
+        spill = free & (best == role) & (roles[:, role] >= SPILL_RATIO * roles[peak, role])
+        first = peak - _reach(edges[peak::-1, 0], free[peak::-1], spill[peak::-1])
+        last = peak + _reach(edges[peak:, 1], free[peak:], spill[peak:])
+        free[first : last + 1] = False
         yield first, last, role, float(any_role[peak])
 
 
-def _reach(stops: np.ndarray, support: np.ndarray) -> int:
-    """The likeliest number of steps from the first word, given each word's chance of being the edge."""
-    goes_on = (1 - stops) * np.append(support[1:], 0)
-    return int((np.cumprod(np.append(1, goes_on[:-1])) * (1 - goes_on)).argmax())
+def _reach(stops: np.ndarray, free: np.ndarray, spill: np.ndarray) -> int:
+    """The number of steps from the first word to the edge, given each word's chance of being it."""
+    goes_on = (1 - stops) * np.append(free[1:], 0)
+    likeliest = (np.cumprod(np.append(1, goes_on[:-1])) * (1 - goes_on)).argmax()
+    return int(likeliest + np.append(spill[likeliest + 1 :], False).argmin())
 
 
 def attribute_values(logits: np.ndarray, counts: Mapping[str, Mapping[str, int]]) -> dict[str, str]:
