@@ -13,7 +13,7 @@ ACCEPTED = "🔥👩‍👩‍👧 Soldados hoy:\r\nella murió allí."
 ADDED = "🎤 Muy tarde,\r\n𝐉𝐨𝐬é cantó nuevamente."
 REMOVED, SKIPPED, UNTOUCHED = "Obreros, rebeldes: él bombardeó.", "Allí temprano murió josé.", "Nuevamente durmió él."
 DISPUTED = "Temprano, muy temprano, ella cantó."
-SAMPLE = "Soldados, ella cantó."
+SAMPLE = "Tarde, muy tarde, ella cantó."
 
 
 def span(text, word, label):
