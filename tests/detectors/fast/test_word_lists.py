@@ -36,5 +36,9 @@ def test_the_limit_keeps_the_most_frequent():
 
 
 def test_a_language_without_a_frequency_list_takes_its_words_from_the_encoder():
-    words, repeats, _ = listed("am", {"ሞተ": 0}, ["\nውስጥ", "\nthrough", "ዎች", "\n전쟁"])
+    words, repeats, _ = listed("am", {"ሞተ": 0}, ["\nውስጥ", "\nthrough", "\n[cls]", "ዎች", "\n전쟁"])
     assert (words, set(repeats)) == ({"ውስጥ", "ሞተ"}, {"ውስጥ"})
+
+
+def test_a_language_that_nothing_knows_has_only_its_dictionarys_words():
+    assert listed("ee", {"ku": 0}, ["\nthrough"]) == ({"ku"}, {}, {})

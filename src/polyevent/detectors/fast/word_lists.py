@@ -19,6 +19,7 @@ LINE_WORDS = 8  # that the teacher reads at once
 ZIPF, ZIPF_SHIFT = 3000, 3  # the word of rank r occurs 3000 / (r + 3) times, as in about 30,000 words of text
 GRAMMAR_RANK = 500  # nearer the top a word is hardly ever a trigger, whatever the teacher made of it out of context
 LIKELY = 0.5  # of the likeliest language's probability
+OVER_CHANCE = 2  # a word that tells the identifier nothing is as likely in every language
 BLOCK = 4096  # subwords identified at once
 
 
@@ -32,7 +33,8 @@ def _subwords_in(lang: str, subwords: Sequence[str]) -> list[str]:
     ]
     for start in range(0, len(words), BLOCK):
         rows = identifier().probabilities([f" {word} " for word in words[start : start + BLOCK]])
-        found += [words[start + n] for n in np.flatnonzero(rows[:, column] >= LIKELY * rows.max(axis=1))]
+        needed = np.maximum(LIKELY * rows.max(axis=1), OVER_CHANCE / rows.shape[1])
+        found += [words[start + n] for n in np.flatnonzero(rows[:, column] >= needed)]
     return list(filter(has_letters, found))
 
 
