@@ -93,8 +93,8 @@ def _card(teacher: DecodedCard, words: int, subwords: int) -> FastCard:
     for language in shared["languages"].values():
         language |= {"parser": "none", "threshold": DEFAULT_THRESHOLDS["fast"]}
     bits = min((words * ROWS_PER_WORD + MIN_ROWS).bit_length(), MAX_BITS)
-    sizes = {"bits": bits, "gate_bits": GATE_BITS, "subwords": subwords, "width": WIDTH, "hidden": HIDDEN}
-    return FastCard(**shared, **sizes, method="fast", reach=REACH)
+    shared |= {"bits": bits, "gate_bits": GATE_BITS, "subwords": subwords, "width": WIDTH, "hidden": HIDDEN}
+    return FastCard(**shared, method="fast", reach=REACH)
 
 
 def distil(
