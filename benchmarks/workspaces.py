@@ -9,7 +9,7 @@ from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.params import load_params
 from polyevent.workspace.scaffold import create
 
-STAGES = ("ingest", "parse", "embed", "align", "index", "translate", "train", "package")
+STAGES = ("ingest", "parse", "expand", "embed", "align", "index", "translate", "train", "package")
 
 
 def trained_model(folder, settings):
