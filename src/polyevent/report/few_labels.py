@@ -41,13 +41,13 @@ def few_labels_advice(
     if unmeasured:
         advice.append(
             f"Nothing here measures real text in {', '.join(unmeasured)}. Next, run `{REVIEW} --sample 100 -o "
-            "review/round1.json`. Correct the passages, label the random sample, and list the exports in "
-            "ingest.reviewed."
+            "review/NAME.json`. Correct the passages, label the random sample, and put the exports in the folder that "
+            "ingest.reviewed names."
         )
     else:
         advice.append(
-            f"Go by the scores on gold data, and their intervals. Next, run `{REVIEW} -o review/round1.json`, correct "
-            "the passages, and list the export in ingest.reviewed."
+            f"Go by the scores on gold data, and their intervals. Next, run `{REVIEW} -o review/NAME.json`, correct "
+            "the passages, and put the export in the folder that ingest.reviewed names."
         )
     return advice
 

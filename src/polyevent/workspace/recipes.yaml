@@ -14,7 +14,7 @@ minion:
   index.inflection_bonus: 0.35
   index.attested_bonus: 0.1
   train.encoder: {name: sentence-transformers/LaBSE, layer_share: 0.67, frozen_share: 0.38, learning_rate: 0.00007,
-                  epochs: 3, ample_threshold: 0.7}
+                  epochs: 3, min_updates: 160, ample_threshold: 0.7}
 
 news:
   targets: [zh, hi, es, ar, fr, bn, pt, ru, id, ur, de, ja, vi, tr, ko, fa, it, pl, uk, th, sw, ha, ta, am]
@@ -154,7 +154,7 @@ custom:
   index.inflection_bonus: 0.35
   index.attested_bonus: 0.1
   train.encoder: {name: sentence-transformers/LaBSE, layer_share: 0.67, frozen_share: 0.38, learning_rate: 0.00007,
-                  ample_threshold: 0.7}
+                  min_updates: 160, ample_threshold: 0.7}
 
 minion-english:
   method: wei2017
