@@ -58,13 +58,17 @@ def tags_of(roles):
     return [("O", None), *itertools.product("BI", roles)]
 
 
-def train(documents, epochs, folder):
+def train(documents, folder, epochs, rate=LEARNING_RATE, classifier_rate=LEARNING_RATE):
     random.seed(SEED)
     torch.manual_seed(SEED)
     roles = sorted({a.role for d in documents for t in d.triggers for a in t.arguments})
     tags, batches = tags_of(roles), batches_of(documents)
     tagger = Tagger(tags).to(choose_device()).train()
-    optimiser = torch.optim.AdamW([p for p in tagger.parameters() if p.requires_grad], LEARNING_RATE, fused=True)
+    groups = [
+        {"params": [p for p in tagger.encoder.parameters() if p.requires_grad], "lr": rate},
+        {"params": tagger.classifier.parameters(), "lr": classifier_rate},
+    ]
+    optimiser = torch.optim.AdamW(groups, fused=True)
     steps = epochs * len(batches)
     schedule = get_linear_schedule_with_warmup(optimiser, steps // 10, steps)
     for _ in range(epochs):
