@@ -66,5 +66,5 @@ class Terms:
         sentence, first, stop, keys, joined, capitals, lower = zip(*rows, strict=True)
         uses, lower_uses = Counter(joined), Counter(itertools.compress(joined, lower))
         usually_lower = [lower_uses[lemma] > LOWER_CASE_SHARE * uses[lemma] for lemma in joined]
-        texts = (np.array(column, dtype=object) for column in (keys, joined))
-        return cls(*map(np.array, (sentence, first, stop)), *texts, np.array(capitals), np.array(usually_lower))
+        texts = [np.array(column, dtype=object) for column in (keys, joined)]
+        return cls(*map(np.asarray, [sentence, first, stop, *texts, capitals, usually_lower]))
