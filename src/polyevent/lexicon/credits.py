@@ -5,7 +5,8 @@ from typing import Any
 from polyevent.encoders.hub import revision_of
 from polyevent.languages import base_language
 from polyevent.lexicon.dictionaries.inflection import has_lemmas
-from polyevent.lexicon.settings import SMALL_ENCODER, EmbedSettings, IndexSettings
+from polyevent.lexicon.encoder_languages import SMALL_ENCODER
+from polyevent.lexicon.settings import EmbedSettings, IndexSettings
 from polyevent.lexicon.vectors.privacy import common_words
 from polyevent.params import Params
 from polyevent.parsing import parser_files

@@ -1,5 +1,7 @@
 """The languages that encoders were pretrained on, as their model cards list them."""
 
+SMALL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # the default
+
 _XLM_R = """af am ar as az be bg bn br bs ca cs cy da de el en eo es et eu fa fi fr fy ga gd gl gu ha he hi hr hu hy id
 is it ja jv ka kk km kn ko ku ky la lo lt lv mg mk ml mn mr ms my ne nl no om or pa pl ps pt ro ru sa sd si sk sl so sq
 sr su sv sw ta te th tl tr ug uk ur uz vi xh yi zh"""
@@ -13,7 +15,7 @@ _LISTS = {
     "FacebookAI/xlm-roberta-large": _XLM_R,
     "sentence-transformers/LaBSE": _LABSE,
     # These two learnt from XLM-R's vocabulary and weights.
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": _XLM_R,
+    SMALL_ENCODER: _XLM_R,
     "sentence-transformers/paraphrase-multilingual-mpnet-base-v2": _XLM_R,
 }
 

@@ -10,11 +10,11 @@ from polyevent.io import downloads
 from polyevent.languages import CLOSE_RELATIVES, base_language, normalise_language
 from polyevent.lexicon.dictionaries.merging import Leg, route
 from polyevent.lexicon.dictionaries.published_lists import published_languages
+from polyevent.lexicon.encoder_languages import SMALL_ENCODER
 from polyevent.lexicon.translation.settings import TranslateSettings
 from polyevent.methods import METHODS
 from polyevent.params import AnyCase, LanguageOrDefault, Listed, Params, Settings, for_language
 
-SMALL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 KEYS_OF_KIND = {
     "encoder": {"name", "layer_share"},
     "file": {"path"},

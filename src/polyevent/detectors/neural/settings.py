@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import Field, field_validator, model_validator
 
 from polyevent.detectors.card import NetworkCard
-from polyevent.lexicon.settings import SMALL_ENCODER
+from polyevent.lexicon.encoder_languages import SMALL_ENCODER
 from polyevent.params import AnyCase, Listed, Settings
 
 Share = Annotated[float, Field(ge=0, le=1)]
