@@ -13,7 +13,7 @@ from polyevent import PolyeventError, workspace
 from polyevent.experiments import running
 from polyevent.runner.processes import environment
 
-CHAIN = "ingest parse embed align index translate train package distil package_fast score"
+CHAIN = "ingest parse expand embed align index translate train package distil package_fast score"
 DECLARED = """experiments={mine: {seeds: 1, types: true, cases: {between: [own, deaf], sample: 2}, variants: {
     own: {set: {train.selector: context}}, deaf: {set: {train.liu2019.min_updates: 0, train.liu2019.epochs: 1}}}}}"""
 

@@ -8,12 +8,13 @@ import torch
 from tqdm import tqdm
 
 from polyevent.detectors.examples import Example, batches_of
-from polyevent.detectors.neural.network import PREDICTION_WORDS
 from polyevent.detectors.neural.readers import EncoderReader
 from polyevent.encoders.encoder import Encoder
 from polyevent.expansion.terms import Terms
 from polyevent.lexicon.vectors.table import Matrix, WordVectors, unit
 from polyevent.text.spelling import has_letters
+
+BATCH_WORDS = 1024
 
 
 class TermVectors:
@@ -43,7 +44,7 @@ def _in_context(encoder: Encoder, examples: Sequence[Example], terms: Terms) -> 
     reader, vectors = EncoderReader(encoder, None).eval(), np.empty((len(terms.keys), encoder.width), dtype=np.float32)
     topics = np.empty((len(examples), encoder.width), dtype=np.float32)
     firsts = np.searchsorted(terms.sentence, np.arange(len(examples) + 1))
-    for batch in tqdm(batches_of(examples, PREDICTION_WORDS), desc="expand", unit="batch", leave=False):
+    for batch in tqdm(batches_of(examples, BATCH_WORDS), desc="expand", unit="batch", leave=False):
         states = reader(reader.featurise([examples[number] for number in batch])).states.cpu()
         for number, words in zip(batch, states.split([len(examples[n].words) for n in batch]), strict=True):
             rows = slice(firsts[number], firsts[number + 1])
