@@ -14,7 +14,7 @@ from polyevent.corpora.records import Reading, ReadOptions, Record, find_name, s
 from polyevent.corpora.sources import UnreadableRecord, not_utf8
 from polyevent.errors import PolyeventError
 from polyevent.languages import normalise_language
-from polyevent.text.segment import encodable
+from polyevent.text.surrogates import encodable
 
 logger = logging.getLogger(__name__)
 

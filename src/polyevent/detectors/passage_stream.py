@@ -13,7 +13,8 @@ from polyevent.text.language_choice import ChosenLanguage, LanguageChooser
 from polyevent.text.lines import PARAGRAPH_BREAK
 from polyevent.text.normalising import cleaned, normalised, original_spans
 from polyevent.text.rewritten import Rewritten
-from polyevent.text.segment import PASSAGE, encodable, passage_spans
+from polyevent.text.segment import PASSAGE, passage_spans
+from polyevent.text.surrogates import encodable
 
 BATCH_CHARACTERS = 100_000
 BATCH_DOCUMENTS = 1024

@@ -22,7 +22,8 @@ from polyevent.errors import PolyeventError
 from polyevent.parsing.decoding import decode_arcs
 from polyevent.parsing.folders import INDEX, PROCESSORS, ModelFiles
 from polyevent.text.script import fold_script, has_spaces_in_words
-from polyevent.text.segment import cut_long, encodable, passage_spans
+from polyevent.text.segment import cut_long, passage_spans
+from polyevent.text.surrogates import encodable
 
 # Past 1,000 characters Stanza's tokenizer slides a window, whose padding depends on the rest of the batch.
 PASSAGE = 990

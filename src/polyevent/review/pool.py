@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from polyevent.document import Document
 from polyevent.review.repeats import KnownTexts, letters_of
 from polyevent.text.language_choice import language_code
-from polyevent.text.segment import encodable, passage_spans
+from polyevent.text.segment import passage_spans
+from polyevent.text.surrogates import encodable
 
 LONGEST = 600  # characters in a passage
 

@@ -11,11 +11,11 @@ from icu4py.breakers import SentenceBreaker, WordBreaker
 from polyevent.document import Span
 from polyevent.languages import base_language
 from polyevent.text.script import unspaced
+from polyevent.text.surrogates import encodable
 
 MAX_TOKENS = 200  # in a sentence: a parser's work grows with the square of the length
 PASSAGE = 20_000  # characters that sentencex is given at once: unclosed quotes take it more than linear time
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _NON_SPACE = re.compile(r"\S+")
 # ICU keeps a word whole across an apostrophe, which would hide the noun in "attack's" and "l'attaque".
@@ -29,15 +29,6 @@ _INDIC_TITLE = re.compile(
     r"(?<![^\s.(])(?:डॉ|डा|प्रो|श्री|सौ|पं|स्व|कु|मो|रु"
     r"|ए|बी|सी|डी|एफ|जी|एच|जे|के|एल|एम|एन|पी|आर|एस|टी|वी|ডা|ডাঃ|ড|মো|ਡਾ|ડૉ|ડો|ಡಾ|డా|ഡോ)\. *$"
 )
-
-
-def encodable(text: str) -> str:
-    """`text` with a stand-in for each lone surrogate, which compiled libraries refuse. Offsets are unchanged."""
-    try:
-        text.encode()  # many times quicker than a search
-    except UnicodeEncodeError:
-        return _SURROGATE.sub("\ufffd", text)
-    return text
 
 
 def _sentence_starts(text: str, lang: str) -> list[int]:

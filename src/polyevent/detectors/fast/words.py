@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from polyevent.detectors.examples import Divider, part_spans
 from polyevent.document import Span
-from polyevent.text.segment import encodable, piece_words
+from polyevent.text.segment import piece_words
+from polyevent.text.surrogates import encodable
 
 Integers = NDArray[np.int64]
 

@@ -26,8 +26,8 @@ from polyevent.lexicon.paths import table_path
 from polyevent.lexicon.translation.sentences import Translator
 from polyevent.lexicon.translation.settings import SentenceSource
 from polyevent.params import LanguageCode
-from polyevent.text.segment import encodable
 from polyevent.text.spelling import word_key
+from polyevent.text.surrogates import encodable
 
 ENTITIES, SENTENCES = "entities", "sentences"  # folders of models
 PLACE = [("doc_id", pa.string()), ("sentence", pa.int32()), ("start", pa.int64()), ("end", pa.int64())]

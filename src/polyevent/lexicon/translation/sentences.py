@@ -20,7 +20,7 @@ from polyevent.lexicon.translation.apertium import Apertium
 from polyevent.lexicon.translation.cache import cached_map
 from polyevent.lexicon.translation.settings import SentenceSource
 from polyevent.text.normalising import cleaned, normalised
-from polyevent.text.segment import encodable
+from polyevent.text.surrogates import encodable
 
 if TYPE_CHECKING:
     from polyevent.lexicon.translation.model import TranslationModel

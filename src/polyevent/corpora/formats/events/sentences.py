@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from polyevent.document import Document, Span, Trigger
 from polyevent.languages import UNSPACED
 from polyevent.text.normalising import cleaned, normalised, trimmed
-from polyevent.text.segment import encodable, sentence_spans
+from polyevent.text.segment import sentence_spans
+from polyevent.text.surrogates import encodable
 
 LONGEST = 1000  # characters. Thai, or a transcript, may run on for pages with no full stop
 
