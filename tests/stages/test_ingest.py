@@ -9,6 +9,7 @@ from polyevent.corpora import set_aside
 from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.corpora.ingest.assemble import assemble
 from polyevent.corpora.ingest.settings import IngestSettings
+from polyevent.corpora.supervision import supervision_of
 from polyevent.params import Params
 from polyevent.stages import ingest
 from polyevent.stages.harness import layout
@@ -213,4 +214,5 @@ def test_roles_are_mapped_and_dropped_and_change_no_trigger_or_split(caplog):
     assert corpus.skipped["arguments of a dropped role"] == corpus.skipped["arguments listed twice"] == 30
     assert "no argument has: Wepon." in caplog.text
     for mapped, before in ((corpus.train, plain.train), (corpus.heldout, plain.heldout)):
-        assert [replace(d, triggers=(replace(d.triggers[0], arguments=None),)) for d in mapped] == before
+        assert [replace(d, triggers=(replace(d.triggers[0], arguments=None),), fields={}) for d in mapped] == before
+        assert {supervision_of(document).roles for document in mapped} == {("Agent", "Where")}

@@ -7,6 +7,7 @@ Where most noun phrases hold an event, as in clinical text, a model learns the t
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from polyevent.detectors.examples import Event, Example, RoleSpan
 DENSE = 0.1  # the share of words in triggers from which a corpus is reordered
 FUNCTION_SHARE = 0.003  # of the corpus: a word as frequent as this stays in its place
 SWAP_RATE = 0.5
+
+Words = TypeVar("Words", Event, RoleSpan)
+Value = TypeVar("Value")
 
 
 def movable_words(examples: Sequence[Example]) -> frozenset[str]:
@@ -28,8 +32,9 @@ def movable_words(examples: Sequence[Example]) -> frozenset[str]:
 def reordered(example: Example, movable: frozenset[str], random: np.random.Generator) -> Example:
     """No swap divides a trigger or an argument, or reorders a trigger."""
     free = [word.lower() in movable for word in example.words]
-    spans = [span for event in example.events for span in (event, *(event.arguments or ())) if span.last > span.first]
-    edges = {edge for span in spans for edge in (span.first, span.last + 1)}
+    spans = [(event.first, event.last) for event in example.events]
+    spans += [(first, last) for event in example.events for first, last, _ in event.arguments or ()]
+    edges = {edge for first, last in spans if last > first for edge in (first, last + 1)}
     for position, label in enumerate(example.labels):
         if label.continues:
             free[position - 1] = free[position] = False
@@ -38,16 +43,21 @@ def reordered(example: Example, movable: frozenset[str], random: np.random.Gener
         if free[at] and free[at + 1] and at + 1 not in edges:
             order[at], order[at + 1], free[at + 1] = at + 1, at, False
 
-    def moved(span: Event | RoleSpan) -> dict[str, int]:  # swaps are their own inverse
-        return {"first": order[span.first], "last": order[span.first]} if span.first == span.last else {}
+    def moved(span: Words) -> Words:  # swaps are their own inverse
+        return span._replace(first=order[span.first], last=order[span.last]) if span.first == span.last else span
 
-    events = tuple(
-        event._replace(
-            **moved(event), arguments=event.arguments and tuple(a._replace(**moved(a)) for a in event.arguments)
-        )
-        for event in example.events
-    )
+    def in_order(values: list[Value]) -> list[Value]:
+        return values and [values[at] for at in order]
+
     is_chain = example.heads == list(range(len(order)))  # with no parser
-    heads = example.heads if is_chain else [example.heads[at] and order[example.heads[at] - 1] + 1 for at in order]
-    lists = {name: getattr(example, name) for name in ("words", "labels", "candidates", "tags")}
-    return replace(example, heads=heads, events=events, **{k: v and [v[at] for at in order] for k, v in lists.items()})
+    return replace(
+        example,
+        words=in_order(example.words),
+        heads=example.heads if is_chain else [head and order[head - 1] + 1 for head in in_order(example.heads)],
+        labels=in_order(example.labels),
+        candidates=in_order(example.candidates),
+        tags=in_order(example.tags),
+        events=tuple(
+            moved(e)._replace(arguments=e.arguments and tuple(map(moved, e.arguments))) for e in example.events
+        ),
+    )

@@ -35,7 +35,7 @@ class Describer:
             return None
         try:
             weights = load_file(folder / WEIGHTS)
-            sizes, shapes = layer_sizes(card, weights["words.weight"].shape[1]), {}
+            sizes, shapes = layer_sizes(card, weights["words.weight"].shape[1]), dict[str, tuple[int, ...]]()
             for name, (inputs, outputs) in sizes.items():
                 shapes |= {f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)}
             if {name: value.shape for name, value in weights.items()} != shapes:
@@ -72,7 +72,7 @@ class Describer:
                 (example.spans[first][0], example.spans[last][1], roles[role], trigger_score(probability, 0))
                 for first, last, role, probability in sorted(argument_spans(logits.roles, logits.edges))
             ]
-            arguments = tuple(Argument(start, end, text[start:end], *rest) for start, end, *rest in spans)
+            arguments = tuple(Argument(start, end, text[start:end], role, score) for start, end, role, score in spans)
         attributes = attribute_values(logits.attributes, self.card.attributes)
         realis = attributes.pop("realis", None)
         return replace(trigger, arguments=arguments, realis=realis, attributes=attributes or None)
