@@ -107,6 +107,7 @@ class NetworkCard(DecodedCard):
     graph_layers: Annotated[int, Field(ge=0, le=8)]
     hidden: Annotated[int, Field(ge=1, le=16384)]
     roles: dict[str, list[str]] = {}  # by type: those that its arguments had in training
+    argument_languages: list[LanguageCode] = []  # those besides the source whose labels had arguments
     attributes: dict[str, dict[str, Annotated[int, Field(ge=1)]]] = {}  # each value's count in training; "" is none
 
     @property

@@ -127,7 +127,7 @@ def test_numpy_on_one_sentence_agrees_with_torch_on_a_padded_batch():
 
 def spans_of(inside, starts, ends):
     roles, edges = np.log([[1 - p, p] for p in inside]), np.array([starts, ends]).T * 12.0 - 6
-    return [span[:2] for span in sorted(argument_spans(roles, edges))]
+    return [span[:2] for span in sorted(argument_spans(roles, edges, 0.3))]
 
 
 def test_an_argument_grows_to_its_edges_through_doubtful_words():
@@ -135,6 +135,16 @@ def test_an_argument_grows_to_its_edges_through_doubtful_words():
     assert spans_of([0.9, 0.01, 0.8], [1, 0, 1], [1, 0, 1]) == [(0, 0), (2, 2)]
     assert spans_of([0.25, 0.9, 0.1], [1, 1, 1], [1, 1, 1]) == [(0, 1)]
     assert spans_of([0.1, 0.1], [1, 0], [0, 1]) == []
+
+
+@pytest.mark.parametrize(("lang", "count"), [("en", 0), ("vi", 0), ("es", 1)])
+def test_a_doubtful_argument_is_kept_only_in_a_language_without_argument_labels(lang, count, monkeypatch):
+    describer = Describer(CARD.model_copy(update={"argument_languages": ["vi"]}), {})
+    logits = EventLogits(np.log([[0.6, 0.01, 0.39]]), np.zeros((1, 2)), np.zeros(2))
+    monkeypatch.setattr(describer, "logits", lambda *_: [logits])
+    example = Example(lang, ["x"], [0], [NO_EVENT], [(0, 1)])
+    (trigger,) = describer.describe("x", [example], [np.zeros((1, 4))], [Trigger(0, 1, "x", "Die")])
+    assert len(trigger.arguments) == count
 
 
 def test_a_rare_value_needs_less_than_even_odds():

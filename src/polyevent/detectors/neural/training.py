@@ -214,6 +214,8 @@ def _argument_head(
     events = [event for example in (*originals, *mixture.labelled) for event in example.events]
     labelled = sum(len(trigger.arguments or ()) for document in documents for trigger in document.triggers or ())
     outside = labelled - sum(len(event.arguments or ()) for event in events) if card.roles else 0
+    languages = {example.lang for example in mixture.labelled if any(event.arguments for event in example.events)}
+    card.argument_languages = sorted(languages.union(data.start.card.argument_languages if data.start else ()))
     mixture.movable = movable_words(originals)
     mixture.labelled = [*mixture.labelled, *_copy_events(originals, mixture.translated)]
     head = ArgumentHead(card, reader.width, dropout)

@@ -7,12 +7,15 @@ import numpy as np
 from polyevent.detectors.neural.arguments.inventory import ABSENT
 from polyevent.detectors.neural.arguments.layers import softmax
 
-THRESHOLD = 0.3  # on the probability that a word has any role
+# On the probability that a word has any role. A model is less sure in a language whose arguments it has not seen.
+LABELLED_THRESHOLD, TRANSFER_THRESHOLD = 0.5, 0.3
 SPILL_RATIO = 0.15  # of the surest word's probability: a neighbour with this much of the same role is taken in
 MAX_BOOST = 3.0  # of a rare value's odds
 
 
-def argument_spans(role_logits: np.ndarray, edge_logits: np.ndarray) -> Iterator[tuple[int, int, int, float]]:
+def argument_spans(
+    role_logits: np.ndarray, edge_logits: np.ndarray, threshold: float
+) -> Iterator[tuple[int, int, int, float]]:
     """Each argument's first and last word, its role's number and its probability. No two overlap.
 
     An argument grows from its surest word to its likeliest edges, and then over neighbours of the same role. Doubt
@@ -22,7 +25,7 @@ def argument_spans(role_logits: np.ndarray, edge_logits: np.ndarray) -> Iterator
     any_role, best = roles.sum(axis=1), roles.argmax(axis=1)
     free = np.ones(len(roles), dtype=bool)
     for peak in np.argsort(-any_role, kind="stable").tolist():
-        if any_role[peak] < THRESHOLD or not free[peak]:
+        if any_role[peak] < threshold or not free[peak]:
             continue
         role = int(best[peak])
         spill = free & (best == role) & (roles[:, role] >= SPILL_RATIO * roles[peak, role])

@@ -11,7 +11,12 @@ from safetensors.numpy import load_file, save
 from polyevent.detectors.card import NetworkCard
 from polyevent.detectors.decoding import trigger_score
 from polyevent.detectors.examples import Event, Example, events_by_sentence
-from polyevent.detectors.neural.arguments.decoding import argument_spans, attribute_values
+from polyevent.detectors.neural.arguments.decoding import (
+    LABELLED_THRESHOLD,
+    TRANSFER_THRESHOLD,
+    argument_spans,
+    attribute_values,
+)
 from polyevent.detectors.neural.arguments.layers import EventInputs, EventLogits, event_logits, layer_sizes
 from polyevent.document import Argument, Trigger
 from polyevent.errors import PolyeventError
@@ -68,9 +73,11 @@ class Describer:
     def _described(self, trigger: Trigger, logits: EventLogits, text: str, example: Example) -> Trigger:
         arguments, roles = None, self.card.role_names
         if trigger.type in self.card.roles:
+            labelled = example.lang in (self.card.source, *self.card.argument_languages)
+            found = argument_spans(logits.roles, logits.edges, LABELLED_THRESHOLD if labelled else TRANSFER_THRESHOLD)
             spans = [
                 (example.spans[first][0], example.spans[last][1], roles[role], trigger_score(probability, 0))
-                for first, last, role, probability in sorted(argument_spans(logits.roles, logits.edges))
+                for first, last, role, probability in sorted(found)
             ]
             arguments = tuple(Argument(start, end, text[start:end], role, score) for start, end, role, score in spans)
         attributes = attribute_values(logits.attributes, self.card.attributes)
