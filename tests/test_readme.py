@@ -37,7 +37,7 @@ def script_of(page):
 def clone(tmp_path, tiny_encoder):
     """A checkout that is installed already, with a tiny encoder in place of the download, and short lists of words."""
     folder = tmp_path / "clone"
-    for pattern in (*CHECKOUT, "src", "flows", "tasks", "data/sample", "tests/test_sample.py"):
+    for pattern in (*CHECKOUT, "src", "flows", "tasks", "data/sample", "data/news", "tests/test_sample.py"):
         for path in ROOT.glob(pattern):
             (copy := folder / path.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
             shutil.copytree(path, copy, ignore=LEFT_OUT) if path.is_dir() else shutil.copyfile(path, copy)

@@ -171,8 +171,12 @@ class News:
         self.add("01")
         self.add("02")
 
-    def add(self, day):
-        rows = ({"id": f"{day}-{at}", "text": text, "desk": at % 3} for at, text in enumerate(self._texts))
+    def add_unseen_forms(self):
+        """The model is sure of every trigger that it was taught, so only these give a range of scores."""
+        self.add("03", ["Ellos murieron hoy.", "Ella casar muy tarde.", "Obreros casaron.", "La bomba murmura."])
+
+    def add(self, day, texts=()):
+        rows = ({"id": f"{day}-{at}", "text": text, "desk": at % 3} for at, text in enumerate(texts or self._texts))
         (self.folder / f"{day}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
 
     def expected(self):

@@ -27,6 +27,7 @@ class BusyHandler(SimpleHTTPRequestHandler):
 
 
 def test_the_threshold_keeps_the_triggers_that_reach_it(start_flow, news, tmp_path):
+    news.add_unseen_forms()
     scores = sorted(trigger[-1] for *_, triggers in news.expected() for trigger in triggers)
     threshold = (scores[0] + scores[-1]) / 2
     with start_flow(source=str(news.folder), threshold=threshold) as flow:

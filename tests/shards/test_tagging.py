@@ -264,6 +264,7 @@ def test_an_archive_among_other_files_is_read(job, news, out):
 
 
 def test_a_threshold_reaches_plain_and_sharded_tagging(cli, job, fast, news, out, tmp_path):
+    news.add_unseen_forms()
     job()
     scores = sorted(trigger[-1] for *_, triggers in news.rows(out) for trigger in triggers)
     threshold = (scores[0] + scores[-1]) / 2

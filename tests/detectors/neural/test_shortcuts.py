@@ -1,5 +1,6 @@
 """Tagging on the CPU through ONNX Runtime, with early exits and 8-bit layers."""
 
+import functools
 import json
 import shutil
 import subprocess
@@ -84,7 +85,8 @@ def test_another_body_runs_in_torch_above_the_same_encoder(workspace, tmp_path):
     assert eventful.probabilities.types == pytest.approx(model.detector.predict(batch, 0.5)[1].types, abs=0.01)
 
 
-def test_not_a_bit_depends_on_the_batch_or_the_threads(workspace):
+def test_not_a_bit_depends_on_the_batch_or_the_threads(workspace, request):
+    request.addfinalizer(functools.partial(torch.set_num_threads, torch.get_num_threads()))  # loading sets it
     batch = examples(WINDOWED, *(record["text"] for record in workspace.read("es.dev.jsonl")))
     one, three = (polyevent.load(workspace.model, device="cpu", threads=threads).detector for threads in (1, 3))
     for example, together in zip(batch, three.predict(batch, 0.5), strict=True):
