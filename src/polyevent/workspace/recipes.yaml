@@ -148,7 +148,9 @@ custom:
   ingest.corpora:
     en: {train: data/raw/en}
     es: {unlabelled: data/raw/es}
+  embed.vectors.default.layer_share: 0.6
   align.dictionaries: {default: [muse, wiktionary, gatitos]}
+  align.search_words: 10000
   index.candidates: 8
   index.dictionary_bonus: 0.15
   index.inflection_bonus: 0.35
