@@ -82,7 +82,7 @@ news:
   translate.glossaries: all
   distil.listed_words: 5000
   train.encoder: {name: sentence-transformers/LaBSE, layer_share: 0.67, frozen_share: 0.38, learning_rate: 0.00007,
-                  epochs: 2, target_epochs: 0, translated_share: [0, 0.7], lowercase_share: 0.1}
+                  epochs: 2, target_epochs: 0, translated_share: [0, 0.7], lowercase_share: 0.1, threshold: 0.5}
 
 minion-liu2019:
   targets: [es]
