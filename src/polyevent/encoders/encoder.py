@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from safetensors.torch import save
+from safetensors.torch import save_file
 from tokenizers import Tokenizer
 from tqdm import tqdm
 
@@ -61,7 +62,8 @@ class Encoder(torch.nn.Module):
         self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
         weights = {name: tensor.cpu() for name, tensor in self.network.state_dict().items()}
         halved = {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
-        (folder / "model.safetensors").write_bytes(save(halved, metadata={"format": "pt"}))
+        save_file(halved, folder / "model.safetensors", {"format": "pt"})  # `save` would hold two more copies
+        shutil.copymode(folder / "config.json", folder / "model.safetensors")  # or only its owner could read it
 
     def freeze(self, share: float) -> None:
         """Fix the embeddings and this share of the layers, so that the target's subwords stay beside the source's."""
