@@ -80,3 +80,10 @@ class Document:
     triggers: tuple[Trigger, ...] | None = None  # None: not labelled. Empty: labelled, with no events
     sentences: tuple[Sentence, ...] | None = None  # the corpus's own trees, where it has them
     fields: dict[str, Any] = field(default_factory=dict)  # a record's other fields, passed through
+
+
+def sentence_alone(text: str, tree: Sentence) -> tuple[str, Sentence]:
+    """A sentence's own text, and its tree with offsets into that."""
+    offset = tree[0].start
+    moved = tuple(token._replace(start=token.start - offset, end=token.end - offset) for token in tree)
+    return text[offset : tree[-1].end], moved

@@ -10,7 +10,7 @@ import numpy as np
 
 from polyevent.corpora.ingest.scarcity import AMPLE_PER_TYPE
 from polyevent.detectors.examples import Divider, Example, Parsed, examples_of
-from polyevent.document import Document, Sentence, Trigger
+from polyevent.document import Document, Sentence, Trigger, sentence_alone
 from polyevent.encoders.encoder import Encoder
 from polyevent.expansion import drafts
 from polyevent.expansion.drafts import Draft
@@ -147,8 +147,7 @@ def _drafts(guesses: Guesses, scarce: Sequence[str]) -> Iterator[Draft]:
     firsts = np.searchsorted(terms.sentence, np.arange(len(guesses.sentences) + 1)).tolist()
     for (text, tree, example), (first, stop) in zip(guesses.sentences, itertools.pairwise(firsts), strict=True):
         offset = tree[0].start
-        moved = tuple(token._replace(start=token.start - offset, end=token.end - offset) for token in tree)
-        draft = Draft(text[offset : tree[-1].end], moved)
+        draft = Draft(*sentence_alone(text, tree))
         for row in range(first, stop):
             start, end = example.spans[terms.start[row]][0] - offset, example.spans[terms.stop[row] - 1][1] - offset
             name = guesses.types[best[row]]

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from polyevent.compute.activations import sigmoid, softmax
 from polyevent.compute.onnx_graphs import Function, linear_function
 from polyevent.detectors.card import NetworkCard
 from polyevent.detectors.decoding import Probabilities
@@ -117,16 +118,11 @@ class GraphClassifier:
         heads = np.array(example.heads)[dependents] - 1
         for layer in self._layers:
             messages, gates = np.split(layer(states), [-3], axis=1)
-            sent = messages.reshape(len(states), 3, -1) * _sigmoid(gates)[..., None]
+            sent = messages.reshape(len(states), 3, -1) * sigmoid(gates)[..., None]
             along, against, received = sent.swapaxes(0, 1)
             received[dependents] += along[heads]
             for head, dependent in zip(heads, dependents, strict=True):  # a head may have several
                 received[head] += against[dependent]
             states = states + received.clip(min=0)
         classes, links = np.split(self._head(states), [-2], axis=1)
-        odds = np.exp(classes - classes.max(axis=1, keepdims=True))
-        return Probabilities(odds / odds.sum(axis=1, keepdims=True), _sigmoid(np.roll(links[:, 0], 1) + links[:, 1]))
-
-
-def _sigmoid(logits: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(logits / 2)) / 2
+        return Probabilities(softmax(classes), sigmoid(np.roll(links[:, 0], 1) + links[:, 1]))

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from polyevent.corpora.supervision import Supervision, supervision_of, with_supervision
 from polyevent.detectors.examples import Example, Parsed
 from polyevent.detectors.tagger import Tagger
-from polyevent.document import Document, Sentence, Trigger
+from polyevent.document import Document, Sentence, Trigger, sentence_alone
 
 log = logging.getLogger(__name__)
 
@@ -79,9 +79,8 @@ def _sample(unlabelled: Sequence[Parsed], seed: int) -> Iterator[Parsed]:
     for document, tree in filter(None, itertools.chain.from_iterable(itertools.zip_longest(*shuffled))):
         if (left := left - len(tree)) < 0:
             return
-        offset = tree[0].start
-        moved = tuple(token._replace(start=token.start - offset, end=token.end - offset) for token in tree)
-        yield Document(f"{document.id}@{offset}", document.text[offset : tree[-1].end], document.lang), [moved]
+        text, moved = sentence_alone(document.text, tree)
+        yield Document(f"{document.id}@{tree[0].start}", text, document.lang), [moved]
 
 
 def _completed(

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from polyevent.compute.activations import sigmoid, softmax
 from polyevent.detectors.neural.arguments.inventory import ABSENT
-from polyevent.detectors.neural.arguments.layers import softmax
 
 # On the probability that a word has any role. A model is less sure in a language whose arguments it has not seen.
 LABELLED_THRESHOLD, TRANSFER_THRESHOLD = 0.5, 0.3
@@ -21,7 +21,7 @@ def argument_spans(
     An argument grows from its surest word to its likeliest edges, and then over neighbours of the same role. Doubt
     about its role or its edges, which is usual in a language without labels, therefore does not break it into pieces.
     """
-    roles, edges = softmax(role_logits)[:, 1:], (1 + np.tanh(edge_logits / 2)) / 2
+    roles, edges = softmax(role_logits)[:, 1:], sigmoid(edge_logits)
     any_role, best = roles.sum(axis=1), roles.argmax(axis=1)
     free = np.ones(len(roles), dtype=bool)
     for peak in np.argsort(-any_role, kind="stable").tolist():

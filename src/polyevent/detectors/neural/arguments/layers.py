@@ -5,14 +5,13 @@ They are a plain function of their weights, so that training runs them with torc
 
 from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from polyevent.compute.activations import Array, softmax
 from polyevent.detectors.card import NetworkCard
 from polyevent.detectors.examples import Event
-
-Array = Any  # a NumPy array or a torch tensor
 
 LAYERS = 2
 MAX_WIDTH = 256
@@ -71,11 +70,6 @@ def layer_sizes(card: NetworkCard, state_width: int) -> dict[str, tuple[int, int
         sizes |= {f"up{layer}": (width, 2 * width), f"down{layer}": (2 * width, width)}
     outputs = {"roles": len(card.role_names) + 1, "edges": 2, "attributes": sum(map(len, card.attributes.values()))}
     return sizes | {name: (width, max(count, 1)) for name, count in outputs.items()}
-
-
-def softmax(logits: Array, library: ModuleType = np) -> Array:
-    powers = library.exp(logits - library.amax(logits, axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
 
 
 def _normalised(values: Array) -> Array:
