@@ -14,9 +14,9 @@ def test_standard_input_is_one_document_even_under_the_c_locale(trained):
         [sys.executable, "-m", "polyevent", "tag", "--model", trained.model],
         input="José murió.\r\n".encode(),
         capture_output=True,
-        check=True,
         env={**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"},
     )
+    assert done.returncode == 0, done.stderr
     record = json.loads(done.stdout)
     assert (record["text"], record["lang"]) == ("José murió.\r\n", "es")
     assert [(t["start"], t["end"], t["text"]) for t in record["triggers"]] == [(5, 10, "murió")]

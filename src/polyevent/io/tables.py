@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import IO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -34,11 +35,16 @@ def write_table(table: pa.Table, path: Path) -> None:
         pq.write_table(table, scratch, compression="zstd")
 
 
+def table_in(stream: IO[bytes], columns: list[str] | None = None) -> pa.Table:
+    """Read on this thread. Arrow's threads let go of Python's bytes late, which aborts a process that is exiting."""
+    return pq.ParquetFile(stream, pre_buffer=False).read(columns, use_threads=False)
+
+
 def read_table(path: Path, schema: pa.Schema) -> pa.Table:
     """Read a table that must be of the kind that `schema` declares."""
     try:
         with wrap_read_errors(path), path.open("rb") as stream:
-            table = pq.ParquetFile(stream).read()
+            table = table_in(stream)
     except (pa.ArrowException, OSError) as error:
         raise PolyeventError(f"{path}: not a whole Parquet file ({error}). Make it again.") from error
     found, expected = kind_of(table.schema, path), kind_of(schema, path)

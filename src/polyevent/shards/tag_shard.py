@@ -12,6 +12,7 @@ from polyevent.detectors.loading import LoadOptions, open_model
 from polyevent.detectors.model_hash import FIELD as MODEL
 from polyevent.detectors.tagger import Tagger
 from polyevent.errors import PolyeventError
+from polyevent.io.tables import table_in
 from polyevent.shards.on_worker import check_versions, load_once, worker_load_error
 from polyevent.shards.splitting import decode_documents
 
@@ -63,7 +64,7 @@ class TagShard:
 
 
 def languages_in(part: bytes, tagged: bool) -> list[str]:
-    table = pq.read_table(pa.BufferReader(part), columns=["lang", "triggers"])
+    table = table_in(io.BytesIO(part), ["lang", "triggers"])
     return table["lang"].filter(table["triggers"].is_valid() if tagged else table["triggers"].is_null()).to_pylist()
 
 
