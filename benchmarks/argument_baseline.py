@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import torch
-from baseline import LEARNING_RATE, SEED, Tagger
+from baseline import SEED, Tagger
 from safetensors.torch import load_model, save_model
 from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
@@ -20,7 +20,7 @@ from polyevent.compute.devices import choose_device, tagging_precision
 from polyevent.document import Argument, Document, Trigger
 from polyevent.text.segment import segment
 
-BATCH = 16
+BATCH, ENCODER_RATE, CLASSIFIER_RATE = 16, 7e-5, 1e-3
 
 
 class Marked(NamedTuple):
@@ -58,29 +58,33 @@ def tags_of(roles):
     return [("O", None), *itertools.product("BI", roles)]
 
 
-def train(documents, folder, epochs, rate=LEARNING_RATE, classifier_rate=LEARNING_RATE):
+def train(documents, folder, epochs):
     random.seed(SEED)
     torch.manual_seed(SEED)
     roles = sorted({a.role for d in documents for t in d.triggers for a in t.arguments})
     tags, batches = tags_of(roles), batches_of(documents)
     tagger = Tagger(tags).to(choose_device()).train()
     groups = [
-        {"params": [p for p in tagger.encoder.parameters() if p.requires_grad], "lr": rate},
-        {"params": tagger.classifier.parameters(), "lr": classifier_rate},
+        {"params": [p for p in tagger.encoder.parameters() if p.requires_grad], "lr": ENCODER_RATE},
+        {"params": tagger.classifier.parameters(), "lr": CLASSIFIER_RATE},
     ]
     optimiser = torch.optim.AdamW(groups, fused=True)
     steps = epochs * len(batches)
     schedule = get_linear_schedule_with_warmup(optimiser, steps // 10, steps)
-    for _ in range(epochs):
+    for epoch in range(1, epochs + 1):
         random.shuffle(batches)
+        total = 0.0
         for batch in tqdm(batches, mininterval=30):
             logits = tagger([each.words for each in batch])
             gold = [tags.index(tag_of(each.trigger, span)) for each in batch for span in each.spans]
-            torch.nn.functional.cross_entropy(logits, torch.tensor(gold, device=logits.device)).backward()
+            loss = torch.nn.functional.cross_entropy(logits, torch.tensor(gold, device=logits.device))
+            loss.backward()
+            total += loss.item()
             torch.nn.utils.clip_grad_norm_(tagger.parameters(), 1.0)
             optimiser.step()
             schedule.step()
             optimiser.zero_grad(set_to_none=False)
+        print(f"baseline, epoch {epoch}: loss {total / len(batches):.3f}", flush=True)
     folder.mkdir(parents=True, exist_ok=True)
     save_model(tagger, str(folder / "weights.safetensors"))
     (folder / "roles.json").write_text(json.dumps(roles))

@@ -26,7 +26,7 @@ M2E2 = "m2e2/m2e2_annotations.zip/m2e2_annotations/text_only_event.json"
 BKEE = {split: {"path": f"bkee/data.tar.gz/{split}", "format": "bkee"} for split in ("train", "dev", "test")}
 SHARED_TYPES = ["Conflict:Attack", "Conflict:Demonstrate", "Contact:Meet", "Contact:Phone-Write"]
 SHARED_TYPES += ["Justice:Arrest-Jail", "Life:Die", "Movement:Transport", "Transaction:Transfer-Money"]
-BASELINE_TRAINING = {"en": {"epochs": 4}, "vi": {"epochs": 1, "rate": 1e-4, "classifier_rate": 1e-3}}
+BASELINE_EPOCHS = {"en": 8, "vi": 3}
 # Changes to the custom recipe, by source.
 SETTINGS = {
     "en": {
@@ -124,7 +124,7 @@ def main():
     model = trained_model(workspace, SETTINGS[args.source])
     if not weights.exists():
         documents = read_documents(workspace / "data/corpus/train.parquet")
-        argument_baseline.train(documents, weights, **BASELINE_TRAINING[args.source])
+        argument_baseline.train(documents, weights, BASELINE_EPOCHS[args.source])
     measure_accuracy(model, argument_baseline.ArgumentBaseline(weights), workspace, args.source, args.split)
 
 
