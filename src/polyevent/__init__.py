@@ -1,8 +1,9 @@
 """Polyevent: event labels in one language in, an event detector for other languages out."""
 
 import os
+from collections.abc import Mapping
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from polyevent.document import Argument, Document, Trigger
 from polyevent.errors import PolyeventError, TransientError
@@ -32,6 +33,20 @@ def load(
     return open_model(folder, LoadOptions(device, threads, trust_code, threshold))
 
 
+def _to_dict(document: Document) -> dict[str, Any]:
+    """The document as a line of native JSON Lines holds it."""
+    from polyevent.corpora.dicts import to_dict
+
+    return to_dict(document)
+
+
+def _from_dict(record: Mapping[str, Any], *, labels: bool = True, place: str = "the record") -> Document:
+    """The checked document of a native record. Errors begin with `place`. Without `labels`, triggers are not read."""
+    from polyevent.corpora.dicts import from_dict
+
+    return from_dict(record, labels, place)
+
+
 def _notebook_html(document: Document) -> str:
     from polyevent.report.marking import notebook_html
 
@@ -44,6 +59,8 @@ def _html_format() -> ModuleType:
     return html_format
 
 
-# HTML is drawn by the report's templates. It is attached here, so that the lower packages never import the report.
+# These are attached here, so that `document` never imports `corpora`, and the lower packages never import the report.
+Document.to_dict = _to_dict  # type: ignore[method-assign,assignment]
+Document.from_dict = staticmethod(_from_dict)  # type: ignore[method-assign]
 Document._repr_html_ = _notebook_html  # type: ignore[attr-defined]
 format_plugins.LOADERS["html"] = _html_format

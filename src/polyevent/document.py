@@ -1,8 +1,8 @@
 """The types that every part passes around. Offsets are code points into the unchanged text, end excluded."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 Span = tuple[int, int]
 
@@ -70,16 +70,47 @@ class Token(NamedTuple):
 Sentence = tuple[Token, ...]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, init=False)
 class Document:
     """A text and what is known of it. An id is unique only within one language."""
 
-    id: str
+    id: str  # empty: it has none, and `with_ids` gives it its position
     text: str
-    lang: str | None = None
-    triggers: tuple[Trigger, ...] | None = None  # None: not labelled. Empty: labelled, with no events
-    sentences: tuple[Sentence, ...] | None = None  # the corpus's own trees, where it has them
-    fields: dict[str, Any] = field(default_factory=dict)  # a record's other fields, passed through
+    lang: str | None
+    triggers: tuple[Trigger, ...] | None  # None: not labelled. Empty: labelled, with no events
+    sentences: tuple[Sentence, ...] | None  # the corpus's own trees, where it has them
+    fields: dict[str, Any]  # a record's other fields, passed through
+
+    def __init__(  # a generated one could not require `text` after an optional `id`
+        self,
+        id: str | None = None,
+        text: str | None = None,
+        lang: str | None = None,
+        triggers: tuple[Trigger, ...] | None = None,
+        sentences: tuple[Sentence, ...] | None = None,
+        fields: dict[str, Any] | None = None,
+    ) -> None:
+        if text is None:
+            raise TypeError('a Document needs a text. Write Document(text="...") or Document(id, text).')
+        self.id = "" if id is None else id
+        self.text = text
+        self.lang = lang
+        self.triggers = triggers
+        self.sentences = sentences
+        self.fields = {} if fields is None else fields
+
+    if TYPE_CHECKING:  # `polyevent/__init__.py` attaches these, since their code lies in a higher layer
+
+        def to_dict(self) -> dict[str, Any]: ...
+
+        @staticmethod
+        def from_dict(record: Mapping[str, Any], *, labels: bool = True, place: str = "the record") -> "Document": ...
+
+
+def with_ids(documents: Iterable[Document]) -> Iterator[Document]:
+    """Each document, or if it has no id, a copy whose id is its position from 0."""
+    for position, document in enumerate(documents):
+        yield replace(document, id=str(position)) if document.id == "" else document
 
 
 def sentence_alone(text: str, tree: Sentence) -> tuple[str, Sentence]:

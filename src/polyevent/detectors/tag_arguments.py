@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import replace
 
 from polyevent.detectors.card import Card
-from polyevent.document import Document
+from polyevent.document import Document, with_ids
 from polyevent.errors import PolyeventError
 
 Languages = str | Iterable[str | None] | None  # of all texts, or of each
@@ -36,7 +36,7 @@ def checked_documents(card: Card, texts: Iterable[str | Document], lang: Languag
     """The arguments are checked at once, and each text as it is read."""
     texts = [texts] if isinstance(texts, str | Document) else texts
     _refuse_table(texts, "texts", 'model.tag(table["text"])')
-    return _documents(_with_languages(card, texts, lang))
+    return with_ids(_documents(_with_languages(card, texts, lang)))
 
 
 def _refuse_table(values: object, name: str, example: str) -> None:
