@@ -1,8 +1,11 @@
 """The pages in Chromium. `visit` also fails a test on any request, dialog, error or breach of the page's policy."""
 
+import shlex
+
 import pytest
 
 from polyevent import Document, Trigger, corpora
+from polyevent.report import translation
 
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 
@@ -32,6 +35,7 @@ def test_scores_types_and_confusions(full, visit):
     assert texts(page, "#dictionary [data-panel=zh] tbody th") == ["killing"]
     assert "50.0% of 2" in page.inner_text("#dictionary")
     assert "empty documents (1,234)" in page.inner_text("#checks")
+    assert texts(page, "#checks td")[-2:] == ["it", "not recorded"]  # as releases before 0.5.0 stored a check
 
 
 def test_errors_are_filtered_from_the_keyboard(full, visit):
@@ -49,6 +53,69 @@ def test_errors_are_filtered_from_the_keyboard(full, visit):
     assert (texts(page, "#errors mark.predicted"), texts(page, "#errors mark.several")) == (["遭到"], ["袭击"])
     page.select_option("#errors [name=model]", "fast")
     assert page.inner_text("#errors .status") == "0 errors"
+
+
+def test_the_search_finds_predicted_words_without_accents_or_case(finished, visit):
+    cases = [
+        ("1", "es", "Se DIMITIÓ ayer", [("Se", "X")], [("Se DIMITIÓ", "X")]),
+        (
+            "2",
+            "es",
+            "Saldırı İstifa odwołał قُتِلَ काम",
+            [],
+            [(w, "X") for w in ("Saldırı İstifa", "odwołał", "قُتِلَ", "काम")],
+        ),
+    ]
+    page = visit(finished(source="es", targets=(), cases=cases).run().page)
+    for typed, count in {"dimitio": 1, "SALDIRI istifa": 1, "odwolal": 1, "قتل": 1, "काम": 1, "कम": 0}.items():
+        page.fill("#errors [name=search]", typed)
+        assert page.locator("#errors li").count() == count, typed
+
+
+def test_types_sort_and_each_count_leads_to_that_many_errors(full, visit, markup):
+    page = visit(full.page)
+    table = "#types [data-panel=zh] .by-type"
+    for expected in (["Life:Die", "Conflict:Attack", markup], [markup, "Conflict:Attack", "Life:Die"]):
+        page.click(f"{table} button:text-is('F1')")
+        assert texts(page, f"{table} tbody th") == expected
+    links = page.locator(f"{table} td a").all()
+    assert len(links) == 4
+    for link in links:
+        link.click()
+        assert page.locator("#errors li").count() == int(link.inner_text())
+    page.click(f"{table} th a:has-text('Attack')")
+    assert page.url.endswith("#errors")
+    assert texts(page, "#errors .sums span") == [
+        "2 gold = 1 correct + 1 wrong span",
+        "3 predicted = 1 correct + 1 wrong span + 1 wrong type",
+    ]
+
+
+def test_a_word_is_looked_up_and_the_suggested_commands_show_the_same_choice(full, visit, cli, monkeypatch, markup):
+    def output(selector):
+        return cli(*shlex.split(page.inner_text(selector))[1:])[1]
+
+    monkeypatch.chdir(full.folder)
+    page = visit(full.page)
+    page.select_option("#translation [name=lang]", "ar")
+    assert "translation: ثوار قصفوا مدينة قتل 12" in output("#translation .command")
+    for typed, word, chosen in (("REBÉLS", "rebels", "ثوار"), ("قصفوا", "bombed", "قصفوا"), (markup, markup, "مدينة")):
+        page.fill("#translation [name=search]", typed)
+        assert texts(page, ".lookup li bdi") == [word, chosen]
+        assert texts(page, ".sentence .found .chosen bdi") == [chosen]
+        assert f"ar {word} {chosen} 1" in " ".join(output(".lookup code").split())
+    page.fill("#translation [name=search]", "absent")
+    assert "is not in this language's training text" in page.inner_text(".lookup")
+    assert not page.is_visible("#translation .example")
+
+
+def test_a_large_vocabulary_keeps_its_trigger_words_and_says_so(finished, visit, monkeypatch):
+    monkeypatch.setattr(translation, "PAGE_WORDS", 4)
+    page = visit(finished().run().page)
+    assert "2 of the 5 source words" in page.inner_text(".limits")
+    for typed, expected in {"killing": "杀死", "rebels": "not among the 2 words that this page holds"}.items():
+        page.fill("#translation [name=search]", typed)
+        assert expected in page.inner_text(".lookup")
 
 
 def test_markup_stays_text(full, visit, markup):
@@ -104,6 +171,9 @@ def test_a_phone_in_the_dark(full, visit):
         page.set_viewport_size({"width": width, "height": 700})
         assert page.evaluate(OVERFLOW) == 0
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
+    before = [left(page, f".by-type tbody {cell}") for cell in ("th", "td")]
+    page.locator(".scroll:has(.by-type)").first.evaluate("table => table.scrollLeft = 200")
+    assert [left(page, f".by-type tbody {cell}") for cell in ("th", "td")] == [before[0], before[1] - 200]
 
 
 def test_without_gold_data_it_shows_tagged_text(finished, visit):
@@ -112,6 +182,11 @@ def test_without_gold_data_it_shows_tagged_text(finished, visit):
     assert "agree with each other at F1 44.4" in page.inner_text("[data-score=zh]")
     assert page.locator("#errors, #types").count() == 0
     assert texts(page, "#tagged mark") == ["打", "死", "遭到袭击", "爆炸"]
+    page.check("#tagged .pe-legend label:has-text('Life:Die 1') input")
+    assert (page.inner_text("#tagged .status"), texts(page, "#tagged .tag:visible")) == (
+        "1 of 3 documents",
+        ["Life:Die 0.90"],
+    )
 
 
 def test_the_last_of_ten_thousand_errors_is_there_and_few_are_drawn(finished, visit):

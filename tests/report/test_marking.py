@@ -1,4 +1,6 @@
-import io
+import subprocess
+import sys
+import tracemalloc
 from collections import Counter
 from xml.etree import ElementTree
 
@@ -10,16 +12,18 @@ from polyevent import Argument, Document, Trigger
 from polyevent.methods import METHODS
 from polyevent.report import html_format
 from polyevent.report.marking import direction, marked
+from polyevent.report.type_colours import COLOURS, type_styles
 from polyevent.stages.harness.code_files import PACKAGE, files_used_by
 
 
 def parts(document):
-    """The paragraph's text in runs, each with whether it is marked; and its labels."""
-    paragraph = ElementTree.fromstring(marked(document))
-    runs = [(paragraph.text, False)]
-    for child in paragraph:
-        runs += [(child.text if child.tag == "mark" else "", True), (child.tail, False)]
-    return [run for run in runs if run[0]], ["".join(label.itertext()) for label in paragraph.findall("small")]
+    """The paragraphs' text in runs, each with whether it is marked; and their labels."""
+    text, runs = ElementTree.fromstring(marked(document)), []
+    for paragraph in text.findall("p"):
+        runs.append((paragraph.text, False))
+        for child in paragraph:
+            runs += [(child.text if child.tag == "mark" else "", True), (child.tail, False)]
+    return [run for run in runs if run[0]], ["".join(label.itertext()) for label in text.iter("small")]
 
 
 @given(st.data(), st.text("ab <>&\"'\n🔥𠮷打قت\u0301", min_size=1, max_size=20))
@@ -50,8 +54,8 @@ def test_overlapping_and_discontinuous_triggers_name_their_words():
 
 
 def test_a_label_waits_for_the_end_of_a_joined_word_but_not_in_chinese():
-    assert "قتل</mark>وهم<small" in marked(Document("a", "قتلوهم أمس", "ar", (Trigger(0, 3, "قتل", "X"),)))
-    assert "打</mark><small" in marked(Document("a", "打死了", "zh", (Trigger(0, 1, "打", "X"),)))
+    assert "قتل</mark>وهم<span" in marked(Document("a", "قتلوهم أمس", "ar", (Trigger(0, 3, "قتل", "X"),)))
+    assert "打</mark><span" in marked(Document("a", "打死了", "zh", (Trigger(0, 1, "打", "X"),)))
 
 
 @pytest.mark.parametrize(
@@ -60,6 +64,7 @@ def test_a_label_waits_for_the_end_of_a_joined_word_but_not_in_chinese():
         ("BBC World News: قتل", "ar", "rtl"),
         ("CNN: החייל נהרג אתמול", None, "rtl"),
         ("قتل means killed in Arabic", "en", "ltr"),
+        ("El periódico escribió la palabra قتل ayer", "ar", "ltr"),
         ("qutila", "ar-latn", "ltr"),
     ],
 )
@@ -85,16 +90,35 @@ def test_no_other_stage_depends_on_the_pages_code():
     assert rendering in files_used_by("polyevent.stages.report")
 
 
-def test_a_document_is_written_before_the_next_is_asked_for():
-    out = io.BytesIO()
+def test_a_page_is_not_held_in_memory(tmp_path):
+    html_format.article(Document("a", "The templates load first."))
+    tracemalloc.start()
+    with (tmp_path / "a.html").open("wb") as out:
+        html_format.write((Document(str(n), "word " * 10_000) for n in range(200)), out, Counter())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < (tmp_path / "a.html").stat().st_size / 3
+    assert b"200 documents, 0 triggers." in (tmp_path / "a.html").read_bytes()
 
-    def documents():
-        for number in range(3):
-            yield Document("a", f"text {number}")
-            assert f"text {number}".encode() in out.getvalue()
 
-    html_format.write(documents(), out, Counter())
-    assert b"3 documents, 0 triggers." in out.getvalue()
+def test_a_fragment_needs_no_heavy_library():
+    code = (
+        "import sys, polyevent.report.marking as m; m.tagged_html([m.Document('a', 'b')]); "
+        "print({'pandas', 'torch', 'pyarrow', 'great_expectations', 'polyevent.stages'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_types_differ_in_colour_up_to_16_and_in_style_up_to_48():
+    names = [f"type {n}" for n in range(48)]
+    assert len({style.colour for style in type_styles(names[:16]).values()}) == 16
+    assert len(set(type_styles(names).values())) == 48
+    assert type_styles(names) == type_styles(reversed(names))
+
+
+def test_a_recipes_type_has_its_colour_in_any_company():
+    together = type_styles([*COLOURS, *(f"A{n}" for n in range(60))])
+    assert all(type_styles([name])[name] == together[name] for name in COLOURS)
 
 
 def test_html_is_written_by_suffix_and_not_read(cli, tmp_path):
@@ -111,6 +135,9 @@ def test_a_page_in_a_corpus_folder_is_passed_over(cli, tmp_path):
     assert "He died." in cli("convert", tmp_path, "-")[1]
 
 
-def test_a_label_has_the_attributes_and_arguments():
+def test_a_label_has_the_attributes_and_its_paragraph_is_followed_by_the_arguments():
     trigger = Trigger(4, 8, "died", "Die", arguments=(Argument(0, 3, "<b>", "Victim"),), attributes={"polarity": "NEG"})
-    assert parts(Document("a", "<b> died", triggers=(trigger,)))[1] == ["Die polarity=NEG · Victim “<b>”"]
+    document = Document("a", "<b> died\nLater.", triggers=(trigger,))
+    assert parts(document)[1] == ["Die polarity=NEG"]
+    blocks = ["".join(block.itertext()) for block in ElementTree.fromstring(marked(document))]
+    assert blocks[1:] == ["Die died Victim <b>", "Later."]

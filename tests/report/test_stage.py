@@ -3,12 +3,16 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
 
 from polyevent import PolyeventError
+from polyevent.corpora.formats.tabular.parquet import read_documents, write_documents
 from polyevent.io.tables import write_table
 from polyevent.report import translation
 from polyevent.report.charts import Point, chart
@@ -37,11 +41,61 @@ def test_the_stages_real_outputs_give_the_same_bytes_in_any_process(toy, monkeyp
     page = workspace.folder / "reports" / "index.html"
     assert f"<b>{workspace.report('scores')['accurate']['es']['f1']:.1f}</b> F1" in page.read_text(encoding="utf-8")
 
-    # More sentences than the page holds: each type has its turn, and the page says so.
+    gates = [workspace.report(f"gates/{stage}")["checks"] for stage in ("train", "score")]
+    losses = [row["loss"] for row in workspace.report("training")]
+    assert (gates[0][1]["expected"], gates[0][1]["observed"]) == (
+        "0 to 1,000,000",
+        f"{min(losses):.4g} to {max(losses):.4g} in {len(losses)} rows",
+    )
+    assert all(f">{check['observed']}<" in page.read_text(encoding="utf-8") for check in gates[0] + gates[1])
+
+    # More sentences than the page holds: each type has its turn.
     monkeypatch.setattr(translation, "SENTENCES", 4)
     view = embedded(workspace.run("report").folder / "reports" / "index.html")["translation"]
     assert len({kind for sentence in view["sentences"] for types in sentence["types"] for kind in types}) == 4
-    assert f"holds 4 of the {view['with_triggers']} source sentences" in page.read_text(encoding="utf-8")
+    assert len(view["targets"]["es"]["examples"]) == 4 < view["targets"]["es"]["with_triggers"]
+
+
+def test_targets_with_different_shares_of_the_corpus_each_have_examples(finished):
+    workspace = finished()
+    folder = workspace.folder / "data"
+
+    def moved(table, where):
+        return table.set_column(table.column_names.index("doc_id"), "doc_id", pc.if_else(where, "t", table["doc_id"]))
+
+    (document,) = read_documents(folder / "corpus/train.parquet")
+    write_documents([document, replace(document, id="t")], folder / "corpus/train.parquet")
+    tokens, choices = (pq.read_table(folder / name) for name in ("parsed/tokens.parquet", "choices.parquet"))
+    write_table(pa.concat_tables([tokens, moved(tokens, True).cast(tokens.schema)]), folder / "parsed/tokens.parquet")
+    write_table(moved(choices, pc.equal(choices["lang"], "ar")), folder / "choices.parquet")
+    write_table(moved(pq.read_table(folder / "translated/ar.parquet"), True), folder / "translated/ar.parquet")
+    view = embedded(workspace.run().page)["translation"]
+    examples = [example for target in view["targets"].values() for example in target["examples"]]
+    assert [(view["sentences"][e["sentence"]]["id"], e["translation"][1]) for e in examples] == [
+        ("s", "轰炸"),
+        ("t", "قصفوا"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("f1s", "losses", "saved", "remark"),
+    [
+        ([60, 71, 69], [3, 2, 1], 69, None),
+        ([0, 0, 55], [3, 2, 1], 55, None),
+        ([60, 71, 0], [3, 2, 1], 0, "fell from 71.0 at epoch 2 to 0.0 at epoch 3. Lower <code>train.liu2019.learn"),
+        ([60, 71, 0], [3, 2, 1], 71, "The saved model is from an earlier epoch, and scores 71.0."),
+        ([0, 1, 0], [3, 2, 1], 0, "never passed 1.0"),
+        ([0, 0, 0], [3, 2, 1], None, None),  # nothing was held out
+        ([0, 0, 0], [1, 2, 3], None, "loss rose, from 1 to 3"),
+    ],
+)
+def test_a_curve_that_went_wrong_draws_a_remark(finished, f1s, losses, saved, remark):
+    workspace = finished(source="zh", targets=())
+    rows = [{"epoch": n + 1, "loss": losses[n], "heldout_f1": f1s[n]} for n in range(3)]
+    workspace.write("reports/training", rows)
+    workspace.write("reports/summary", {"split": "dev", "heldout_source_f1": saved})
+    page = workspace.run().page.read_text(encoding="utf-8")
+    assert remark in page if remark else 'class="remark"' not in page
 
 
 def test_scores_that_the_predictions_do_not_bear_out_are_refused(finished):
@@ -91,7 +145,7 @@ def test_machine_translated_targets_are_left_out_of_the_word_by_word_views(finis
 def test_a_divided_word_keeps_its_relation_on_its_first_part():
     words = [{"word": word, "types": [], "head": 0} for word in ("他", "打", "死", "了")]
     parse = [{"form": form, "deprel": form, "start": 0, "end": 4} for form in ("他", "打死", "了")]
-    sentence = translation._sentence(0, ("a", 0), words, parse, translation.Document("a", "他打死了"))
+    sentence = translation._sentence(words, parse, translation.Document("a", "他打死了"))
     assert sentence["relations"] == ["他", "打死", None, "了"]
 
 

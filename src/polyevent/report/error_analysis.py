@@ -19,7 +19,8 @@ class ErrorExample(NamedTuple):
     kind: str
     gold: str | None  # the types
     predicted: str | None
-    words: str
+    words: str  # the gold trigger's, or else the prediction's
+    predicted_words: str  # empty if nothing was predicted
     id: str
     misplaced: bool  # the gold trigger's offsets do not match its text
     html: str
@@ -50,7 +51,15 @@ def analyse_errors(gold: Sequence[Document], predicted: Sequence[Document]) -> E
             confusions.update([(wanted, found)] if same_span else [(wanted, None), (None, found)])
         aside = set(pair.gold[len(document.triggers or ()) :])
         errors += [
-            ErrorExample(error.kind, *types_of(error), error.triggers[0].text, document.id, error.gold in aside, html)
+            ErrorExample(
+                error.kind,
+                *types_of(error),
+                error.triggers[0].text,
+                error.predicted.text if error.predicted else "",
+                document.id,
+                error.gold in aside,
+                html,
+            )
             for error, html in excerpts(document, outcomes)
         ]
     del confusions[None, None]

@@ -17,6 +17,7 @@ from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json
 from polyevent.io.tables import kind_of, read_table
 from polyevent.report.terminal import excerpt, printable
+from polyevent.report.word_choices import choices_with
 from polyevent.text.spelling import word_key
 from polyevent.text.tabulation import align_columns
 
@@ -66,7 +67,10 @@ class Inspector:
         if kind == "documents":
             yield from self._documents(self.read_corpus(path))
             return
-        if self.word is not None and "word" in schema.names:
+        if self.word is not None and kind == "choices":
+            table = choices_with(table, self.word)
+            yield printable(f"{sum(table['uses'].to_pylist()):,} rows for {self.word!r}, by the chosen translation")
+        elif self.word is not None and "word" in schema.names:
             table = table.filter(pc.field("word").isin([self.word, word_key(self.word, None)]))
             yield printable(f"{len(table):,} rows for {self.word!r}")
             table = table if kind == "candidates" else table.slice(0, self.rows)
@@ -84,7 +88,7 @@ class Inspector:
         else:
             table = table.slice(0, self.rows)
         yield align_columns(
-            [schema.names, *([_cell(value) for value in row.values()] for row in table.to_pylist())], left=True
+            [table.column_names, *([_cell(value) for value in row.values()] for row in table.to_pylist())], left=True
         )
 
     def _documents(self, documents: Iterable[Document]) -> Iterator[str]:

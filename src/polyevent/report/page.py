@@ -9,12 +9,14 @@ from typing import Any
 from polyevent.document import Document
 from polyevent.report.charts import Chart, Point, chart
 from polyevent.report.coverage import Coverage
+from polyevent.report.curve_remarks import curve_remark
 from polyevent.report.error_analysis import ErrorAnalysis
 from polyevent.report.experiments import ExperimentSection
 from polyevent.report.figures import CaptionedTable, Column, save_latex, save_svg
 from polyevent.report.marking import marked
 from polyevent.report.outcomes import KINDS
 from polyevent.report.rendering import render
+from polyevent.report.type_colours import type_styles
 
 CURVES = {"loss": "Training loss", "heldout_f1": "Held-out F1"}
 RATES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
@@ -59,17 +61,33 @@ def render_page(report: Report) -> str:
     languages = report.languages.items()
     errors = [(lang, model, analysis.errors) for lang, about in languages for model, analysis in about.accuracy.items()]
     tagged = [
-        (lang, model, [(document.id, str(marked(document))) for document in documents])
+        (lang, model, [(d.id, [t.type for t in d.triggers or ()], str(marked(d))) for d in documents])
         for lang, about in languages
         for model, documents in about.unscored.items()
     ]
+    counts = [
+        (lang, model, name, figures["gold"], figures["predicted"], figures["correct"])
+        for lang, about in languages
+        for model, analysis in about.accuracy.items()
+        for name, figures in analysis.types.items()
+    ]
+    tagged_types = sorted({name for *_, documents in tagged for _, names, _ in documents for name in names})
     return render(
         "report.html",
         **vars(report),
-        data={"errors": errors, "tagged": tagged, "translation": report.translation},
+        data={
+            "errors": errors,
+            "counts": counts,
+            "tagged": tagged,
+            "tagged_types": tagged_types,
+            "translation": report.translation,
+        },
+        styles=type_styles([*report.card["types"], *tagged_types, *_source_types(report)]),
         training=_training_figures(report),
+        remarks=_curve_remarks(report),
         kinds=KINDS,
         margins=_gold_totals,
+        source_types=_source_types(report),
     )
 
 
@@ -113,6 +131,24 @@ def _training_figures(report: Report) -> list[tuple[list[Chart], CaptionedTable]
         table = _curve_table("Held-out scores, by threshold.", rows, {"threshold": "Threshold", **RATES})
         found.append(([chart("Held-out scores", series, "threshold")], table))
     return [(charts, table) for charts, table in found if charts]
+
+
+def _curve_remarks(report: Report) -> list[str]:
+    saved_f1 = report.summary.get("heldout_source_f1")
+    # With nothing held out, the curves' F1 measures nothing.
+    unmeasured = {"heldout_f1": None} if saved_f1 is None and "heldout_source_f1" in report.summary else {}
+    remarks = (
+        curve_remark(
+            model, [row | unmeasured for row in rows], report.card["method"], saved_f1 if model == "accurate" else None
+        )
+        for model, rows in report.curves.items()
+    )
+    return [remark for remark in remarks if remark]
+
+
+def _source_types(report: Report) -> list[str]:
+    sentences = report.translation["sentences"] if report.translation else ()
+    return sorted({name for sentence in sentences for names in sentence["types"] for name in names})
 
 
 def _curve_table(caption: str, rows: list[dict[str, Any]], titles: dict[str, str]) -> CaptionedTable:

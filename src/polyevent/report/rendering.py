@@ -10,6 +10,8 @@ import orjson
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from polyevent.report.type_colours import css_class
+
 TEMPLATES = Path(__file__).with_name("templates")
 # What HTML drops, XML refuses or UTF-8 cannot hold.
 UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -38,7 +40,9 @@ environment = Environment(
     auto_reload=False,
 )
 environment.globals["files"] = _inline_files
-environment.filters.update(allowed=_csp_source, script_json=_script_json, grouped="{:,}".format, tenths="{:.1f}".format)
+environment.filters.update(
+    allowed=_csp_source, script_json=_script_json, css_class=css_class, grouped="{:,}".format, tenths="{:.1f}".format
+)
 
 
 def writable(text: str) -> str:

@@ -4,7 +4,6 @@ import logging
 import math
 from typing import Any
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from polyevent.corpora.formats.tabular.parquet import read_documents
@@ -25,7 +24,7 @@ from polyevent.report.error_analysis import analyse_errors
 from polyevent.report.experiment_tables import finished_experiments
 from polyevent.report.experiments import read_experiment
 from polyevent.report.page import LanguageResults, Report, render_page, save_figures
-from polyevent.report.translation import choices_for, sample_sentences
+from polyevent.report.translation import TranslationView
 from polyevent.scoring import score
 from polyevent.scoring.event_types import keep_types
 from polyevent.stages import modules_of
@@ -104,15 +103,11 @@ def _add_translation(report: Report, params: Params) -> None:
     by_sentence = params.section("translate", TranslateSettings).sentences
     if not (word_by_word := [lang for lang in params.targets if lang not in by_sentence]):
         return
+    tokens = read_table(layout.PARSED, TOKENS).filter(pc.field("lang") == source)
+    documents = {document.id: document for document in read_documents(layout.TRAIN) if document.lang == source}
+    view = TranslationView(tokens, documents, read_table(layout.CHOICES, CHOICES), len(word_by_word))
     for lang in word_by_word:
         translated = read_table(table_path(layout.TRANSLATED, lang), TRANSLATED)
         report.coverage[lang] = trigger_coverage(translated, load_dictionary(settings.legs(source, lang)), source)
-    # The source's words, labels and arcs are the same in each of those tables.
-    tokens = read_table(layout.PARSED, TOKENS).filter(pc.field("lang") == source)
-    documents = {document.id: document for document in read_documents(layout.TRAIN) if document.lang == source}
-    # Model-labelled sentences follow the user's, and are not shown.
-    translated = translated.filter(pc.field("doc_id").isin(pa.array(list(documents), pa.string())))
-    view = sample_sentences(translated, tokens, documents)
-    choices = read_table(layout.CHOICES, CHOICES)
-    targets = {lang: choices_for(view["sentences"], choices, lang) for lang in word_by_word}
-    report.translation = view | {"source": source, "targets": targets}
+        view.add(lang, translated)
+    report.translation = {"source": source, "sentences": view.sentences, "targets": view.targets}

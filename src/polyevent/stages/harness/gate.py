@@ -17,6 +17,12 @@ from polyevent.stages.harness.layout import REPORTS
 log = logging.getLogger(__name__)
 
 ROWS_SHOWN = 5
+FAULTS = {  # what a row that fails each expectation is
+    "expect_column_values_to_not_be_null": "missing",
+    "expect_column_values_to_be_unique": "repeated",
+    "expect_compound_columns_to_be_unique": "repeated",
+    "expect_column_pair_values_to_be_equal": "unequal",
+}
 
 
 @dataclass(frozen=True)
@@ -79,9 +85,8 @@ class Gate:
         for result in sorted(results, key=lambda result: result.expectation_config.meta["number"]):
             config = result.expectation_config
             subject = {key: value for key, value in config.kwargs.items() if key.startswith("column")}
-            self._results.append(
-                {"table": table, "expectation": config.type, **subject, "passed": bool(result.success)}
-            )
+            outcome = {"passed": bool(result.success), **_measured(config, frame, result.result)}
+            self._results.append({"table": table, "expectation": config.type, **subject, **outcome})
             if not result.success:
                 self.record()
                 raise PolyeventError(
@@ -98,6 +103,34 @@ class Gate:
         for warning in warnings:
             log.warning("%s", warning)
         write_json(content | ({"warnings": warnings} if warnings else {}), REPORTS / "gates" / f"{self.stage}.json")
+
+
+def _measured(config: Any, frame: pd.DataFrame, result: dict[str, Any]) -> dict[str, str]:
+    """What a check allows and what it found, in words."""
+    settings, wrong = config.kwargs, result.get("unexpected_count", 0)
+    rows = f"{len(frame):,} row{'' if len(frame) == 1 else 's'}"
+    bounds = _range(settings.get("min_value"), settings.get("max_value"))
+    match config.type:
+        case "expect_table_row_count_to_be_between":
+            expected, observed = f"a row count of {bounds}", rows
+        case "expect_column_values_to_be_between":
+            values = pd.to_numeric(frame[settings["column"]], errors="coerce").dropna()
+            expected, observed = bounds, f"{_range(values.min(), values.max()) if len(values) else 'none'} in {rows}"
+        case "expect_column_values_to_be_in_set":
+            allowed = settings["value_set"]
+            expected = f"always {allowed[0]}" if len(allowed) == 1 else f"one of {len(allowed):,} values"
+            observed = f"{wrong:,} others in {rows}"
+        case name:
+            fault = FAULTS.get(name, "unexpected")
+            expected, observed = f"none {fault}", f"{wrong:,} {fault} in {rows}"
+    return {"expected": expected, "observed": observed}
+
+
+def _range(low: float | None, high: float | None) -> str:
+    first, last = (n if n is None else f"{n:,.0f}" if abs(n) >= 1000 else f"{n:.4g}" for n in (low, high))
+    if first is None or last is None:
+        return f"at most {last}" if first is None else f"at least {first}"
+    return first if first == last else f"{first} to {last}"
 
 
 def _offenders(frame: pd.DataFrame, result: dict[str, Any]) -> str:
