@@ -5,6 +5,7 @@ import shlex
 import pytest
 
 from polyevent import Document, Trigger, corpora
+from polyevent.corpora.formats.tabular.parquet import write_documents
 from polyevent.report import translation
 
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
@@ -171,9 +172,10 @@ def test_a_phone_in_the_dark(full, visit):
         page.set_viewport_size({"width": width, "height": 700})
         assert page.evaluate(OVERFLOW) == 0
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
-    before = [left(page, f".by-type tbody {cell}") for cell in ("th", "td")]
+    cells = [f".by-type tbody {cell}" for cell in ("th", ".model", "b")]
+    name, model, f1 = (left(page, cell) for cell in cells)
     page.locator(".scroll:has(.by-type)").first.evaluate("table => table.scrollLeft = 200")
-    assert [left(page, f".by-type tbody {cell}") for cell in ("th", "td")] == [before[0], before[1] - 200]
+    assert [left(page, cell) for cell in cells] == pytest.approx([name, model, f1 - 200], abs=1)
 
 
 def test_without_gold_data_it_shows_tagged_text(finished, visit):
@@ -187,6 +189,15 @@ def test_without_gold_data_it_shows_tagged_text(finished, visit):
         "1 of 3 documents",
         ["Life:Die 0.90"],
     )
+
+
+def test_languages_with_nothing_to_show_share_one_line(finished, visit):
+    workspace = finished(gold=False)
+    for model in ("accurate", "fast"):
+        write_documents([], workspace.folder / f"data/predictions/{model}/zh.parquet")
+    page = visit(workspace.run().page)
+    assert texts(page, "[data-score] h3") == texts(page, "#tagged [name=lang] option") == ["Arabic"]
+    assert page.inner_text("#unmeasured").endswith("in Chinese.")
 
 
 def test_the_last_of_ten_thousand_errors_is_there_and_few_are_drawn(finished, visit):

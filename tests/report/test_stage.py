@@ -98,6 +98,13 @@ def test_a_curve_that_went_wrong_draws_a_remark(finished, f1s, losses, saved, re
     assert remark in page if remark else 'class="remark"' not in page
 
 
+def test_tagged_documents_share_the_page(finished, monkeypatch):
+    monkeypatch.setattr("polyevent.report.page.PAGE_DOCUMENTS", 4)
+    page = finished(gold=False).run().page
+    assert [len(documents) for *_, documents in embedded(page)["tagged"]] == [1, 1, 1, 1]
+    assert "at most 1 for each language and model" in page.read_text(encoding="utf-8")
+
+
 def test_scores_that_the_predictions_do_not_bear_out_are_refused(finished):
     workspace = finished()
     scores = json.loads((workspace.folder / "reports/scores.json").read_text(encoding="utf-8"))

@@ -19,7 +19,7 @@ RTL_LANGUAGES = {"ar", "arz", "ckb", "dv", "fa", "he", "ps", "sd", "syr", "ug", 
 RTL_LETTER = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]")
 RTL_LANGUAGE_SHARE = 0.15  # of a paragraph's letters, past which it runs right to left if its document's language does
 STRONG = ("L", "R", "AL")  # Unicode's bidirectional classes of letters
-PARAGRAPH_END = re.compile("[\n\r\x85\u2029]+")
+PARAGRAPH_END = re.compile(r"(?<![\n\r])(?:\r\n|[\n\r\x85\u2029])")  # empty lines go with the next paragraph
 LONGEST_WORD = 30
 
 

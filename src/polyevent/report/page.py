@@ -20,6 +20,7 @@ from polyevent.report.type_colours import type_styles
 
 CURVES = {"loss": "Training loss", "heldout_f1": "Held-out F1"}
 RATES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
+PAGE_DOCUMENTS = 1200  # the most tagged documents in the page. The languages and models share these equally
 
 
 @dataclass
@@ -60,8 +61,9 @@ class Report:
 def render_page(report: Report) -> str:
     languages = report.languages.items()
     errors = [(lang, model, analysis.errors) for lang, about in languages for model, analysis in about.accuracy.items()]
+    limit = max(PAGE_DOCUMENTS // max(sum(len(about.unscored) for _, about in languages), 1), 1)
     tagged = [
-        (lang, model, [(d.id, [t.type for t in d.triggers or ()], str(marked(d))) for d in documents])
+        (lang, model, [(d.id, [t.type for t in d.triggers or ()], str(marked(d))) for d in documents[:limit]])
         for lang, about in languages
         for model, documents in about.unscored.items()
     ]
@@ -85,6 +87,7 @@ def render_page(report: Report) -> str:
         styles=type_styles([*report.card["types"], *tagged_types, *_source_types(report)]),
         training=_training_figures(report),
         remarks=_curve_remarks(report),
+        tagged_limit=limit,
         kinds=KINDS,
         margins=_gold_totals,
         source_types=_source_types(report),

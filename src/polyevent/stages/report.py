@@ -74,14 +74,14 @@ def _languages(params: Params, split: str) -> dict[str, LanguageResults]:
                 predicted = keep_types(predicted, about.scored_types)
                 _check_agreement(labelled, predicted, figures, f"the {model} model in {lang}")
                 about.accuracy[model] = analyse_errors(labelled, predicted)
-            else:
+            elif predicted:
                 about.unscored[model] = predicted
         if len(about.unscored) == 2 and all(any(d.triggers for d in each) for each in about.unscored.values()):
             first, second = about.unscored.values()
             about.agreement = score(first, second).f1
         if about.scores or about.unscored:
             languages[lang] = about
-    return languages
+    return dict(sorted(languages.items(), key=lambda item: not item[1].scores))  # those with scores first
 
 
 def _check_agreement(gold: list[Document], predicted: list[Document], figures: dict[str, Any], name: str) -> None:
