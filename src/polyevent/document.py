@@ -76,10 +76,10 @@ class Document:
 
     id: str  # empty: it has none, and `with_ids` gives it its position
     text: str
-    lang: str | None
-    triggers: tuple[Trigger, ...] | None  # None: not labelled. Empty: labelled, with no events
-    sentences: tuple[Sentence, ...] | None  # the corpus's own trees, where it has them
-    fields: dict[str, Any]  # a record's other fields, passed through
+    lang: str | None = None
+    triggers: tuple[Trigger, ...] | None = None  # None: not labelled. Empty: labelled, with no events
+    sentences: tuple[Sentence, ...] | None = None  # the corpus's own trees, where it has them
+    fields: dict[str, Any] = field(default_factory=dict)  # a record's other fields, passed through
 
     def __init__(  # a generated one could not require `text` after an optional `id`
         self,
