@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from polyevent import Argument, Document, PolyeventError, Trigger, corpora
+from polyevent import Argument, Document, PolyeventError, Trigger, corpora, scoring
 from polyevent.document import Token, with_ids
 
 DIED = {"start": 4, "end": 8, "type": "Die"}
@@ -60,3 +60,11 @@ def test_a_document_needs_a_text_but_no_id():
     assert bare.id == ""
     with pytest.raises(TypeError, match=r"Document\(text="):
         Document("She died")
+
+
+def test_documents_without_ids_are_written_and_scored_by_position(tmp_path):
+    gold = [Document(text="She died", triggers=(Trigger(4, 8, "died", "Die"),)), Document(text="No", triggers=())]
+    corpora.write(gold, tmp_path / "out.csv")
+    written = list(corpora.read(tmp_path / "out.csv"))
+    assert [document.id for document in written] == ["0", "1"]
+    assert scoring.score(gold, written).f1 == 100

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from polyevent.corpora import formats
 from polyevent.corpora.set_aside import FIELD
 from polyevent.corpora.sources import ARCHIVES, STDIN
-from polyevent.document import Document
+from polyevent.document import Document, with_ids
 from polyevent.errors import PolyeventError
 from polyevent.io.files import atomic_output
 from polyevent.io.overwriting import protecting_inputs
@@ -51,7 +51,7 @@ def write(
     It is an error if `documents` are still to be read from the file that would be replaced.
     `labels` are those of the model that tagged them, for the columns of the format `events`.
     """
-    target = _target(path)
+    target, documents = _target(path), with_ids(documents)
     name = output_format(path, format)
     entry = formats.FORMATS[name]
     losses = Counter(dict.fromkeys(entry.lacks, 0))

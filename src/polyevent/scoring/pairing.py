@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from polyevent.corpora.set_aside import gold_triggers, set_aside
-from polyevent.document import Document, Trigger
+from polyevent.document import Document, Trigger, with_ids
 from polyevent.errors import PolyeventError
 
 log = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ def _pair(gold: Document, predicted: Document | None) -> Pair:
 
 def _index(documents: Iterable[Document], side: str, by_language: bool) -> dict[Key, Document]:
     index: dict[Key, Document] = {}
-    for document in documents:
+    for document in with_ids(documents):
         key = (document.lang if by_language else None, document.id)
         if key not in index:
             index[key] = document
