@@ -22,9 +22,17 @@ from polyevent.encoders.packing import PackedTokens
 from polyevent.encoders.pretrained import load_network, load_tokenizer, wrap_load_errors
 from polyevent.encoders.subwords import Splitter
 from polyevent.errors import PolyeventError
+from polyevent.io.files import write_json
 
 BATCH_SUBWORDS = 2048
 TASK = "encoding"
+SPECIAL_TOKENS = {
+    "pad": ("[PAD]", "<pad>"),
+    "unk": ("[UNK]", "<unk>"),
+    "cls": ("[CLS]", "<s>"),
+    "sep": ("[SEP]", "</s>"),
+    "mask": ("[MASK]", "<mask>"),
+}
 
 
 class Encoder(torch.nn.Module):
@@ -59,11 +67,27 @@ class Encoder(torch.nn.Module):
         folder.mkdir(parents=True)
         self.network.config.name_or_path = ""
         self.network.config.to_json_file(folder / "config.json")
-        self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        self.save_tokenizer(folder)
         weights = {name: tensor.cpu() for name, tensor in self.network.state_dict().items()}
         halved = {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
         save_file(halved, folder / "model.safetensors", {"format": "pt"})  # `save` would hold two more copies
         shutil.copymode(folder / "config.json", folder / "model.safetensors")  # or only its owner could read it
+
+    def save_tokenizer(self, folder: Path) -> None:
+        """Also for `AutoTokenizer`. Left to choose a class by the architecture, it would rebuild the tokenizer with
+        that class's defaults, which for BERT lower the case and strip accents."""
+        self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        config: dict[str, Any] = {
+            "tokenizer_class": "PreTrainedTokenizerFast",
+            "model_max_length": self.adapter.max_length,
+            "model_input_names": ["input_ids", "attention_mask"],
+            "split_special_tokens": True,  # as in training, "<s>" in a document is text
+        }
+        for role, spellings in SPECIAL_TOKENS.items():
+            # A vocabulary may hold both spellings, one of them as a plain subword. The special ones come first.
+            if ids := [number for number in map(self.tokenizer.token_to_id, spellings) if number is not None]:
+                config[f"{role}_token"] = self.tokenizer.id_to_token(min(ids))
+        write_json(config, folder / "tokenizer_config.json")
 
     def freeze(self, share: float) -> None:
         """Fix the embeddings and this share of the layers, so that the target's subwords stay beside the source's."""
