@@ -11,11 +11,14 @@ so the lexicon's stages are frozen after the first. It needs few/ and minion/ in
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+
+from retraining import DRAWS, LEXICON_STAGES
 
 import polyevent
 from polyevent.corpora.ingest.assemble import assemble
@@ -30,10 +33,8 @@ from polyevent.scoring import score
 from polyevent.text.segment import segment
 from polyevent.text.spelling import is_translation
 
-DRAWS = ["draw1", "draw2", "draw3"]
 RUNS = [*DRAWS, "two", "fifteen", "keywords", "matching"]
 HINTS = read_mapping(Path(__file__).with_suffix(".yaml"), "")
-LEXICON_STAGES = ["embed", "align", "index"]
 MATCHED_TRANSLATIONS = 3
 
 
@@ -75,10 +76,12 @@ def prepare(folder, run, settings):
     return load_params(folder / "params.yaml")
 
 
-def trained(folder):
+def trained(folder, run):
     subprocess.run(["dvc", "repro", "package"], cwd=folder, check=True)
     subprocess.run(["dvc", "freeze", "-q", *LEXICON_STAGES], cwd=folder, check=True)
     model = polyevent.load(folder / "models/accurate")
+    if run in DRAWS:  # review.py goes on from these
+        shutil.copytree(folder / "models/accurate", folder / run, dirs_exist_ok=True)
     return lambda documents, lang: list(model.tag(documents, trust_lang=True))
 
 
@@ -112,13 +115,14 @@ def matches(text, lang, types):
 
 def measure(folder, run, split, settings):
     params = prepare(folder, run, settings)
-    tag = matcher(params) if run == "matching" else trained(folder)
+    tag = matcher(params) if run == "matching" else trained(folder, run)
     gold = assemble("en", params.targets, IngestSettings(schema="minion16", benchmark="minion")).gold[split]
     scores = {}
     for lang in params.targets:
         documents = [document for document in gold if document.lang == lang]
         scores[lang] = score(documents, tag([replace(document, triggers=None) for document in documents], lang))
     row = {lang: scores[lang].f1 for lang in scores}
+    print(run, row, flush=True)
     return row | {
         key: statistics.mean(getattr(s, key) for s in scores.values()) for key in ("precision", "recall", "f1")
     }

@@ -5,8 +5,9 @@
 
 The reviewer is simulated: a sentence of MINION's Spanish or Turkish train file gets its published labels. One model
 serves both languages, and each count is of sentences in each. It is the `minion` recipe's, trained anew each time with
-a draw's 80 English sentences and the reviews. Scores are kept in FOLDER, so a run that was stopped goes on. It needs
-few/ and minion/ in the folder that POLYEVENT_MIRROR names.
+a draw's 80 English sentences and the reviews. Scores are kept in FOLDER, so a run that was stopped goes on. In
+few_labels.py's FOLDER, its lexicon and its models of the draws are reused. It needs few/ and minion/ in the folder that
+POLYEVENT_MIRROR names.
 """
 
 import argparse
@@ -62,12 +63,14 @@ def chosen(model, screen, lang, count, reviewed):
 
 
 def trained(draw, reviewed, args):
+    if Path(draw).is_dir() and not (reviewed or args.screen):
+        return polyevent.load(draw)
     shutil.rmtree(REVIEWED, ignore_errors=True)
     if reviewed:
         corpora.write(reviewed, REVIEWED / "rounds.jsonl")
     corpora.write(public(f"few/{draw}.jsonl", "en"), "labels.jsonl")
     english = {"train": "labels.jsonl", "unlabelled": ["minion/en/dev.json", "minion/en/test.json"]}
-    changes = {"targets": args.languages, "ingest.corpora.en": english, "ingest.reviewed": str(REVIEWED)}
+    changes = {"ingest.corpora.en": english, "ingest.reviewed": str(REVIEWED)}
     return retrain("minion", changes, args.set)
 
 
