@@ -12,10 +12,10 @@ from polyevent import Document, PolyeventError, Trigger
 from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.corpora.supervision import supervision_of
 from polyevent.detectors.card import NetworkCard, read_card
-from polyevent.detectors.neural.glossary import GLOSSARY
 from polyevent.detectors.neural.kept_languages import keep_languages
 from polyevent.detectors.neural.rehearsal import rehearse
 from polyevent.detectors.neural.settings import Start
+from polyevent.detectors.neural.trigger_rates import GLOSSARY
 from polyevent.io.tables import read_table, write_table
 from polyevent.params import load_params
 from polyevent.parsing.parsers import NeighbourParser

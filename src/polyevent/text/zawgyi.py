@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from polyevent.text.rewritten import Replacement
+from polyevent.text.transliteration import transliterate
 
 MYANMAR = "\u1000-\u109f"
 SURE = 0.95  # the detector's probability, from which text is converted
@@ -39,13 +40,6 @@ def _detector() -> Callable[[str], float]:
     return ZawgyiDetector().get_zawgyi_probability
 
 
-@functools.cache
-def _transform() -> Callable[[str], str]:
-    from icu import Transliterator
-
-    return Transliterator.createInstance("Zawgyi-my").transliterate
-
-
 @functools.lru_cache(maxsize=1 << 14)
 def _in_unicode(syllable: str) -> str:
-    return _transform()(syllable)
+    return transliterate(syllable, "Zawgyi-my")

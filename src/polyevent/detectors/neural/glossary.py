@@ -10,25 +10,16 @@ import itertools
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from polyevent.detectors.decoding import Probabilities
 from polyevent.detectors.examples import NO_EVENT, Example
-from polyevent.io.tables import declare, read_table
+from polyevent.detectors.neural.ngram_index import NgramIndex
+from polyevent.errors import PolyeventError
 from polyevent.text.spelling import has_letters, word_key
 
-GLOSSARY = declare(
-    "glossary",
-    [
-        ("entry", pa.string()),  # in the target language
-        ("gloss", pa.string()),  # its most common translation
-        ("prior", pa.float32()),  # log odds against a typical entry, from how common its translations are
-        ("events", pa.list_(pa.float32())),  # for each type, the chance that it is a trigger
-    ],
-)
 FOLDER = "glossaries"  # in a model
 
 TEMPERATURE = 0.07  # the difference in cosine that makes one entry e times as likely as another
@@ -36,7 +27,6 @@ NO_MATCH = 0.45  # the cosine at which a word is as likely to be in no entry
 PAIR_MATCH = 0.85  # the cosine at which two words are read as one entry
 NAME_MATCH = 0.95  # a capitalised word below this is taken for a name
 TEXT_DISCOUNT, GLOSS_WEIGHT = 0.2, 0.4  # on the detector's probabilities, for a glossary of weight 1
-BLOCK = 512  # words compared with the entries at once
 
 
 @functools.cache
@@ -75,49 +65,42 @@ class Gloss(NamedTuple):
         return Probabilities(np.column_stack([1 - events.sum(axis=1), events]), direct.continues)
 
 
+def _read_columns(path: Path) -> list[Any]:
+    """Of `trigger_rates.GLOSSARY`. With arro3, since pyarrow would add half to the runtime's size."""
+    from arro3.io import read_parquet
+
+    try:
+        with path.open("rb") as stream:
+            table = read_parquet(stream).read_all()
+        return [table[name].to_pylist() for name in ("entry", "gloss", "prior", "events")]
+    except Exception as error:  # arro3 raises nothing narrower
+        raise PolyeventError(f"{path}: cannot be loaded ({error}). Copy the whole model again.") from error
+
+
 class Glossary:
     def __init__(self, path: Path, lang: str, source: str) -> None:
-        from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
-
-        table = read_table(path, GLOSSARY)
-        self._lang, self._source, self._glosses = lang, source, table["gloss"].to_pylist()
-        self._priors, self._events = table["prior"].to_numpy(), np.stack(table["events"].to_numpy())
-        entries = table["entry"].to_pylist()
+        entries, self._glosses, priors, events = _read_columns(path)
+        self._lang, self._source = lang, source
+        self._priors, self._events = np.array(priors, np.float32), np.array(events, np.float32)
         self._is_phrase = np.array([" " in entry for entry in entries])
-        # Hashed, so that a word's n-grams that are in no entry still lower its cosines.
-        self._ngrams = HashingVectorizer(
-            analyzer="char_wb",
-            ngram_range=(2, 4),
-            preprocessor=plain_letters,
-            n_features=1 << 18,
-            alternate_sign=False,
-            norm=None,
-        )
-        self._tfidf = TfidfTransformer().fit(counts := self._ngrams.transform(entries))
-        self._entries = self._tfidf.transform(counts).T.tocsr()
+        self._index = NgramIndex(list(map(plain_letters, entries)))
 
     def read(self, examples: Sequence[Example]) -> list[Gloss]:
         key = functools.cache(lambda word: word_key(word, self._lang))
         sentences = [list(map(key, example.words)) for example in examples]
-        words = self._matches({word for keys in sentences for word in keys}, slice(None))
+        words = self._matches({word for keys in sentences for word in keys}, np.True_)
         pairs = self._matches({f"{a} {b}" for keys in sentences for a, b in itertools.pairwise(keys)}, self._is_phrase)
         return [self._gloss(example, keys, words, pairs) for example, keys in zip(examples, sentences, strict=True)]
 
-    def _matches(self, forms: set[str], among: np.ndarray | slice) -> dict[str, Match]:
+    def _matches(self, forms: set[str], among: np.ndarray | np.bool_) -> dict[str, Match]:
         """Each form's likeliest entry, and the trigger rates of all entries, weighted by how likely they are."""
-        rows, matches = np.arange(len(self._glosses))[among], {}
-        entries, listed = self._entries[:, rows], sorted(filter(has_letters, forms)) if len(rows) else []
-        for start in range(0, len(listed), BLOCK):
-            block = listed[start : start + BLOCK]
-            cosines = self._tfidf.transform(self._ngrams.transform(block)) @ entries
-            cosines.data[cosines.data < NO_MATCH - 3 * TEMPERATURE] = 0
-            cosines.eliminate_zeros()
-            for form, first, stop in zip(block, cosines.indptr, cosines.indptr[1:], strict=False):
-                if stop > first:
-                    near, close = rows[cosines.indices[first:stop]], cosines.data[first:stop]
-                    odds = np.exp((close - NO_MATCH) / TEMPERATURE + self._priors[near])
-                    best, events = odds.argmax(), odds @ self._events[near] / (1 + odds.sum())
-                    matches[form] = Match(self._glosses[near[best]], close[best], events)
+        matches = {}
+        for form in filter(has_letters, forms) if among.any() else ():
+            cosines = self._index.cosines(plain_letters(form))
+            if len(near := np.flatnonzero((cosines >= NO_MATCH - 3 * TEMPERATURE) & among)):
+                odds = np.exp((cosines[near] - NO_MATCH) / TEMPERATURE + self._priors[near])
+                best, events = near[odds.argmax()], odds @ self._events[near] / (1 + odds.sum())
+                matches[form] = Match(self._glosses[best], cosines[best], events)
         return matches
 
     def _gloss(self, example: Example, keys: list[str], words: dict[str, Match], pairs: dict[str, Match]) -> Gloss:

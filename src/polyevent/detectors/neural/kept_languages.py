@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from polyevent.detectors.card import CARD, NetworkCard, read_card
 from polyevent.detectors.neural import glossary
 from polyevent.detectors.neural.settings import Start
+from polyevent.detectors.neural.trigger_rates import GLOSSARY
 from polyevent.io.files import read_json, write_json
 from polyevent.io.tables import read_table, write_table
 from polyevent.languages import base_language
@@ -45,11 +46,11 @@ def keep_languages(folder: Path, start: Start) -> None:
 
 def _merged(path: Path | None, earlier: Path, types: list[str], start: Start) -> pa.Table:
     """The entries of both glossaries. The kept types' trigger rates are the earlier one's, which had more labels."""
-    table = read_table(earlier, glossary.GLOSSARY)
+    table = read_table(earlier, GLOSSARY)
     rates, kept = np.zeros((len(table), len(types)), np.float32), [types.index(name) for name in start.types]
     rates[:, kept] = _rates(table)[:, [start.card.types.index(name) for name in start.types]]
     if path:
-        later = read_table(path, glossary.GLOSSARY)
+        later = read_table(path, GLOSSARY)
         rows = pc.index_in(later["entry"], table["entry"]).fill_null(-1).to_numpy()
         later_rates, is_shared = _rates(later), rows >= 0
         later_rates[np.ix_(is_shared, kept)] = rates[np.ix_(rows[is_shared], kept)]

@@ -46,8 +46,8 @@ def _detector(folder: Path, card: NetworkCard, options: LoadOptions) -> Sentence
     config = card.method == "encoder" and stays_on_cpu(options.device) and runnable_config(folder / ENCODER)
     if not (config and card.detector == "gcn") and not has_torch():
         raise PolyeventError(
-            f"{folder}: needs torch, which is not installed. Run `pip install polyevent`. Without torch, only an "
-            "encoder of BERT's architecture with the detector gcn can tag, and only on the CPU."
+            f"{folder}: needs torch, which is not installed. Install polyevent in place of polyevent-runtime. "
+            "Without torch, only an encoder of BERT's architecture with the detector gcn can tag, on the CPU."
         )
     if not config:
         from polyevent.compute.devices import choose_device

@@ -9,13 +9,22 @@ import numpy as np
 import pyarrow as pa
 
 from polyevent.detectors.examples import Example
-from polyevent.detectors.neural.glossary import GLOSSARY
+from polyevent.io.tables import declare
 from polyevent.lexicon.dictionaries.inflection import lemmatiser
 from polyevent.lexicon.dictionaries.merging import Dictionary
 from polyevent.lexicon.vectors.privacy import common_words
 from polyevent.lexicon.vectors.table import list_column
 from polyevent.text.spelling import has_letters, is_translation, word_key
 
+GLOSSARY = declare(
+    "glossary",
+    [
+        ("entry", pa.string()),  # in the target language
+        ("gloss", pa.string()),  # its most common translation
+        ("prior", pa.float32()),  # log odds against a typical entry, from how common its translations are
+        ("events", pa.list_(pa.float32())),  # for each type, the chance that it is a trigger
+    ],
+)
 RANKED_WORDS = 50_000
 LEMMA_COUNT = 10  # a word's rate starts as its lemma's, as if from this many occurrences
 DAMPING = 0.75  # the power to which a frequency is raised
