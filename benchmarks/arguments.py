@@ -26,7 +26,7 @@ M2E2 = "m2e2/m2e2_annotations.zip/m2e2_annotations/text_only_event.json"
 BKEE = {split: {"path": f"bkee/data.tar.gz/{split}", "format": "bkee"} for split in ("train", "dev", "test")}
 SHARED_TYPES = ["Conflict:Attack", "Conflict:Demonstrate", "Contact:Meet", "Contact:Phone-Write"]
 SHARED_TYPES += ["Justice:Arrest-Jail", "Life:Die", "Movement:Transport", "Transaction:Transfer-Money"]
-BASELINE_EPOCHS = {"en": 8, "vi": 3}
+BASELINE_EPOCHS = {"en": 8, "vi": 2}
 # Changes to the custom recipe, by source.
 SETTINGS = {
     "en": {
