@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import runpy
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -51,8 +52,18 @@ def public_data():
 def label_studio(tmp_path_factory):
     """Signs up a user of a real Label Studio, given an e-mail address."""
     running = runpy.run_path(str(ROOT / "tests" / "label_studio.py"))["running"]
-    with running(tmp_path_factory.mktemp("label-studio")) as sign_up:
+    local_backend = {"ML_BLOCK_LOCAL_IP": "false", "SSRF_PROTECTION_ENABLED": "false"}  # as docs/service.md says
+    with running(tmp_path_factory.mktemp("label-studio"), **local_backend) as sign_up:
         yield sign_up
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium: install it, as `chromium`")
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright: pip install playwright")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

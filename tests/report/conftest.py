@@ -1,5 +1,4 @@
 import contextlib
-import shutil
 
 import pyarrow as pa
 import pytest
@@ -143,15 +142,6 @@ def finished(tmp_path_factory):
 @pytest.fixture(scope="session")
 def full(finished):
     return finished().with_experiments().run()
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs Chromium: install it, as `chromium`")
-    playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright: pip install playwright")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

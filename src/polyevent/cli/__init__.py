@@ -12,6 +12,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from polyevent.cli.distributions import RUNTIME_COMMANDS, is_runtime_only, not_in_runtime
 from polyevent.compute.gc_tuning import collect_seldom
 from polyevent.errors import MAKE_ROOM, NO_ROOM, PolyeventError
 from polyevent.io.overwriting import protecting_inputs
@@ -21,6 +22,7 @@ COMMANDS = {
     "run": "run the workspace's pipeline as a Prefect flow",
     "experiment": "compare variants of the workspace's params, as a Prefect flow",
     "tag": "find the event triggers in text",
+    "serve": "answer requests to tag text, over HTTP",
     "review": "choose the passages that are most worth correcting",
     "score": "score predictions against gold labels",
     "compare": "test whether two systems' scores differ",
@@ -38,11 +40,24 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if argv and argv[0] == name:
+            if name not in RUNTIME_COMMANDS and is_runtime_only():
+                raise not_in_runtime(f"`{name}` needs the libraries for training")
             module = importlib.import_module(f"polyevent.cli.{name.replace('-', '_')}")
             module.configure(command)
             command.set_defaults(run=module.run)
             return command.parse_intermixed_args(argv[1:])
     return parser.parse_args(argv)
+
+
+def _run(argv: Sequence[str]) -> int:
+    try:
+        args = _parse(argv)
+        with protecting_inputs(None):  # as from `>> input`
+            return int(args.run(args) or 0)
+    except ModuleNotFoundError as error:
+        if is_runtime_only():
+            raise not_in_runtime(f"this needs {error.name}") from error
+        raise
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -51,13 +66,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if argv is None:  # a process of its own
         collect_seldom()
-    args = _parse(sys.argv[1:] if argv is None else argv)
     log, handler = logging.getLogger("polyevent"), logging.StreamHandler()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
-        with protecting_inputs(None):  # as from `>> input`
-            status = args.run(args) or 0
+        status = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -70,4 +83,4 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     finally:
         log.removeHandler(handler)
-    return int(status)
+    return status

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 import polyevent
 from polyevent import corpora
 from polyevent.cli.corpus_options import add_reading, add_writing, read_corpus, read_options
+from polyevent.cli.model_options import add_model, load_model
 from polyevent.corpora.writer import EVENTS, output_format
-from polyevent.detectors.model_hash import FIELD
+from polyevent.detectors.model_hash import with_model_name
 from polyevent.io.overwriting import refuse_overwrite
 from polyevent.io.remote import redact_url
 
@@ -22,17 +23,11 @@ if TYPE_CHECKING:
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "FILE, DIR and OUT may be fsspec URLs, such as s3://bucket/news."
     parser.add_argument("files", nargs="*", metavar="FILE", help="text, a table or a corpus (default: stdin)")
-    parser.add_argument("--model", required=True, metavar="DIR", help="a folder such as models/accurate")
+    add_model(parser)
     parser.add_argument("-o", "--output", metavar="OUT", help="where to write (default: standard output)")
-    parser.add_argument(
-        "--threshold", type=float, metavar="P", help="keep the triggers that score at least P (default: the model's)"
-    )
     parser.add_argument(
         "--keep-triggers", action="store_true", help="keep the input's triggers, and add their arguments and attributes"
     )
-    parser.add_argument("--device", help="cpu or cuda (default: the GPU when there is one)")
-    parser.add_argument("--threads", type=int, metavar="N", help="how many cores to use (default: all)")
-    parser.add_argument("--trust-code", action="store_true", help="run the model's own detector class, if it has one")
     parser.add_argument("--explain", action="store_true", help="add each trigger's strongest features (wei2017 only)")
     parser.add_argument(
         "--translations",
@@ -71,25 +66,15 @@ def run(args: argparse.Namespace) -> None:
     translations = (Path(entry.partition("=")[2]).expanduser() for entry in args.translations if "=" in entry)
     refuse_overwrite(args.output, *(args.files or ["-"]), args.model, *translations)
     documents = read_corpus(args, args.files or Path("-"), labels=args.keep_triggers, feed=True)
-    model = polyevent.load(
-        args.model, device=args.device, threads=args.threads, trust_code=args.trust_code, threshold=args.threshold
-    )
+    model = load_model(args)
     tag = _with_features(model, args) if args.explain or args.translations else model.tag
     if args.keep_triggers:
         tag = functools.partial(model.tag, keep_triggers=True)
     format = output_format(args.output, args.output_format)
     has_fields = format == "brat" or "other fields" not in corpora.FORMATS[format].lacks  # brat marks a model's texts
-    tagged = _with_model_name(tag(documents, args.lang), model.name if has_fields else None)
+    tagged = with_model_name(tag(documents, args.lang), model.name if has_fields else None)
     progress = tqdm(tagged, desc="tag", unit="doc", leave=False, delay=2, disable=None)
     corpora.write(progress, args.output, args.output_format, labels=model.event_labels)
-
-
-def _with_model_name(documents: Iterator[polyevent.Document], name: str | None) -> Iterator[polyevent.Document]:
-    for document in documents:
-        document.fields.pop(FIELD, None)  # from an earlier tagging
-        if name:
-            document.fields[FIELD] = name
-        yield document
 
 
 def _run_sharded(args: argparse.Namespace) -> None:

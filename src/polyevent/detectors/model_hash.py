@@ -1,9 +1,10 @@
 """What tells one model from another: its folder's name, and a hash of its files."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from polyevent.document import Document
 from polyevent.io.fingerprints import fingerprint, sha256_of
 
 FIELD = "polyevent_model"  # of tagged output
@@ -15,6 +16,14 @@ def model_name(folder: str | os.PathLike[str], content: str | None = None) -> st
     """Such as `fast@3fa2c1d09b7e`. `content` is the folder's `content_hash`, where that is known."""
     name = os.fsencode(Path(folder).resolve().name).decode(errors="replace")
     return f"{name}@{(content or content_hash(folder))[:12]}"
+
+
+def with_model_name(documents: Iterable[Document], name: str | None) -> Iterator[Document]:
+    for document in documents:
+        document.fields.pop(FIELD, None)  # from an earlier tagging
+        if name:
+            document.fields[FIELD] = name
+        yield document
 
 
 def content_hash(folder: str | os.PathLike[str]) -> str:

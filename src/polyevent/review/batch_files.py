@@ -10,6 +10,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from polyevent.corpora.formats import brat
+from polyevent.corpora.formats.json.labelstudio_results import span_results
 from polyevent.corpora.ingest.reviewed import BRAT_NOTE, CONFIG_SUFFIX, OFFERED, PURPOSE, SAMPLE, SEPARATOR
 from polyevent.corpora.writer import output_format
 from polyevent.document import Document
@@ -68,17 +69,7 @@ def write(batch: Batch, path: str | PathLike[str], format: str = "labelstudio") 
 
 
 def _task(passage: Document, note: dict[str, str]) -> dict[str, Any]:
-    results = [
-        {
-            "id": f"{passage.id}-{number}",
-            "from_name": "label",
-            "to_name": "text",
-            "type": "labels",
-            "score": trigger.score,
-            "value": {"start": trigger.start, "end": trigger.end, "text": trigger.text, "labels": [trigger.type]},
-        }
-        for number, trigger in enumerate(passage.triggers or ())
-    ]
+    results = span_results(passage.id, passage.triggers or (), "label", "text")
     return {
         "data": {"text": passage.text, "id": passage.id, "lang": passage.lang, **passage.fields, **note},
         "predictions": [] if passage.triggers is None else [{"model_version": MODEL_VERSION, "result": results}],

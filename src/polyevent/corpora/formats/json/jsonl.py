@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from polyevent.corpora import trigger_codec
-from polyevent.corpora.formats.json.objects import read_objects
+from polyevent.corpora.formats.json.objects import Object, read_objects
 from polyevent.corpora.native import TREES, dumps, find_columns, record_of, rename_reserved, trees_json
 from polyevent.corpora.records import Reading, Record, find_name
 from polyevent.corpora.sources import Source
@@ -17,8 +17,12 @@ TRIGGERS_AT_ONCE = 4096
 
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
+    return records_of(read_objects(source), source, reading)
+
+
+def records_of(objects: Iterable[tuple[str, Object]], source: Source, reading: Reading) -> Iterator[Record]:
     keys: list[str] | None = None
-    for place, row in read_objects(source):
+    for place, row in objects:
         try:
             if list(row) != keys:
                 columns, keys = find_columns(row, reading.options, place), list(row)

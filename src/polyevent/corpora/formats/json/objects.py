@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import IO, Any
@@ -39,12 +39,16 @@ def read_objects(source: Source) -> Generator[tuple[str, Object], None, None]:
             if len(head) > MAX_RECORD:
                 raise too_long(f"{source.name}:{number}")
             values = _by_line(chain([(number, head)], numbered_lines(stream, source.name, number + 1)), source)
-        for place, value in values:
-            if type(value) is dict:
-                yield place, value
-            else:
-                message = f'{place}: a record is {shown(value)}. Give an object, such as {{"text": "..."}}.'
-                source.refuse(place, PolyeventError(message), value)
+        yield from only_objects(values, source)
+
+
+def only_objects(values: Iterable[tuple[str, Any]], source: Source) -> Iterator[tuple[str, Object]]:
+    for place, value in values:
+        if type(value) is dict:
+            yield place, value
+        else:
+            message = f'{place}: a record is {shown(value)}. Give an object, such as {{"text": "..."}}.'
+            source.refuse(place, PolyeventError(message), value)
 
 
 def _is_multiline(head: str, source: Source) -> bool:

@@ -1,0 +1,1 @@
+"""`polyevent serve`: a model behind HTTP."""
