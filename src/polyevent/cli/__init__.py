@@ -24,6 +24,7 @@ COMMANDS = {
     "tag": "find the event triggers in text",
     "serve": "answer requests to tag text, over HTTP",
     "review": "choose the passages that are most worth correcting",
+    "export": "write an encoder model as a token classifier for Transformers",
     "score": "score predictions against gold labels",
     "compare": "test whether two systems' scores differ",
     "convert": "convert a corpus to another format",

@@ -1,0 +1,1 @@
+"""Polyevent in other libraries: spaCy, pandas, Hugging Face datasets and Transformers."""

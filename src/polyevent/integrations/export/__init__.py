@@ -1,0 +1,1 @@
+"""An encoder model as a plain token classifier for Transformers."""
