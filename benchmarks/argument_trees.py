@@ -18,7 +18,7 @@ from arguments import with_roles
 from workspaces import gold_documents
 
 from polyevent.detectors.card import NetworkCard, read_card
-from polyevent.detectors.examples import Divider, batches_of, training_examples
+from polyevent.detectors.examples import Divider, batches_of, events_by_sentence, training_examples
 from polyevent.detectors.neural.architectures import GraphConvolution
 from polyevent.detectors.neural.arguments.describer import Describer
 from polyevent.detectors.neural.arguments.head import ArgumentHead
@@ -39,11 +39,10 @@ def event_sentences(documents, parser, reader):
     """For each sentence with an event: its document with only that sentence's triggers, its example and its states."""
     documents, rows = [document for document in documents if document.triggers], []
     for document, trees in zip(documents, parser.parse(documents), strict=True):
-        for example in training_examples(document, trees, document.lang, Divider((), ())):
-            if example.events:
-                inside = tuple(t for t in document.triggers if example.spans[0][0] <= t.start < example.spans[-1][1])
-                states = reader(reader.featurise([example])).states
-                rows.append((replace(document, id=str(len(rows)), triggers=inside), example, states))
+        examples = training_examples(document, trees, document.lang, Divider((), ()))
+        for number, events in events_by_sentence(examples, document.triggers).items():
+            alone = replace(document, id=str(len(rows)), triggers=tuple(document.triggers[at] for at in events))
+            rows.append((alone, examples[number], reader(reader.featurise([examples[number]])).states))
     return rows
 
 

@@ -16,7 +16,7 @@ from polyevent.text.rewritten import Rewritten
 from polyevent.text.segment import PASSAGE, passage_spans
 from polyevent.text.surrogates import encodable
 
-BATCH_CHARACTERS = 100_000
+CLEANED_CHARACTERS = 100_000  # that are cleaned and identified at once
 BATCH_DOCUMENTS = 1024
 
 Label = TypeVar("Label", Trigger, Argument)
@@ -31,8 +31,8 @@ class PassageStream:
         # For each passage: its document and language, the text that it was cut from, its start, whether it is the last.
         self._waiting: deque[tuple[Document, ChosenLanguage, Rewritten, int, bool]] = deque()
 
-    def batches(self, documents: Iterable[Document]) -> Iterator[list[Document]]:
-        return batch_documents(self._passages(documents), BATCH_DOCUMENTS, BATCH_CHARACTERS)
+    def batches(self, documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
+        return batch_documents(self._passages(documents), BATCH_DOCUMENTS, characters)
 
     def gather(
         self, results: Iterable[list[list[Trigger]]]
@@ -68,7 +68,7 @@ class PassageStream:
         return triggers
 
     def _passages(self, documents: Iterable[Document]) -> Iterator[Document]:
-        for batch in batch_documents(documents, BATCH_DOCUMENTS, BATCH_CHARACTERS):
+        for batch in batch_documents(documents, BATCH_DOCUMENTS, CLEANED_CHARACTERS):
             texts = [cleaned(d.text) if self._may_rewrite(d) else Rewritten(d.text) for d in batch]
             languages = self._chooser.choose([text.text for text in texts], [d.lang for d in batch], self._trust_lang)
             for document, text, language in zip(batch, texts, languages, strict=True):

@@ -35,6 +35,7 @@ class Tagger(ABC):
     threshold: float | None = None  # in place of the card's, for every language
     recogniser: Recogniser | None = None  # of the languages that it has glossaries for, and the identifier lacks
     normalises = True
+    batch_characters = 100_000
     keeps_triggers = False  # in one call of `tag`: `find` then adds to each passage's own triggers
 
     def __init__(self, card: Card) -> None:
@@ -120,7 +121,8 @@ class Tagger(ABC):
         stream, tagged = PassageStream(*settings), Counter[str]()
         if self.keeps_triggers:
             stream = KeptTriggers(*settings, self.types, bool(self.roles), self.attributes)
-        for document, (lang, served), triggers in stream.gather(self.find_all(stream.batches(documents))):
+        found = self.find_all(stream.batches(documents, self.batch_characters))
+        for document, (lang, served), triggers in stream.gather(found):
             result = with_triggers(document, triggers)
             result.lang = lang
             if not document.text and UNTAGGED in document.fields:  # a feed's record that had no text

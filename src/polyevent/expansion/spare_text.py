@@ -9,13 +9,13 @@ from polyevent.corpora.reader import read
 from polyevent.document import Document
 from polyevent.io.bundled import NEWS
 from polyevent.languages import base_language
+from polyevent.lexicon.credits import WORDFREQ_LICENCE
 from polyevent.lexicon.vectors.privacy import common_words
 from polyevent.text.spelling import has_letters
 
 ENOUGH_CHARACTERS = 300_000  # of unlabelled source text: about 50,000 English words
 LINE_WORDS = 8
 NEWS_TERMS = "Polyevent's fictional news, model-written, without its labels: Apache-2.0"
-WORDFREQ_TERMS = "wordfreq's list of frequent words (Robyn Speer): CC BY-SA 4.0"
 
 
 def with_spare_text(corpus: Corpus, source: str) -> Corpus:
@@ -26,7 +26,7 @@ def with_spare_text(corpus: Corpus, source: str) -> Corpus:
     if base_language(source) == "en":
         name, terms, texts = "data/news/en.jsonl", NEWS_TERMS, [document.text for document in read(NEWS, lang="en")]
     else:
-        name, terms, texts = "frequent words", WORDFREQ_TERMS, _lines(common_words(source))
+        name, terms, texts = "frequent words", WORDFREQ_LICENCE, _lines(common_words(source))
     spare = [Document(f"spare:{number}", text, source) for number, text in enumerate(texts)]
     credit = {"name": name, "lang": source, "role": "unlabelled", "documents": len(spare), "terms": terms}
     card = corpus.card | {"data": corpus.card["data"] + [credit] * bool(spare)}

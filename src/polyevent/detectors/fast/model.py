@@ -21,6 +21,7 @@ LAYERS = ("hidden", "hidden_bias", "output", "output_bias")
 
 class FastModel(Tagger):
     card: FastCard
+    batch_characters = 500_000  # much of the work is for each distinct word, and a larger batch repeats more
 
     def __init__(self, card: FastCard, weights: dict[str, np.ndarray], threads: int | None = None) -> None:
         super().__init__(card)

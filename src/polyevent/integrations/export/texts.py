@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 from polyevent import corpora
 from polyevent.detectors.card import Card
 from polyevent.document import Document
-from polyevent.io.bundled import TEMPLATE
+from polyevent.io.bundled import NEWS
 from polyevent.lexicon.vectors.privacy import common_words
 from polyevent.text.script import unspaced
 from polyevent.text.segment import passage_spans
 from polyevent.text.surrogates import encodable
 
-NEWS, NEWS_STEP = TEMPLATE / "data" / "news" / "en.jsonl", 6
+NEWS_STEP = 6
 LISTED_WORDS, STRINGS, STRING_WORDS = 30_000, 1000, 14
 USER_CHARACTERS, USER_PASSAGES, PASSAGE_CHARACTERS = 300_000, 5000, 1000
 
