@@ -172,7 +172,8 @@ def test_a_newer_format_is_refused(copy):
 
 
 def test_each_damaged_file_of_a_model_is_named(copy):
-    for path in [path for path in copy.rglob("*") if path.is_file() and path.name not in NOT_FOR_TAGGING]:
+    unread = (*NOT_FOR_TAGGING, "tokenizer_config.json")  # that one is for AutoTokenizer
+    for path in [path for path in copy.rglob("*") if path.is_file() and path.name not in unread]:
         whole = path.read_bytes()
         path.write_bytes(whole[: len(whole) // 2])
         with pytest.raises(PolyeventError, match="moved"):

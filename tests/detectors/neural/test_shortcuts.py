@@ -109,6 +109,7 @@ def test_what_needs_torch_says_what_to_install(workspace, monkeypatch):
 def test_each_damaged_file_is_named(workspace, tmp_path):
     folder = shutil.copytree(workspace.model, tmp_path / "copy")
     paths = [folder / "detector.safetensors", folder / "ranges.safetensors", *(folder / "encoder").iterdir()]
+    paths.remove(folder / "encoder" / "tokenizer_config.json")  # only AutoTokenizer reads it
     assert folder / "encoder" / "int8.safetensors" in paths
     for path in paths:
         path.write_bytes((whole := path.read_bytes())[:-9])
