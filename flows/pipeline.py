@@ -1,6 +1,9 @@
 """The pipeline as a Prefect flow: a task for each stage of dvc.yaml, and one that publishes the models."""
 
+import sys
+
 from prefect import flow, get_run_logger
+from prefect.settings import get_current_settings
 
 from polyevent import workspace
 from tasks.failures import without_traceback
@@ -39,4 +42,8 @@ def pipeline(
 
 
 if __name__ == "__main__":
-    workspace.run_flow(pipeline)
+    # A temporary server takes seconds to start. With no parameters and no stale stage, the flow above is not run.
+    if sys.argv[1:] or get_current_settings().api.url or not workspace.is_up_to_date():
+        workspace.run_flow(pipeline)
+    else:
+        print(f"Every stage is up to date.\n\n{workspace.summary()}")

@@ -230,6 +230,15 @@ def test_the_flow_runs_what_is_stale_and_nothing_leaves_the_machine(copy, comman
     assert set((site / "hosts").read_text().split()) <= {"127.0.0.1", "localhost", "::1"}
 
 
+def test_with_nothing_to_do_the_flow_starts_no_server_and_gives_the_same_summary(copy, command):
+    idle = command(copy, "polyevent run")
+    assert not (copy / ".prefect/prefect.db").exists()
+    (copy / "reports/index.html").unlink()
+    working = command(copy, "polyevent run")
+    assert (copy / ".prefect/prefect.db").exists() and (copy / "reports/index.html").exists()
+    assert idle.stdout == f"Every stage is up to date.\n\n{working.stdout}"
+
+
 def test_a_failed_stage_fails_the_flow_with_its_message(copy, command):
     edit(copy / "data/raw/en/a.jsonl", "Life:Die", "Life:Dye")
     shutil.rmtree(copy / ".polyevent")  # as in a fresh clone of the checkout

@@ -88,7 +88,7 @@ def test_a_newer_model_is_refused(tmp_path, cli, stored, model):
 @pytest.mark.parametrize(("stored", "model"), MODELS[2:], ids=named)
 def test_a_model_with_a_file_cut_short_or_missing_is_refused(tmp_path, stored, model):
     folder = restore(stored, tmp_path / "work") / "models" / model
-    unread = ("choices.parquet", "selector.safetensors", ".written")  # by tagging
+    unread = ("choices.parquet", "selector.safetensors", "tokenizer_config.json", ".written")  # by tagging
     for path in [path for path in folder.rglob("*") if path.is_file() and path.name not in unread]:
         content = path.read_bytes()
         path.write_bytes(content[: len(content) // 2])

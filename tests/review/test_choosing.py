@@ -93,7 +93,7 @@ def test_the_order_of_the_pool_does_not_matter(model):
 def test_a_slow_model_reads_only_a_shortlist_which_the_screen_fills(model, keywords):
     slow, texts = keywords("encoder"), texts_with("slept", 6000) + texts_with("wed", 5)
     assert last_words(chosen(slow, texts, 5, screen=model)) == ["wed"] * 5
-    assert len(slow.read) <= 1000
+    assert len(slow.read) <= 4000
 
 
 def test_the_sample_does_not_depend_on_the_model_and_is_apart_from_the_batch(model, keywords):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
+from polyevent.compute.processor import spin_briefly
 from polyevent.errors import PolyeventError
 from polyevent.methods import ALL_STAGES
 from polyevent.stages import FIRST, modules_of
@@ -15,6 +16,7 @@ from polyevent.stages import FIRST, modules_of
 log = logging.getLogger(__name__)
 
 LOCKS = Path(".dvc/tmp")  # which git ignores, and an experiment's workspace does not share
+ENCODER_STAGES = ("expand", "embed", "train")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +36,8 @@ def run(args: argparse.Namespace) -> None:
     modules = {FIRST: fingerprint.__name__} | modules_of(params.method)
     if args.name not in modules:
         raise PolyeventError(f"{PARAMS}: method {params.method} has no stage {args.name}. It has {', '.join(modules)}.")
+    if params.method == "encoder" and args.name in ENCODER_STAGES:
+        spin_briefly()
     with _stage_lock(args.name), nullcontext() if args.name == FIRST else fingerprint.watch_inputs(args.name, params):
         importlib.import_module(modules[args.name]).run(params)
 

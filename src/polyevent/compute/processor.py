@@ -7,6 +7,7 @@ from pathlib import Path
 
 CUDA_DRIVER = "nvcuda.dll" if os.name == "nt" else "libcuda.so.1"
 ROCM_DRIVER = Path("/dev/kfd")
+SPINS = 1000  # libgomp's own default is 300,000
 
 
 def default_threads() -> int:
@@ -14,6 +15,16 @@ def default_threads() -> int:
     if (stated := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(stated):
         return int(stated)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def spin_briefly() -> None:
+    """Make torch's idle threads sleep soon. Call it before torch is imported.
+
+    While one spins, the thread that it waits for cannot have its core, so beside one busy program an encoder trains at
+    half the speed that it could. Waking costs an encoder nothing, but slows a small network by a third.
+    """
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", str(SPINS))
 
 
 def has_torch() -> bool:

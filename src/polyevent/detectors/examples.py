@@ -22,6 +22,11 @@ DICTIONARY_WORDS = 100_000
 Parsed = tuple[Document, Sequence[Sentence]]
 
 
+def with_parses(documents: Iterable[Document], parses: Mapping[tuple[str, str], Sequence[Sentence]]) -> list[Parsed]:
+    """`parses` is by language and id, and lacks the documents that have no words."""
+    return [(document, parses.get((document.lang or "", document.id), ())) for document in documents]
+
+
 class Label(NamedTuple):
     types: tuple[str, ...] = ()  # empty for no event
     continues: bool = False  # part of the same trigger as the word before

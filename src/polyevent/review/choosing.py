@@ -18,7 +18,7 @@ from polyevent.review.repeats import ChosenTexts, KnownTexts
 log = logging.getLogger(__name__)
 
 SHORTLIST = 10  # passages that the model reads for each one that is chosen
-SMALLEST_SHORTLIST = 1000
+SMALLEST_SHORTLIST = 4000
 EXPLORED_SHARE = 0.1  # of a batch is drawn at random, for the events that the model has no inkling of
 UNREAD = "in a language that the model did not learn"
 

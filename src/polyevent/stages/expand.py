@@ -1,11 +1,12 @@
 """The `expand` stage: where labels are few, it labels sentences of the unlabelled source text. Otherwise none."""
 
+import functools
 import logging
 
 from polyevent.corpora.formats.tabular.parquet import read_documents, write_documents
 from polyevent.corpora.ingest.scarcity import trigger_counts
 from polyevent.corpora.ingest.settings import IngestSettings
-from polyevent.detectors.examples import Parsed
+from polyevent.detectors.examples import with_parses
 from polyevent.document import Document
 from polyevent.expansion.drafts import trigger_words
 from polyevent.expansion.keywords import plain_subtype, with_translations
@@ -43,9 +44,6 @@ def _expanded(params: Params, types: list[str], scarce: list[str]) -> list[Docum
 
     source, settings, parses = params.source, params.section("expand", ExpandSettings), read_parses(layout.PARSED)
 
-    def parsed(documents: list[Document]) -> list[Parsed]:
-        return [(document, parses.get((document.lang or "", document.id), ())) for document in documents]
-
     train, heldout = read_documents(layout.TRAIN), read_documents(layout.HELDOUT)
     labelled = {document.id for document in train + heldout if document.lang == source}
     unlabelled = [d for d in read_documents(layout.TEXT) if d.lang == source and d.id not in labelled]
@@ -54,6 +52,7 @@ def _expanded(params: Params, types: list[str], scarce: list[str]) -> list[Docum
     counts = trigger_counts(train)
     keywords |= {name: [plain_subtype(name)] for name in scarce if not (counts[name] or keywords.get(name))}
     descriptions = {name: hint.description for name, hint in hints.items() if hint.description}
+    parsed = functools.partial(with_parses, parses=parses)
     data = ExpansionData(
         source, types, scarce, parsed(train), parsed(heldout), parsed(unlabelled), keywords, descriptions
     )

@@ -11,13 +11,12 @@ from polyevent.compute.devices import choose_device
 from polyevent.corpora.formats.tabular.parquet import read_documents
 from polyevent.corpora.ingest.roles import report_skipped
 from polyevent.corpora.supervision import supervision_of
-from polyevent.detectors.examples import Parsed
+from polyevent.detectors.examples import with_parses
 from polyevent.detectors.neural.settings import EncoderSettings, TrainSettings
 from polyevent.detectors.neural.torch_storage import save_model, save_selector
 from polyevent.detectors.neural.training import TrainingData, selector_weights, train
 from polyevent.detectors.neural.translated import TRANSLATED, choices_table, translated_examples
 from polyevent.detectors.thresholds import without_thresholds
-from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json, write_json
 from polyevent.io.fingerprints import fingerprint, fingerprint_files
@@ -86,10 +85,6 @@ def run(params: Params) -> None:
 
 def read_data(params: Params, tables: dict[str, pa.Table]) -> TrainingData:
     parses = read_parses(layout.PARSED)
-
-    def parsed(documents: list[Document]) -> list[Parsed]:
-        return [(document, parses.get((document.lang or "", document.id), ())) for document in documents]
-
     labelled = read_documents(layout.TRAIN)
     supervision = {d.id: supervision_of(d) for d in labelled + model_labelled() if d.lang == params.source}
     # A table of translated sentences holds the target's own words.
@@ -101,8 +96,8 @@ def read_data(params: Params, tables: dict[str, pa.Table]) -> TrainingData:
             lang: translated_examples(table, lang if lang in sentences else params.source, lang, supervision)
             for lang, table in tables.items()
         },
-        labelled=parsed(labelled),
-        heldout=parsed(read_documents(layout.HELDOUT)),
+        labelled=with_parses(labelled, parses),
+        heldout=with_parses(read_documents(layout.HELDOUT), parses),
     )
 
 

@@ -9,7 +9,7 @@ from polyevent.errors import PolyeventError
 from polyevent.params import as_list
 from polyevent.runner.output import is_transient, output_to
 from polyevent.workspace.artifacts import artifact_key, describe
-from polyevent.workspace.running import figures, opened, reproduce, stage_names, summary
+from polyevent.workspace.running import figures, is_up_to_date, opened, reproduce, stage_names, summary
 
 if TYPE_CHECKING:
     from polyevent.experiments.running import Experiment
@@ -21,6 +21,7 @@ __all__ = [
     "experiments",
     "figures",
     "is_transient",
+    "is_up_to_date",
     "opened",
     "output_to",
     "publication",

@@ -9,6 +9,7 @@ from typing import Any
 from polyevent.errors import PolyeventError
 from polyevent.io.files import read_json
 from polyevent.io.locks import hold_lock
+from polyevent.params import load_params
 from polyevent.report.summary import describe_examples, describe_scores
 from polyevent.runner.dvc_commands import DVC, execute, ordered_stages, stale_stages
 from polyevent.runner.output import log_line
@@ -68,7 +69,7 @@ def opened(settings: Sequence[str] | str = ()) -> Iterator[list[str]]:
             from polyevent.workspace.overrides import params_with_overrides, prepare_workspace  # slow to import
 
             params_with_overrides(settings)  # a mistake need not wait its turn
-        stack.enter_context(hold_lock(LOCK, lambda: log_line("Waiting for another run in this workspace to end.")))
+        stack.enter_context(_holding_workspace())
         if settings:
             stack.enter_context(contextlib.chdir(prepare_workspace(params_with_overrides(settings), OVERRIDDEN)))
         run = PipelineRun(bool(settings))
@@ -83,6 +84,23 @@ def current_run() -> Iterator[PipelineRun]:
         run = _run.get()
         assert run is not None
         yield run
+
+
+def is_up_to_date() -> bool:
+    """Whether a run would find nothing to do. Any fault is left for that run to report."""
+    from polyevent.stages import fingerprint  # which the flows' own processes do not need
+
+    if not Path("dvc.lock").exists():
+        return False
+    with contextlib.suppress(PolyeventError), _holding_workspace():
+        if FIRST in stage_names():
+            fingerprint.run(load_params())
+        return stale_stages() <= {FIRST}
+    return False
+
+
+def _holding_workspace() -> contextlib.AbstractContextManager[object]:
+    return hold_lock(LOCK, lambda: log_line("Waiting for another run in this workspace to end."))
 
 
 def stage_names() -> list[str]:
