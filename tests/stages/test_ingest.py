@@ -124,6 +124,21 @@ def test_documents_that_are_not_labelled_are_not_negatives():
     assert [document.id for document in corpus.gold["dev"]] == ["empty"]
 
 
+def test_an_unmarked_feed_is_shared_out_among_the_languages_that_list_it():
+    texts = {
+        "es": "El río inundó tres pueblos del valle durante la noche.",
+        "fr": "Les cheminots sont en grève depuis lundi matin.",
+        "de": "Die Polizei hat am Montag zwei Männer verhaftet.",
+    }
+    save("feed.jsonl", [*({"text": text} for text in texts.values()), {"text": "Paris", "lang": "fr"}])
+    targets = ("es", "fr", "ja")
+    corpus = assembled(
+        targets=targets, corpora={"en": CORPORA["en"]} | {lang: {"unlabelled": "feed.jsonl"} for lang in targets}
+    )
+    taught = [(document.lang, document.text) for document in corpus.text if document.lang != "en"]
+    assert taught == [("es", texts["es"]), ("fr", texts["fr"]), ("fr", "Paris")]
+
+
 def test_a_file_of_mixed_languages():
     save("es.jsonl", records("es", 3, lang="es-MX") + records("en", 4, lang="en"))
     corpus = assembled()

@@ -52,7 +52,7 @@ def assemble(
     without_data = []
     for lang, corpus in corpora.items():
         try:
-            parts = read_roles(corpus, lang, skipped)
+            parts = read_roles(corpus, lang, skipped, corpora)
         except PolyeventError as error:
             raise type(error)(with_params_hints(str(error))) from error
         parts = with_reviewed(parts, [part for part in reviewed if part.lang == lang], skipped)

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,8 +13,11 @@ from polyevent.corpora.records import ReadLog
 from polyevent.document import Document
 from polyevent.errors import PolyeventError
 from polyevent.io import downloads
+from polyevent.text.language_choice import LanguageChooser
 
 logger = logging.getLogger(__name__)
+
+IDENTIFIED_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -46,22 +50,36 @@ def report_skipped(skipped: Counter[str], reason: str, count: int, place: object
         logger.warning("%s: skipped %s: %s.%s", place, reason, f"{count:,}", remedy and f" {remedy}")
 
 
-def read_roles(corpus: CorpusSettings, lang: str, skipped: Counter[str]) -> list[Part]:
-    parts = [_read(entry, lang, role, skipped) for role in ROLES for entry in getattr(corpus, role)]
+def read_roles(
+    corpus: CorpusSettings, lang: str, skipped: Counter[str], corpora: Mapping[str, CorpusSettings] = {}
+) -> list[Part]:
+    """With every language's `corpora`, unlabelled text that several of them list is shared out."""
+
+    def languages_of(entry: Input, role: str) -> list[str]:
+        listing = (other for other in corpora if any(_is_same_text(entry, each) for each in corpora[other].unlabelled))
+        return (list(listing) if role == "unlabelled" else []) or [lang]
+
+    entries = [(entry, role) for role in ROLES for entry in getattr(corpus, role)]
+    parts = [_read(entry, lang, role, skipped, languages_of(entry, role)) for entry, role in entries]
     if corpus.split:
-        unsplit = [_read(entry, lang, "all", skipped) for entry in corpus.all]
+        unsplit = [_read(entry, lang, "all", skipped, [lang]) for entry in corpus.all]
         parts += _split(unsplit, corpus.split, lang, skipped)
     return parts
 
 
-def _read(entry: Input, lang: str, role: str, skipped: Counter[str]) -> Part:
-    documents = list(
-        read(downloads.locate(entry.path), entry.format, lang=lang, options=entry.options, log=ReadLog(skipped=skipped))
-    )
+def _is_same_text(first: Input, second: Input) -> bool:
+    return (Path(first.path), first.options) == (Path(second.path), second.options)
+
+
+def _read(entry: Input, lang: str, role: str, skipped: Counter[str], languages: Sequence[str]) -> Part:
+    """`languages` are all those that list the input."""
+    default, log = lang if len(languages) == 1 else None, ReadLog(skipped=skipped)
+    documents = list(read(downloads.locate(entry.path), entry.format, lang=default, options=entry.options, log=log))
+    documents = documents if default else _with_languages(documents, languages)
     # `pt-BR` is Portuguese, but `zh-Hant` is not `zh-Hans`.
     matching = [replace(document, lang=lang) for document in documents if same_language(document.lang or lang, lang)]
     key = f"ingest.corpora.{lang}.{role}"
-    if documents and not matching:
+    if documents and default and not matching:
         raise PolyeventError(
             f"{entry.path}: listed in {key}, but its documents give their language as {documents[0].lang!r}. "
             "List it under that language, or mend their `lang`."
@@ -70,6 +88,15 @@ def _read(entry: Input, lang: str, role: str, skipped: Counter[str]) -> Part:
         logger.warning("%s: holds no documents. Check %s.", entry.path, key)
     report_skipped(skipped, "documents in another language", len(documents) - len(matching), f"{entry.path} ({lang})")
     return Part(entry, lang, role, matching)
+
+
+def _with_languages(documents: list[Document], languages: Sequence[str]) -> list[Document]:
+    """Each document that states no language gets the one that it is identified as."""
+    chooser = LanguageChooser(languages, languages[0], reads_any=False)
+    unmarked = [document.text for document in documents if not document.lang]
+    batches = (unmarked[start : start + IDENTIFIED_AT_ONCE] for start in range(0, len(unmarked), IDENTIFIED_AT_ONCE))
+    found = (choice.served or choice.lang for texts in batches for choice in chooser.choose(texts, [None] * len(texts)))
+    return [document if document.lang else replace(document, lang=next(found)) for document in documents]
 
 
 def same_language(first: str, second: str) -> bool:
