@@ -79,4 +79,4 @@ def test_it_reads_glossaries_and_zawgyi(python):
 @pytest.mark.parametrize("words", [["init", "work"], ["run"], ["convert", "-", "out.parquet", "--from", "jsonl"]])
 def test_a_command_that_needs_more_says_what_to_install(python, words):
     done = python("-m", "polyevent", *words, text='{"text": "a"}')
-    assert (done.returncode, "pip install polyevent`" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+    assert (done.returncode, "pip install .`" in done.stderr, "Traceback" in done.stderr) == (1, True, False)

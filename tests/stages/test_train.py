@@ -72,6 +72,13 @@ def test_a_target_with_no_data_at_all_is_said_to_be_unmeasured(toy, caplog):
     assert [t.text for t in next(polyevent.load(workspace.model).tag("Ella murió.")).triggers] == ["murió"]
 
 
+def test_gold_data_with_no_event_gives_no_score(toy, caplog):
+    workspace = toy("ingest.corpora.es.dev=calm.jsonl")
+    (workspace.folder / "calm.jsonl").write_text('{"text": "Ella duerme hoy.", "triggers": []}\n')
+    assert workspace.run().report("scores") == {"accurate": {}, "fast": {}}
+    assert "es: none of its 1 dev documents has an event" in caplog.text
+
+
 def test_two_triggers_in_one_chinese_word_and_two_types_on_one_span_are_found(toy, method, tiny_encoder):
     encoder = shutil.copytree(tiny_encoder, tiny_encoder.with_name(f"copy-{method[0]}"))
     workspace = toy(

@@ -14,6 +14,6 @@ def is_runtime_only() -> bool:
 
 def not_in_runtime(what: str) -> PolyeventError:
     return PolyeventError(
-        f"{what}, which polyevent-runtime does not have. Install the whole package in its place: "
-        "`pip uninstall polyevent-runtime && pip install polyevent`."
+        f"{what}, which polyevent-runtime does not have. Install the whole package in its place. "
+        "In Polyevent's checkout: `pip uninstall polyevent-runtime && pip install .`"
     )

@@ -49,7 +49,7 @@ def run(params: Params) -> None:
     predictions: list[Document] = []
     with output_folder(layout.PREDICTIONS) as folder:
         for lang in params.languages:
-            labelled, about = [document for document in gold if document.lang == lang], notes.get(lang, {})
+            labelled, about = _measurable(gold, lang, split), notes.get(lang, {})
             if lang == params.source and not labelled:
                 continue
             tagged = {name: _tag(model, labelled or _unlabelled(lang), lang) for name, model in models.items()}
@@ -92,6 +92,15 @@ def run(params: Params) -> None:
     ]
     write_json(types, layout.REPORTS / "types.json")
     log.info(describe_scores(layout.REPORTS))
+
+
+def _measurable(gold: list[Document], lang: str, split: str) -> list[Document]:
+    """A language's gold documents, unless none has an event: F1 on those would be 0 for any model."""
+    documents = [document for document in gold if document.lang == lang]
+    if documents and not any(document.triggers for document in documents):
+        log.warning("%s: none of its %s %s documents has an event. Label more.", lang, f"{len(documents):,}", split)
+        return []
+    return documents
 
 
 def _headline(figures: dict[str, Any]) -> dict[str, Any]:

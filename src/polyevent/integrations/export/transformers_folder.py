@@ -40,7 +40,7 @@ def export_model(
                 "Export models/accurate from a workspace whose method is encoder."
             )
         if not has_torch():
-            raise PolyeventError("export needs torch and Transformers. Run `pip install polyevent`.")
+            raise PolyeventError("export needs torch and Transformers. In Polyevent's checkout, run `pip install .`")
         if Path(output).resolve().is_relative_to(folder.resolve()):
             raise PolyeventError(
                 f"{output}: is in the model's folder, which must not change. Name a folder outside it."
