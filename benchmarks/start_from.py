@@ -56,7 +56,7 @@ def trained(name, draw, overrides):
         return model
     corpora.write(examples(draw), LABELS)
     english = {"train": str(LABELS), "unlabelled": "minion/en/test.json"}
-    start = {"train.start_from": str(FIRST)} if name == "from the first" else {}
+    start = {"train.start_from": str(FIRST)} if name == "from the first" else {"ingest.drop": KEPT}
     return retrain("minion", {"ingest.corpora.en": english, "ingest.schema": NEW} | start, overrides)
 
 
