@@ -18,7 +18,7 @@ PROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text
 
 def pipeline_of(model, lang="en", **config):
     nlp = spacy.blank(lang)
-    nlp.add_pipe("polyevent", config=config).model = model
+    nlp.add_pipe("polyevent", config=config).tagger = model
     return nlp
 
 
@@ -61,12 +61,18 @@ def test_a_component_without_a_model_says_so():
         list(nlp.pipe(["He died"]))
 
 
+@pytest.mark.parametrize("name", ["model", "is_trainable", "listeners", "listener_map", "listening_components"])
+def test_spacys_checks_for_a_trainable_component_open_no_model(name):
+    """It asks for these in an order that changes with the hash seed."""
+    assert not hasattr(spacy.blank("en").add_pipe("polyevent", config={"model": "moved-away"}), name)
+
+
 def test_a_saved_pipeline_holds_its_model_and_loads_with_no_import_and_no_torch(distilled, tmp_path):
     folder = shutil.copytree(distilled.folder / "models" / "fast", tmp_path / "fast")
     nlp = spacy.blank("en")
     component = nlp.add_pipe("polyevent", config={"model": str(folder)})
     assert len(nlp("She died today.").spans["events"]) == 1
-    assert pickle.loads(pickle.dumps(component)).model.name == component.model.name
+    assert pickle.loads(pickle.dumps(component)).tagger.name == component.tagger.name
     with pytest.raises(polyevent.PolyeventError, match="is in the model's folder"):
         component.to_disk(folder)
     nlp.to_disk(tmp_path / "saved")

@@ -31,8 +31,11 @@ class EventComponent:
         self.spans_key, self.lang, self._load_options = spans_key, lang, load_options
 
     @functools.cached_property
-    def model(self) -> "Tagger":
-        """Opened at first use, since `spacy.load` makes the component before it says where the saved model is."""
+    def tagger(self) -> "Tagger":
+        """Opened at first use, since `spacy.load` makes the component before it says where the saved model is.
+
+        It is not named `model`, which spaCy's checks for a trainable component would read too early.
+        """
         return polyevent.load(self._checked_location(), **self._load_options)
 
     def __call__(self, doc: Doc) -> Doc:
@@ -41,7 +44,7 @@ class EventComponent:
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
             documents = [Document(text=doc.text, lang=None if self.lang else _language(doc)) for doc in batch]
-            for doc, tagged in zip(batch, self.model.tag(documents, self.lang), strict=True):
+            for doc, tagged in zip(batch, self.tagger.tag(documents, self.lang), strict=True):
                 self._annotate(doc, tagged)
                 yield doc
 
@@ -78,12 +81,12 @@ class EventComponent:
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         self.location = str((Path(path) / SAVED_MODEL).absolute())
-        self.__dict__.pop("model", None)
+        self.__dict__.pop("tagger", None)
         return self
 
     def __getstate__(self) -> dict[str, Any]:
         """Each process of `nlp.pipe(n_process=...)` opens the model for itself."""
-        return {name: value for name, value in self.__dict__.items() if name != "model"}
+        return {name: value for name, value in self.__dict__.items() if name != "tagger"}
 
     def _checked_location(self) -> str:
         if not self.location:
