@@ -20,7 +20,7 @@ from pathlib import Path
 import numpy as np
 from measuring import command
 
-from polyevent import Document, corpora
+from polyevent import Document, Trigger, corpora
 
 SIZES = {"small": 0.02, "usual": 1, "ten times": 10}
 PASSAGES, SENTENCES, VECTORS, DIMENSIONS, TREES = 2500, 5, 20_000, 300, 2000
@@ -50,7 +50,8 @@ def passages(sentences, count, lang):
     for number in range(count):
         text, triggers = "", []
         for sentence in draw.sample(sentences, SENTENCES):
-            triggers += [replace(t, start=t.start + len(text), end=t.end + len(text)) for t in sentence.triggers or ()]
+            shift = len(text)
+            triggers += [Trigger(t.start + shift, t.end + shift, t.text, t.type) for t in sentence.triggers or ()]
             text += sentence.text.replace("\n", " ") + " "
         yield Document(str(number), text.rstrip(), lang, None if sentence.triggers is None else tuple(triggers))
 
