@@ -6,9 +6,8 @@ BIN := .venv/bin
 run: install
 	$(BIN)/polyevent run
 
-# Two processes share the files. GOMP_SPINCOUNT keeps torch's idle threads in one from taking the other's core.
 test: install
-	GOMP_SPINCOUNT=1000 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 test-quick: install
 	$(BIN)/pytest -m "not slow"

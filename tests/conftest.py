@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from polyevent.compute.processor import spin_briefly
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -26,6 +28,8 @@ collect_ignore = ["lexicon/alignment/test_csls.py"]  # test_faiss_apart.py runs 
 
 
 def pytest_configure(config):
+    if config.getoption("numprocesses", None):
+        spin_briefly()  # the workers share the cores, and inherit this
     faiss_apart = runpy.run_path(str(ROOT / "tests" / "faults" / "site" / "faiss_apart.py"))
     faiss_apart["guard"]()
     if not all("test_csls.py" in argument for argument in config.args):
